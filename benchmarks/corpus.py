@@ -10,7 +10,7 @@ from pathlib import Path
 
 import lexicode
 from lexicode.corpus import Corpus
-from lexicode.documents import read_texts
+from lexicode.inputs.documents import read_texts
 
 
 def main() -> None:

@@ -6,9 +6,9 @@ import time
 from pathlib import Path
 
 import lexicode
-from lexicode.documents import read_texts
 from lexicode.fitting import fit
 from lexicode.fitting.merging import METHODS
+from lexicode.inputs.documents import read_texts
 
 
 def main() -> None:

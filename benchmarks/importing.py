@@ -16,12 +16,12 @@ from itertools import chain, islice, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from lexicode.records import Source
+from lexicode.formats.records import Source
+from lexicode_registry.admin.startup import open_registry
 from lexicode_registry.catalogue.writer import write
-from lexicode_registry.database import Registry, driver
 from lexicode_registry.importers.importing import read
 from lexicode_registry.importers.resource import Resource
-from lexicode_registry.startup import open_registry
+from lexicode_registry.store.database import Registry, driver
 
 SOURCE = Source("generated", "CC0-1.0", "rule", "Random syllables", "")
 SYLLABLES = [consonant + vowel for consonant in "бвгдклмнпрст" for vowel in "аеиоу"]

@@ -1,4 +1,4 @@
-"""Sequence lengths beside other tokenizers. Rewrites the figures in docs/results.md.
+"""Sequence lengths beside other tokenizers. Rewrites the figures in docs/figures/results.md.
 
 PARALLEL holds the same sentences, one a line, in files named TAG.txt, compressed or not.
 """
@@ -14,12 +14,12 @@ from statistics import mean
 
 import lexicode
 from benchmarks import word_list_bpe
-from lexicode.documents import Reading, read_texts
 from lexicode.evaluation import contenders
 from lexicode.evaluation.scores import Score, evaluate
-from lexicode.release import Release
+from lexicode.formats.release import Release
+from lexicode.inputs.documents import Reading, read_texts
 
-PAGE = Path(__file__).parents[1] / "docs/results.md"
+PAGE = Path(__file__).parents[1] / "docs/figures/results.md"
 OTHER_LINES = 200
 CODE_CHARACTERS = 1_000_000
 OURS, ATTACH, BPE = "Lexicode", "with `attach`", "word-list BPE"

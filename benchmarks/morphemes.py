@@ -9,8 +9,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from lexicode.records import Link, Unit
-from lexicode.release import Release
+from lexicode.formats.records import Link, Unit
+from lexicode.formats.release import Release
 
 
 def analyses(release: Release) -> dict[str, list[str]]:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import click
 
 from lexicode.cli.running import run
-from lexicode.records import BOUND, Form, Source, Unit
-from lexicode.release import Release
+from lexicode.formats.records import BOUND, Form, Source, Unit
+from lexicode.formats.release import Release
 from lexicode_registry.catalogue.features import is_bundle
 from lexicode_registry.catalogue.inventory import UD_FEATURES
 

@@ -24,12 +24,13 @@ from typing import Any
 import click
 from sqlalchemy import text
 
-from lexicode import ids
 from lexicode.errors import RegistryError
+from lexicode.formats import ids
 from lexicode.registry_client import RegistryClient
-from lexicode_registry import accounts, releases
-from lexicode_registry.database import Registry
-from lexicode_registry.startup import open_registry
+from lexicode_registry import releases
+from lexicode_registry.admin.startup import open_registry
+from lexicode_registry.people import accounts
+from lexicode_registry.store.database import Registry
 
 WORDS_AN_IMPORT = 2000
 CLIENTS = 3

@@ -19,21 +19,21 @@ from typing import Any
 
 import click
 
-from lexicode import ids
-from lexicode.records import LANGUAGE_TABLES, SHARED_TABLES, Form, Identifier, Link, Note, Unit
-from lexicode.release import Release, member_name, serialize, write_release
+from lexicode.formats import ids
+from lexicode.formats.records import LANGUAGE_TABLES, SHARED_TABLES, Form, Identifier, Link, Note, Unit
+from lexicode.formats.release import Release, member_name, serialize, write_release
+from lexicode_registry.admin.startup import open_registry
 from lexicode_registry.browse.search import Filters, search
 from lexicode_registry.browse.snapshot import Snapshot
-from lexicode_registry.database import Registry
-from lexicode_registry.startup import open_registry
+from lexicode_registry.store.database import Registry
 
 STRIDE = 1 << 22
 IMPORTED_LEMMAS = 20_000
 QUERIES = 1000
 COMPILE = """
-import pathlib, sys, lexicode.compiler, lexicode.profile, lexicode.release
+import pathlib, sys, lexicode.compiler, lexicode.formats.profile, lexicode.formats.release
 release, table = map(pathlib.Path, sys.argv[1:])
-lexicode.compiler.compile_table(lexicode.release.Release(release), lexicode.profile.Profile(), table)
+lexicode.compiler.compile_table(lexicode.formats.release.Release(release), lexicode.formats.profile.Profile(), table)
 """
 
 

@@ -27,9 +27,9 @@ from urllib.parse import urlencode
 import click
 from sqlalchemy import text
 
-from lexicode_registry import accounts
-from lexicode_registry.database import Registry
-from lexicode_registry.startup import open_registry
+from lexicode_registry.admin.startup import open_registry
+from lexicode_registry.people import accounts
+from lexicode_registry.store.database import Registry
 
 SAMPLE = """
     SELECT id, language, key, coalesce((SELECT max(text) FROM forms WHERE unit = id), text) FROM units

@@ -1,4 +1,4 @@
-"""First-pass speed beside other tokenizers, on text files that you name. See docs/speed.md for the method."""
+"""First-pass speed beside other tokenizers, on text files that you name. See docs/figures/speed.md for the method."""
 
 import json
 import os
@@ -18,7 +18,7 @@ from speed_engines import PEERS, PROFILES
 from speed_peers import prepare
 
 import lexicode
-from lexicode import cache
+from lexicode.pins import cache
 
 DOCUMENT, SHORT = 4000, 120
 ONE_THREAD = {"RAYON_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false", "OMP_NUM_THREADS": "1"}

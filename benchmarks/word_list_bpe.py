@@ -6,11 +6,11 @@ from pathlib import Path
 from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, trainers
 
 from lexicode.compiler.languages import ONE, Languages
-from lexicode.extension import Extension
-from lexicode.ids import CHARACTERS
-from lexicode.profile import Profile
-from lexicode.records import BOUND, NO_LANGUAGE, Form, Language, Piece, Unit
-from lexicode.release import Release
+from lexicode.formats.extension import Extension
+from lexicode.formats.ids import CHARACTERS
+from lexicode.formats.profile import Profile
+from lexicode.formats.records import BOUND, NO_LANGUAGE, Form, Language, Piece, Unit
+from lexicode.formats.release import Release
 
 WORDS_A_LANGUAGE = 1_000_000
 # Words this frequent are merged whole whatever their count, so more copies would only cost time.

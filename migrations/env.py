@@ -2,8 +2,8 @@
 
 from alembic import context
 
-from lexicode_registry import community  # noqa: F401 (its tables join the metadata)
-from lexicode_registry.models import Base
+from lexicode_registry.people import models  # noqa: F401 (its tables join the metadata)
+from lexicode_registry.store.models import Base
 
 context.configure(connection=context.config.attributes["connection"], target_metadata=Base.metadata)
 with context.begin_transaction():

@@ -1,6 +1,6 @@
 """The tiny release, one version later: three units are added, and `hound` is split into `dog` and `beagle`."""
 
-from lexicode import records as r
+from lexicode.formats import records as r
 from tests.tiny_release import SOURCE, tiny_tables, write_tiny_release
 
 

@@ -63,7 +63,8 @@ def test_the_wheel_works_without_postgres_or_icu_and_holds_the_registry(wheel, t
     packages = next(tmp_path.glob("env/lib/python*/site-packages"))
     (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
     program = (
-        "import lexicode_registry as r; from lexicode_registry.startup import open_registry; from pathlib import Path\n"
+        "import lexicode_registry as r; from lexicode_registry.admin.startup import open_registry\n"
+        "from pathlib import Path\n"
         "with open_registry(Path('data'), seed=False): print(r.__file__)"
     )
     assert installed.run("python", "-c", program).decode().startswith(str(packages))

@@ -6,9 +6,9 @@ from itertools import count, groupby
 
 import regex
 
-from lexicode import records as r
-from lexicode.ids import CONTROL_NAMES, CONTROLS, STANDARD
-from lexicode.release import member_name, serialize, write_release
+from lexicode.formats import records as r
+from lexicode.formats.ids import CONTROL_NAMES, CONTROLS, STANDARD
+from lexicode.formats.release import member_name, serialize, write_release
 
 SOURCE = "tiny"
 BLOCKS = [

@@ -5,8 +5,8 @@ import random
 from dataclasses import dataclass
 from pathlib import Path
 
-from lexicode.documents import read_texts
 from lexicode.errors import InputError
+from lexicode.inputs.documents import read_texts
 
 BLOCK_BYTES = 4096
 

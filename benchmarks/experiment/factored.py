@@ -10,10 +10,10 @@ from torch import Tensor
 import lexicode
 from benchmarks.experiment.corpus import Corpus
 from benchmarks.experiment.model import Ends, Tokens
-from lexicode import sealed
 from lexicode.fitting import fit
-from lexicode.layout import CHAR_ROW
-from lexicode.release import Release
+from lexicode.formats import sealed
+from lexicode.formats.release import Release
+from lexicode.formats.sections import CHAR_ROW
 from lexicode.torch import Embedding, Head
 
 

@@ -8,14 +8,14 @@ import click
 from data.recipes import coverage, driver
 from data.recipes.order import RECIPES
 from lexicode.cli.running import run
-from lexicode.release import Release
+from lexicode.formats.release import Release
+from lexicode_registry.admin.startup import open_registry
 from lexicode_registry.catalogue.report import Report
 from lexicode_registry.cli.options import data_dir_option
-from lexicode_registry.startup import open_registry
 
 _ROOT = Path(__file__).parents[2]
-_SEED = _ROOT / "data" / "seed"
-_PAGE = _ROOT / "docs" / "data.md"
+_SEED = _ROOT / "data/releases/1.0.0"
+_PAGE = _ROOT / "docs/reference/data.md"
 
 
 def _show(reports: Iterable[tuple[str, Report]]) -> None:
@@ -42,7 +42,7 @@ def rebuild(names: tuple[str, ...]) -> None:
 
 
 @recipes.command()
-@click.option("--output", "-o", type=click.Path(file_okay=False, path_type=Path), default=_SEED, help="[data/seed]")
+@click.option("--output", "-o", type=click.Path(file_okay=False, path_type=Path), default=_SEED, help="[the seed]")
 def cut(output: Path) -> None:
     """Write the facts into an empty root registry, and cut the seed from it."""
     _show(driver.build(output, RECIPES))
@@ -58,7 +58,7 @@ def apply(data_dir: Path | None) -> None:
 
 @recipes.command()
 def document() -> None:
-    """Count the seed into the tables of docs/data.md."""
+    """Count the seed into the tables of docs/reference/data.md."""
     _PAGE.write_text(coverage.updated(_PAGE.read_text("utf-8"), Release(_SEED)), "utf-8")
 
 

@@ -1,12 +1,12 @@
-"""The tables of coverage and of sources in docs/data.md, counted from a release."""
+"""The tables of coverage and of sources in docs/reference/data.md, counted from a release."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from data.recipes.languages import LANGUAGES
-from lexicode.records import BOUND, NO_LANGUAGE, Form, Link, Source, Unit
-from lexicode.release import Release
+from lexicode.formats.records import BOUND, NO_LANGUAGE, Form, Link, Source, Unit
+from lexicode.formats.release import Release
 from lexicode_registry.catalogue.features import is_bundle
 
 _KINDS = {"lemma": "lemmas", "phrase": "phrases", "morpheme": "morphemes", "sentence": "sentences", "class": "classes"}

@@ -10,14 +10,14 @@ from sqlalchemy import update
 from data.recipes import unicode
 from data.recipes.recipe import Recipe
 from lexicode.errors import InputError
-from lexicode.release import Release
+from lexicode.formats.release import Release
 from lexicode_registry import releases
+from lexicode_registry.admin.startup import open_registry
 from lexicode_registry.catalogue.report import Report
 from lexicode_registry.catalogue.writer import write
-from lexicode_registry.database import Registry
-from lexicode_registry.models import State
 from lexicode_registry.releases.loading import is_empty
-from lexicode_registry.startup import open_registry
+from lexicode_registry.store.database import Registry
+from lexicode_registry.store.models import State
 
 VERSION = "1.0.0"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from data.recipes.recipe import Batch, Recipe
 from data.recipes.sources import LEXICODE
-from lexicode.records import CODE, NO_LANGUAGE, Language
+from lexicode.formats.records import CODE, NO_LANGUAGE, Language
 from lexicode_registry.catalogue.facts import Value
 
 LANGUAGES = (

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from data.recipes.packages import cache_folder
-from lexicode.files import replacing
-from lexicode.records import Source
+from lexicode.formats.records import Source
+from lexicode.support.files import replacing
 
 # Facts that one source vouches for.
 Batch = tuple[Source, list[Any]]

@@ -1,6 +1,6 @@
 """The sources of the lexicons, the concepts and the character properties, with their licences and credits."""
 
-from lexicode.records import Source
+from lexicode.formats.records import Source
 
 _OMW = "Via the Open Multilingual Wordnet (Francis Bond and Ryan Foster, 2013)."
 _LISTS = (

@@ -8,8 +8,8 @@ from typing import Any
 from data.recipes.packages import UCD
 from data.recipes.recipe import Batch, Recipe
 from data.recipes.sources import LEXICODE, UNICODE
-from lexicode.ids import CHARACTERS, CONTROL_NAMES
-from lexicode.records import NO_LANGUAGE, Characters, Mapping
+from lexicode.formats.ids import CHARACTERS, CONTROL_NAMES
+from lexicode.formats.records import NO_LANGUAGE, Characters, Mapping
 from lexicode_registry.catalogue import facts
 
 # The package's own number is one ahead of the data that it holds.

@@ -82,6 +82,6 @@ def test_renyi_efficiency_follows_its_definition():
 
 
 def test_the_pages_tables_are_those_of_the_published_runs():
-    page = (REPO / "docs/experiment.md").read_text("utf-8")
+    page = (REPO / "docs/figures/experiment.md").read_text("utf-8")
     tables = report.tables(Runs(read_results(REPO / "benchmarks/results/experiment.jsonl")))
     assert all(table in page for table in tables.values())

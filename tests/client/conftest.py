@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from lexicode.cli import main
-from lexicode.release import Release
+from lexicode.formats.release import Release
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def project(tmp_path, monkeypatch, tiny_release):
     folder.mkdir()
     monkeypatch.chdir(folder)
     monkeypatch.setenv("LEXICODE_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr("lexicode.loading._SEED_MANIFEST", tiny_release.path / "manifest.json")
+    monkeypatch.setattr("lexicode.pins.loading._SEED_MANIFEST", tiny_release.path / "manifest.json")
     monkeypatch.setattr(Release, "bundled", lambda: tiny_release)
     return folder
 

@@ -8,9 +8,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from lexicode import Profile, load, loading, lockfile, pinning
+from lexicode import Profile, load
 from lexicode.corpus import encode_corpus, shard
-from lexicode.extension import Extension, Word
+from lexicode.formats import lockfile
+from lexicode.formats.extension import Extension, Word
+from lexicode.pins import loading, pinning
 from tests.tiny_release import write_tiny_release
 
 FROZEN = Path(__file__).with_name("frozen")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lexicode import Profile
 from lexicode.compiler import compile_table
-from lexicode.table import Table
+from lexicode.formats.table import Table
 from tests.tiny_release import write_tiny_release
 
 NATIVE = Path(__file__).parents[2] / "clients/python/native"

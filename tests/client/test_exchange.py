@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import lexicode
 from lexicode.errors import InputError, MismatchError
 from lexicode.exchange import Exchange
-from lexicode.extension import Extension, Word
+from lexicode.formats.extension import Extension, Word
 
 PROFILES = [{}, {"share": "surface"}, {"share": "concept", "markers": True}, {"attach": True}, {"languages": ["de"]}]
 WORDS = ["On the table.", " Busses", " Hunde", " chó", " hoà bình", " ho\u0323c", " පොතක්", "ꙮ", "\n", " HOUND", "é"]

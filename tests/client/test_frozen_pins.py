@@ -5,8 +5,9 @@ import json
 import pytest
 
 import lexicode
-from lexicode import lockfile, pinning
 from lexicode.corpus import Corpus, shard
+from lexicode.formats import lockfile
+from lexicode.pins import pinning
 from tests.client.freeze import FROZEN
 
 each_format = pytest.mark.parametrize("folder", sorted(FROZEN.iterdir()), ids=lambda folder: folder.name)

@@ -3,7 +3,7 @@ import pytest
 
 import lexicode
 from lexicode.errors import InputError, MismatchError
-from lexicode.extension import Extension, Word
+from lexicode.formats.extension import Extension, Word
 from lexicode.upgrades import Upgrade, carry_embedding
 from tests.newer_release import write_newer_release
 

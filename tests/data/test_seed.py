@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from data.recipes import coverage
-from lexicode.records import Characters, Form, Identifier, Link, Mapping, Source, Unit
-from lexicode.release import Release
+from lexicode.formats.records import Characters, Form, Identifier, Link, Mapping, Source, Unit
+from lexicode.formats.release import Release
 
 
 @cache
@@ -41,7 +41,7 @@ def test_it_is_as_large_as_promised_and_no_larger():
 
 
 def test_the_documented_tables_are_current():
-    page = (Path(__file__).parents[2] / "docs" / "data.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/data.md").read_text("utf-8")
     assert coverage.updated(page, seed()) == page
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import lexicode
 from lexicode.compiler import compile_table
-from lexicode.release import Release
+from lexicode.formats.release import Release
 
 VERSIONS = sorted(Path(__file__).parent.glob("encoder-*"))
 TABLES = [table for folder in VERSIONS for table in sorted(folder.glob("*.lxc.xz"))]
@@ -22,7 +22,7 @@ def check(tok, vector):
 
 
 def test_this_encoder_version_has_fixtures():
-    assert f"encoder-{lexicode.table.ENCODER_VERSION}" in {table.parent.name for table in TABLES}
+    assert f"encoder-{lexicode.formats.table.ENCODER_VERSION}" in {table.parent.name for table in TABLES}
 
 
 @pytest.fixture(params=TABLES, ids=lambda table: f"{table.parent.name}/{table.name}")

@@ -11,9 +11,10 @@ import tempfile
 import unicodedata
 from pathlib import Path
 
+from tests.client.test_encoder_properties import ODD, SPELLINGS
+
 import lexicode
 from lexicode.compiler import compile_table
-from tests.client.test_encoder_properties import ODD, SPELLINGS
 from tests.tiny_release import GROUPS, write_tiny_release
 
 PROFILES = {

@@ -6,9 +6,9 @@ import psycopg
 import pytest
 from psycopg.conninfo import make_conninfo
 
-from lexicode_registry.cluster import private_cluster
-from lexicode_registry.database import Registry
-from lexicode_registry.startup import become_root
+from lexicode_registry.admin.startup import become_root
+from lexicode_registry.store.cluster import private_cluster
+from lexicode_registry.store.database import Registry
 
 _numbers = itertools.count()
 

@@ -3,8 +3,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lexicode.encoding import Encoding
-from lexicode.table import Table
+from lexicode.encoder.encoding import Encoding
+from lexicode.formats.table import Table
 
 def build_index(meaning: dict[str, NDArray[np.uint8]], /) -> dict[str, bytes]: ...
 

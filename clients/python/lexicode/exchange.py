@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lexicode.encoding import Encoding
+from lexicode.encoder.encoding import Encoding
+from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import DecodeError, InputError, MismatchError
-from lexicode.ids import REGISTRY_PRIVATE
-from lexicode.layout import SWITCH_ROW
-from lexicode.tokenizer import Tokenizer
+from lexicode.formats.ids import REGISTRY_PRIVATE
+from lexicode.formats.sections import SWITCH_ROW
 
 
 class PortableToken(NamedTuple):

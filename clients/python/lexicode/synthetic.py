@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lexicode.tokenizer import Tokenizer
+from lexicode.encoder.tokenizer import Tokenizer
 
 # A modifier with more values than this that are no feature bundles sets the bits of a value's number.
 _MOST_NAMED = 16

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lexicode import cache
+from lexicode.encoder.schema import NONE
+from lexicode.encoder.tokenizer import Tokenizer
+from lexicode.encoder.tokens import Row
 from lexicode.errors import MismatchError
-from lexicode.ids import REGISTRY_PRIVATE
-from lexicode.loading import PathLike, bundled, release_at
-from lexicode.records import Link
-from lexicode.release import Release
-from lexicode.schema import NONE
-from lexicode.tokenizer import Tokenizer
-from lexicode.tokens import Row
+from lexicode.formats.ids import REGISTRY_PRIVATE
+from lexicode.formats.records import Link
+from lexicode.formats.release import Release
+from lexicode.pins import cache
+from lexicode.pins.loading import PathLike, bundled, release_at
 
 ReleaseLike = PathLike | Release | None
 

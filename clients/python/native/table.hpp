@@ -1,4 +1,4 @@
-// The sections of a mapped table. docs/formats.md specifies them; lexicode/table.py owns the file around them.
+// The sections of a mapped table. docs/reference/formats.md specifies them; lexicode/table.py owns the file around them.
 #pragma once
 
 #include <algorithm>

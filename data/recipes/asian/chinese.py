@@ -11,7 +11,7 @@ from data.recipes.asian import lexemes
 from data.recipes.asian.lexemes import Lexeme, Spelling
 from data.recipes.counts import word_counts
 from data.recipes.sources import WORDFREQ
-from lexicode.records import Source
+from lexicode.formats.records import Source
 
 JIEBA = Source("jieba", "MIT", "lexicon", "Jieba's dictionary, by Sun Junyi", "https://github.com/fxsjy/jieba")
 OPENCC = Source(

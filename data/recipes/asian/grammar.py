@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lexicode.records import Source
+from lexicode.formats.records import Source
 from lexicode_registry.catalogue.facts import Rule
 from lexicode_registry.catalogue.features import inflection
 

@@ -15,7 +15,7 @@ from data.recipes.asian.lexemes import Lexeme, Spelling
 from data.recipes.counts import word_counts
 from data.recipes.packages import Package
 from data.recipes.sources import WORDFREQ
-from lexicode.records import Source
+from lexicode.formats.records import Source
 
 IPADIC = Package("pypi", "ipadic", "1.0.0")
 SOURCE = Source(

@@ -16,7 +16,7 @@ from data.recipes.asian.lexemes import Lexeme, Spelling
 from data.recipes.counts import word_counts
 from data.recipes.packages import Package
 from data.recipes.sources import WORDFREQ
-from lexicode.records import Source
+from lexicode.formats.records import Source
 from lexicode_registry.catalogue.facts import Rule
 from lexicode_registry.catalogue.paradigms import inflect
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from data.recipes.frequencies import band
-from lexicode.records import Source
+from lexicode.formats.records import Source
 from lexicode_registry.catalogue import facts
 
 

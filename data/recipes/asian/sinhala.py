@@ -12,7 +12,7 @@ from data.recipes.asian.grammar import INFLECTED, PARADIGMS, Grammar
 from data.recipes.asian.induction import induce
 from data.recipes.asian.lexemes import Lexeme, Spelling
 from data.recipes.counts import word_counts
-from lexicode.records import Source
+from lexicode.formats.records import Source
 from lexicode_registry.catalogue.spelling import JOINER
 
 SOURCE = Source("sinling", "Apache-2.0", "corpus", "SinLing, by Yasas Senarath", "https://github.com/ysenarath/sinling")

@@ -10,7 +10,7 @@ from data.recipes.asian.grammar import INFLECTED, PARADIGMS, Grammar
 from data.recipes.asian.induction import induce
 from data.recipes.counts import word_counts
 from data.recipes.sources import WORDFREQ
-from lexicode.records import Source
+from lexicode.formats.records import Source
 
 LEMMAS = 18_000
 # Syllables with one sign at most. No word starts with a consonant that has no vowel, unless it is a loan.

@@ -8,7 +8,7 @@ import regex
 from data.recipes.asian import lexemes
 from data.recipes.asian.lexemes import Lexeme
 from data.recipes.counts import PYTHAINLP, word_counts
-from lexicode.records import Source
+from lexicode.formats.records import Source
 
 SOURCE = Source("pythainlp", "CC0-1.0", "lexicon", "PyThaiNLP's word lists", "https://github.com/PyThaiNLP/pythainlp")
 LEMMAS = 22_000

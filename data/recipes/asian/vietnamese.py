@@ -13,7 +13,7 @@ from data.recipes.asian.lexemes import Lexeme, Spelling
 from data.recipes.counts import word_counts
 from data.recipes.packages import Package
 from data.recipes.sources import WORDFREQ
-from lexicode.records import Source
+from lexicode.formats.records import Source
 from lexicode_registry.catalogue import facts
 
 PYVI = Package("pypi", "pyvi", "0.1.1")

@@ -15,7 +15,7 @@ from data.recipes.languages import LANGUAGES
 from data.recipes.recipe import Batch, Recipe
 from data.recipes.sources import CLDR, CLDR_WORDNET, TRANSLATIONS, WIKTIONARY, WORDNET
 from data.recipes.vocabulary import Vocabulary
-from lexicode.records import Source
+from lexicode.formats.records import Source
 from lexicode_registry.catalogue import facts
 
 _CONCEPTS = 22_000

@@ -9,7 +9,7 @@ import regex
 
 from data.recipes.concepts.wordnet import corpus
 from data.recipes.sources import CLDR_WORDNET, WIKTIONARY, WORDNETS
-from lexicode.records import Source
+from lexicode.formats.records import Source
 from lexicode_registry.catalogue.inventory import pairs
 
 ISO_639_3 = pairs(

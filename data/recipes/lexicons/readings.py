@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from data.recipes.frequencies import fold
-from lexicode.records import Source
+from lexicode.formats.records import Source
 
 PERSONS = ("1;SG", "2;SG", "3;SG", "1;PL", "2;PL", "3;PL")
 

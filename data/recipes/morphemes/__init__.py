@@ -8,7 +8,7 @@ from data.recipes import lexicons
 from data.recipes.frequencies import band, frequencies
 from data.recipes.morphemes.analysis import Analyser, Part
 from data.recipes.recipe import Recipe
-from lexicode.records import BOUND, Source
+from lexicode.formats.records import BOUND, Source
 from lexicode_registry.catalogue import facts
 
 AFFIXES = Source("affixes", "MIT", "model", "Model-written English affixes.", "")

@@ -12,7 +12,7 @@ from data.recipes.counts import word_counts
 from data.recipes.frequencies import band
 from data.recipes.pieces import letters
 from data.recipes.pieces.fallback import SOURCE
-from lexicode.records import Source
+from lexicode.formats.records import Source
 from lexicode_registry.catalogue import facts
 
 LANGUAGES = ("hi", "si", "ta", "th")

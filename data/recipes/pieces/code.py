@@ -13,7 +13,7 @@ from data.recipes.frequencies import band, frequencies
 from data.recipes.packages import Package
 from data.recipes.pieces.texts import DJANGO
 from data.recipes.pieces.vocabulary import Word, learn
-from lexicode.records import CODE, Source
+from lexicode.formats.records import CODE, Source
 from lexicode_registry.catalogue import facts
 
 PROGRAMS = (

@@ -9,7 +9,7 @@ from data.recipes.pieces import code, letters, others
 from data.recipes.pieces.tails import Rows, tail, with_unlisted
 from data.recipes.pieces.vocabulary import Vocabulary, learn
 from data.recipes.recipe import Recipe
-from lexicode.records import CODE, NO_LANGUAGE, Source
+from lexicode.formats.records import CODE, NO_LANGUAGE, Source
 from lexicode_registry.catalogue import facts
 
 SOURCE = Source(

@@ -10,7 +10,7 @@ import regex
 
 from data.recipes.frequencies import band, frequencies
 from data.recipes.sources import WORDFREQ
-from lexicode.records import CODE, NO_LANGUAGE, Source
+from lexicode.formats.records import CODE, NO_LANGUAGE, Source
 from lexicode_registry.catalogue import facts
 
 SOURCE = Source("lexicode-marks", "MIT", "model", "Punctuation, digits and particles, estimated by a model", "")

@@ -7,7 +7,7 @@ from typing import Any
 
 from data.recipes import asian, lexicons
 from data.recipes.recipe import Recipe
-from lexicode.records import Source
+from lexicode.formats.records import Source
 from lexicode_registry.catalogue import facts
 
 SOURCE = Source(

@@ -21,10 +21,10 @@ from lexicode_registry.browse.views import (
     UnitKind,
     UnitSummary,
 )
-from lexicode_registry.paging import DEFAULT_LIMIT, MAX_LIMIT, Page, page_of
 from lexicode_registry.proposals.changes import NO_NUL, NewForm, Strict, Text
 from lexicode_registry.proposals.scope import Scope
 from lexicode_registry.service import Shared
+from lexicode_registry.support.paging import DEFAULT_LIMIT, MAX_LIMIT, Page, page_of
 
 router = APIRouter(prefix="/v1", tags=["catalogue"])
 

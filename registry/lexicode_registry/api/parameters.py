@@ -6,11 +6,11 @@ from typing import Annotated, Any
 from fastapi import Depends, Header, Path, Query, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from lexicode_registry import accounts
-from lexicode_registry.accounts import Account
-from lexicode_registry.paging import MAX_LIMIT
+from lexicode_registry.people import accounts
+from lexicode_registry.people.accounts import Account
 from lexicode_registry.proposals.changes import NO_NUL
 from lexicode_registry.service import Shared
+from lexicode_registry.support.paging import MAX_LIMIT
 
 ReleaseName = Annotated[
     str | None, Query(description="A version or `latest`; by default the draft", examples=["1.0.0"])

@@ -15,13 +15,13 @@ from lexicode_registry.api.parameters import (
     Reviewer,
     Word,
 )
-from lexicode_registry.paging import DEFAULT_LIMIT, Page
 from lexicode_registry.proposals import queue, review, spreadsheet
 from lexicode_registry.proposals.changes import Changes, Draft, Prose, Strict
 from lexicode_registry.proposals.plan import Preview
 from lexicode_registry.proposals.queue import CommentView, LogEntry, ProposalSummary, ProposalView, State
 from lexicode_registry.proposals.validation import validate
 from lexicode_registry.service import QUEUED, Shared
+from lexicode_registry.support.paging import DEFAULT_LIMIT, Page
 
 router = APIRouter(prefix="/v1", tags=["proposals"])
 

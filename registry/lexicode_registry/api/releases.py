@@ -11,9 +11,9 @@ from lexicode_registry.api.parameters import Admin, Cursor, Limit
 from lexicode_registry.browse.differences import differences
 from lexicode_registry.browse.snapshot import Snapshot
 from lexicode_registry.browse.views import Difference, ReleaseView
-from lexicode_registry.paging import DEFAULT_LIMIT, MAX_LIMIT, Page, page_of
 from lexicode_registry.proposals.changes import Name, Strict
 from lexicode_registry.service import QUEUED, Shared
+from lexicode_registry.support.paging import DEFAULT_LIMIT, MAX_LIMIT, Page, page_of
 
 router = APIRouter(prefix="/v1", tags=["releases"])
 

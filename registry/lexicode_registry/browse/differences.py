@@ -4,11 +4,11 @@ from collections import Counter
 
 from sqlalchemy import Table
 
-from lexicode import records
-from lexicode_registry import models
+from lexicode.formats import records
 from lexicode_registry.browse.snapshot import Snapshot, holds
 from lexicode_registry.browse.views import Difference
-from lexicode_registry.paging import Page, page, place
+from lexicode_registry.store import models
+from lexicode_registry.support.paging import Page, page, place
 
 _NAMES = records.SHARED_TABLES | records.LANGUAGE_TABLES
 # What people look for comes first.

@@ -9,7 +9,7 @@ from lexicode_registry.browse.snapshot import DRAFT_EPOCH, Snapshot, holds
 from lexicode_registry.browse.views import Coverage, LanguageView, Schema
 from lexicode_registry.catalogue.facts import Rule
 from lexicode_registry.catalogue.languages import canonical_tag
-from lexicode_registry.refusals import RefusalError
+from lexicode_registry.support.refusals import RefusalError
 
 _DRAFT_COUNTS_SECONDS = 60
 

@@ -3,13 +3,13 @@
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from lexicode import ids
 from lexicode.errors import InputError
+from lexicode.formats import ids
 from lexicode_registry.browse.lookup import look_up
 from lexicode_registry.browse.snapshot import SUMMARY, Snapshot, holds, summary
 from lexicode_registry.browse.views import UnitSummary
-from lexicode_registry.keys import neighbours, search_key
-from lexicode_registry.paging import Page, page, place
+from lexicode_registry.store.keys import neighbours, search_key
+from lexicode_registry.support.paging import Page, page, place
 
 Match = Literal["exact", "prefix", "near"]
 

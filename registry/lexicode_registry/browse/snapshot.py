@@ -7,11 +7,11 @@ import icu
 import psycopg.rows
 from sqlalchemy import Connection
 
-from lexicode import ids
+from lexicode.formats import ids
 from lexicode_registry import releases
 from lexicode_registry.browse.views import UnitSummary
-from lexicode_registry.database import driver
-from lexicode_registry.models import OPEN
+from lexicode_registry.store.database import driver
+from lexicode_registry.store.models import OPEN
 
 DRAFT = "draft"
 # Later than every release, and before the end of every fact that still holds.

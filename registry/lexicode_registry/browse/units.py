@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from lexicode import ids
+from lexicode.formats import ids
 from lexicode_registry.browse.snapshot import SUMMARY, Snapshot, holds, summary
 from lexicode_registry.browse.views import (
     Equivalent,
@@ -15,7 +15,7 @@ from lexicode_registry.browse.views import (
     UnitDetail,
     UnitSummary,
 )
-from lexicode_registry.refusals import RefusalError
+from lexicode_registry.support.refusals import RefusalError
 
 _MAX_PART_OF = 100
 

@@ -7,15 +7,15 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from lexicode import ids
-from lexicode.records import KINDS, NO_LANGUAGE
+from lexicode.formats import ids
+from lexicode.formats.records import KINDS, NO_LANGUAGE
 from lexicode_registry.catalogue.facts import Key, OutsideId, Reference
 from lexicode_registry.catalogue.languages import canonical_tag
 from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.catalogue.spelling import JOINER, MAX_SPELLING, prose, spelling, without_joiners
-from lexicode_registry.database import driver, is_root
-from lexicode_registry.minting import mint
-from lexicode_registry.models import OPEN
+from lexicode_registry.store.database import driver, is_root
+from lexicode_registry.store.minting import mint
+from lexicode_registry.store.models import OPEN
 
 MAX_HOMOGRAPH = 99
 

@@ -1,13 +1,13 @@
 """What the writer accepts: facts that name units by identity, so that their author need know no id.
 
-A fact's empty `source` stands for the one given to the writer. A `zipf` is a band, as in `lexicode.records`, and a
-`zipf` or `rank` of None leaves the matter open.
+A fact's empty `source` stands for the one given to the writer. A `zipf` is a band, as in `lexicode.formats.records`,
+and a `zipf` or `rank` of None leaves the matter open.
 """
 
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from lexicode.records import NO_LANGUAGE, Characters, Feature, Language, Mapping, Source
+from lexicode.formats.records import NO_LANGUAGE, Characters, Feature, Language, Mapping, Source
 
 
 class Key(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import takewhile
 
-from lexicode.records import BOUND, Feature
+from lexicode.formats.records import BOUND, Feature
 from lexicode_registry.catalogue.inventory import INVENTORY, UD_FEATURES, UD_IGNORED, UD_PARTS_OF_SPEECH
 from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.catalogue.spelling import MAX_SPELLING, composed, exact

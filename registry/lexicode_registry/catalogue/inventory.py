@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from lexicode.records import Feature
+from lexicode.formats.records import Feature
 
 _ARGUMENTS = product(("NO", "AC", "AB", "ER", "DA", "BE"), "123", ("S", "D", "P"))
 _POSSESSORS = product("12345", ("", "S", "D", "P"), ("", "M", "F", "I", "E"))

@@ -5,7 +5,7 @@ from functools import lru_cache
 import icu
 import regex
 
-from lexicode.records import CODE, NO_LANGUAGE, Language
+from lexicode.formats.records import CODE, NO_LANGUAGE, Language
 from lexicode_registry.catalogue.problems import Problem, quoted
 
 MAX_TAG = 35

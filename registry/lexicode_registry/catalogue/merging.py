@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from lexicode.errors import InputError
-from lexicode.ids import format_id
+from lexicode.formats.ids import format_id
 from lexicode_registry.catalogue.problems import quoted
 from lexicode_registry.catalogue.report import Report
 from lexicode_registry.catalogue.staging import Staging
-from lexicode_registry.models import OPEN, Base
+from lexicode_registry.store.models import OPEN, Base
 
 MAX_VARIANTS = 256
 

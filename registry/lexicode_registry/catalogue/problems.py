@@ -1,4 +1,4 @@
-"""Why a fact is refused. docs/importing.md lists the codes."""
+"""Why a fact is refused. docs/reference/importing.md lists the codes."""
 
 from lexicode.errors import InputError
 

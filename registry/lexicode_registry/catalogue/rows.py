@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from lexicode import records
-from lexicode.ids import format_id
+from lexicode.formats import records
+from lexicode.formats.ids import format_id
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.directory import Directory, Known
 from lexicode_registry.catalogue.features import Inventory

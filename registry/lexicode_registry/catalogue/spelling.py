@@ -3,7 +3,7 @@
 import icu
 import regex
 
-from lexicode.records import CODE
+from lexicode.formats.records import CODE
 from lexicode_registry.catalogue.problems import Problem, quoted
 
 MAX_SPELLING = 200

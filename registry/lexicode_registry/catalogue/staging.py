@@ -6,7 +6,7 @@ from typing import Any
 import psycopg
 from sqlalchemy import Connection
 
-from lexicode_registry.database import driver
+from lexicode_registry.store.database import driver
 
 
 class Staging:

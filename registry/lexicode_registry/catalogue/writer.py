@@ -12,8 +12,8 @@ from typing import Any
 from sqlalchemy import Connection
 
 from lexicode.errors import InputError
-from lexicode.ids import STANDARD
-from lexicode.records import CODE, NO_LANGUAGE, Feature, Source
+from lexicode.formats.ids import STANDARD
+from lexicode.formats.records import CODE, NO_LANGUAGE, Feature, Source
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.directory import Directory
 from lexicode_registry.catalogue.features import INVENTORY, Inventory
@@ -23,10 +23,10 @@ from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.catalogue.report import Report
 from lexicode_registry.catalogue.rows import Checker, Row, references
 from lexicode_registry.catalogue.staging import Staging
-from lexicode_registry.database import driver
-from lexicode_registry.keys import search_key
-from lexicode_registry.minting import mint
-from lexicode_registry.models import OPEN
+from lexicode_registry.store.database import driver
+from lexicode_registry.store.keys import search_key
+from lexicode_registry.store.minting import mint
+from lexicode_registry.store.models import OPEN
 
 __all__ = ["Report", "write"]
 

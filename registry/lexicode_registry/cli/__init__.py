@@ -42,7 +42,7 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except Exception as error:
             # Without the module, no command has run, so the error is not the database's.
-            database = sys.modules.get("lexicode_registry.database")
+            database = sys.modules.get("lexicode_registry.store.database")
             if database and (explained := database.explain(error)):
                 raise explained from error
             raise

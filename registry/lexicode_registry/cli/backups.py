@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from lexicode.progress import reporting
-from lexicode_registry import backups
+from lexicode.support.progress import reporting
+from lexicode_registry.admin import backups
+from lexicode_registry.admin.startup import connect
 from lexicode_registry.cli.options import data_dir_option
-from lexicode_registry.startup import connect
 
 
 @click.command()

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from lexicode.progress import reporting
+from lexicode.support.progress import reporting
 from lexicode_registry import releases
+from lexicode_registry.admin.startup import open_registry
 from lexicode_registry.cli.options import data_dir_option
 from lexicode_registry.exporters import FORMATS
-from lexicode_registry.startup import open_registry
 
 
 @click.command()

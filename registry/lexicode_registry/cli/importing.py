@@ -6,15 +6,15 @@ from pathlib import Path
 import click
 
 from lexicode.cli.running import emit
-from lexicode.progress import reporting
-from lexicode.records import Source
-from lexicode_registry import audit
+from lexicode.formats.records import Source
+from lexicode.support.progress import reporting
+from lexicode_registry.admin.startup import open_registry
 from lexicode_registry.catalogue.rows import METHODS
 from lexicode_registry.catalogue.writer import Report, write
 from lexicode_registry.cli.options import data_dir_option
 from lexicode_registry.importers import importing
 from lexicode_registry.importers.resource import Resource
-from lexicode_registry.startup import open_registry
+from lexicode_registry.people import audit
 
 _SHOWN = 50
 

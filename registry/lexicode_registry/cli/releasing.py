@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
-from lexicode.progress import reporting
-from lexicode.release import Release
+from lexicode.formats.release import Release
+from lexicode.support.progress import reporting
 from lexicode_registry import releases
+from lexicode_registry.admin.startup import open_registry
 from lexicode_registry.cli.options import data_dir_option
 from lexicode_registry.releases import syncing
-from lexicode_registry.startup import open_registry
 
 
 @click.command()

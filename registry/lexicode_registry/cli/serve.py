@@ -7,11 +7,11 @@ from pathlib import Path
 
 import click
 
-from lexicode_registry import accounts
+from lexicode_registry.admin.startup import open_registry
 from lexicode_registry.cli.options import data_dir_option
-from lexicode_registry.database import is_root
-from lexicode_registry.server import limits
-from lexicode_registry.startup import open_registry
+from lexicode_registry.people import accounts
+from lexicode_registry.service import limits
+from lexicode_registry.store.database import is_root
 
 
 @click.command(context_settings={"show_default": True})

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from lexicode_registry import accounts
+from lexicode_registry.admin.startup import open_registry
 from lexicode_registry.cli.options import data_dir_option
-from lexicode_registry.startup import open_registry
+from lexicode_registry.people import accounts
 
 
 @click.command()

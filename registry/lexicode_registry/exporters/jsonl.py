@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from lexicode.records import KINDS
+from lexicode.formats.records import KINDS
 from lexicode_registry.exporters.units import held_language, output, sources, units
 
 

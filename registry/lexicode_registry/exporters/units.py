@@ -8,13 +8,13 @@ from typing import IO, Any
 from psycopg.rows import dict_row
 from sqlalchemy import Connection, exists, select
 
-from lexicode import records
 from lexicode.errors import InputError
-from lexicode.files import replacing
-from lexicode_registry import models
+from lexicode.formats import records
+from lexicode.support.files import replacing
 from lexicode_registry.catalogue.languages import canonical_tag
-from lexicode_registry.database import driver
 from lexicode_registry.importers.resource import OPENERS
+from lexicode_registry.store import models
+from lexicode_registry.store.database import driver
 
 Json = dict[str, Any]
 

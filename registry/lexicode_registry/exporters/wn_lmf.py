@@ -11,11 +11,11 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from sqlalchemy import Connection, select
 
 from lexicode.errors import InputError
-from lexicode.ids import format_id
+from lexicode.formats.ids import format_id
 from lexicode_registry.catalogue.languages import describe
 from lexicode_registry.exporters.units import Json, held_language, output, sources, units
 from lexicode_registry.importers.wn_lmf import INFLECTION_TAG
-from lexicode_registry.models import Release
+from lexicode_registry.store.models import Release
 
 _HEAD = """<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE LexicalResource SYSTEM "http://globalwordnet.github.io/schemas/WN-LMF-1.1.dtd">

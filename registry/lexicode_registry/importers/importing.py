@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lexicode.errors import InputError
-from lexicode.files import replacing
+from lexicode.support.files import replacing
 from lexicode_registry.catalogue.facts import Refusal, Statement
 from lexicode_registry.catalogue.languages import canonical_tag
 from lexicode_registry.catalogue.report import Report

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from lexicode.errors import InputError
-from lexicode.ids import parse_id
+from lexicode.formats.ids import parse_id
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.features import rewrite
 from lexicode_registry.catalogue.inventory import UD_PARTS_OF_SPEECH

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from xml.parsers import expat
 
 from lexicode.errors import InputError
-from lexicode.ids import STANDARD, parse_id
+from lexicode.formats.ids import STANDARD, parse_id
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.features import rewrite
 from lexicode_registry.catalogue.problems import Problem, quoted

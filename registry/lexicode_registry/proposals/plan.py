@@ -10,7 +10,7 @@ from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.problems import Problem
 from lexicode_registry.proposals.changes import NewForm
 from lexicode_registry.proposals.scope import Node, Scope
-from lexicode_registry.refusals import Finding
+from lexicode_registry.support.refusals import Finding
 
 MAX_FACTS = 50_000
 

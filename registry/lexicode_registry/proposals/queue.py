@@ -6,10 +6,10 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, select
 
-from lexicode_registry.community import AuditEntry, Comment, Proposal
-from lexicode_registry.paging import Page, page, place
+from lexicode_registry.people.models import AuditEntry, Comment, Proposal
 from lexicode_registry.proposals.changes import NewSource
-from lexicode_registry.refusals import Finding, RefusalError
+from lexicode_registry.support.paging import Page, page, place
+from lexicode_registry.support.refusals import Finding, RefusalError
 
 State = Literal["open", "accepted", "rejected", "withdrawn"]
 View = TypeVar("View", bound=BaseModel)

@@ -7,20 +7,20 @@ from sqlalchemy import Connection, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from lexicode.errors import InputError
-from lexicode.records import Source
-from lexicode_registry import audit
-from lexicode_registry.accounts import Account
+from lexicode.formats.records import Source
 from lexicode_registry.browse.snapshot import Snapshot
 from lexicode_registry.catalogue.problems import Problem
-from lexicode_registry.community import Comment, Proposal, RequestKey
-from lexicode_registry.database import lock_catalogue
+from lexicode_registry.people import audit
+from lexicode_registry.people.accounts import Account
+from lexicode_registry.people.models import Comment, Proposal, RequestKey
 from lexicode_registry.proposals import queue
 from lexicode_registry.proposals.application import apply, credited
 from lexicode_registry.proposals.changes import Draft
 from lexicode_registry.proposals.plan import Plan
 from lexicode_registry.proposals.queue import CommentView, ProposalView
 from lexicode_registry.proposals.validation import validate
-from lexicode_registry.refusals import Finding, RefusalError, summary
+from lexicode_registry.store.database import lock_catalogue
+from lexicode_registry.support.refusals import Finding, RefusalError, summary
 
 _AUTHOR_LOCKS = 0x4C584303
 

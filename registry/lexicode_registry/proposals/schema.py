@@ -4,7 +4,7 @@ import re
 
 import icu
 
-from lexicode.records import Feature
+from lexicode.formats.records import Feature
 from lexicode_registry.browse.snapshot import holds
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.languages import describe

@@ -4,9 +4,9 @@ import uuid
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from lexicode import ids
 from lexicode.errors import InputError
-from lexicode.records import CODE, NO_LANGUAGE, Feature, Language
+from lexicode.formats import ids
+from lexicode.formats.records import CODE, NO_LANGUAGE, Feature, Language
 from lexicode_registry.browse.languages import paradigm_rules
 from lexicode_registry.browse.snapshot import Snapshot, holds
 from lexicode_registry.catalogue import facts, paradigms
@@ -15,8 +15,8 @@ from lexicode_registry.catalogue.features import INVENTORY, Inventory
 from lexicode_registry.catalogue.languages import canonical_tag, describe
 from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.catalogue.spelling import MAX_SPELLING, prose, without_joiners
-from lexicode_registry.keys import search_key
 from lexicode_registry.proposals.changes import Identity, NewForm
+from lexicode_registry.store.keys import search_key
 
 _UNITS = f"SELECT id, kind, language, text, homograph, status FROM units u WHERE {holds('u')} AND"
 

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel, Field, ValidationError
 
 from lexicode.errors import InputError
-from lexicode.ids import format_id
+from lexicode.formats.ids import format_id
 from lexicode_registry.browse.snapshot import Snapshot, holds
 from lexicode_registry.catalogue.facts import Refusal
 from lexicode_registry.catalogue.problems import Problem, quoted

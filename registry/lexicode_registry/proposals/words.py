@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import icu
 
-from lexicode.ids import format_id
-from lexicode.records import NO_LANGUAGE
+from lexicode.formats.ids import format_id
+from lexicode.formats.records import NO_LANGUAGE
 from lexicode_registry.browse.lookup import look_up
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.merging import MAX_VARIANTS

@@ -7,11 +7,11 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import Connection, func, insert, select, text, update
 
-from lexicode.release import Release
-from lexicode_registry import models
-from lexicode_registry.database import Registry, driver
-from lexicode_registry.models import ArchivePart, State
+from lexicode.formats.release import Release
 from lexicode_registry.releases.versions import Published, find
+from lexicode_registry.store import models
+from lexicode_registry.store.database import Registry, driver
+from lexicode_registry.store.models import ArchivePart, State
 
 _RELEASE_LOCK = 0x4C584302
 _PART_BYTES = 4 << 20

@@ -9,13 +9,13 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import Connection, select
 
 from lexicode.errors import InputError, RegistryError
-from lexicode.release import Release, write_release
-from lexicode_registry import audit
-from lexicode_registry.database import Registry
-from lexicode_registry.models import State
+from lexicode.formats.release import Release, write_release
+from lexicode_registry.people import audit
 from lexicode_registry.releases.archives import lock_releases, publish, saved_archive, seal
 from lexicode_registry.releases.tables import members
 from lexicode_registry.releases.versions import Published, find, next_version, published
+from lexicode_registry.store.database import Registry
+from lexicode_registry.store.models import State
 
 Progress = Callable[[str], None]
 

@@ -6,15 +6,16 @@ import psycopg
 from sqlalchemy import Connection, exists, or_, select, text, update
 from sqlalchemy.exc import DataError, IntegrityError
 
-from lexicode import ids
 from lexicode.errors import FormatError, RegistryError
-from lexicode.release import Release
-from lexicode_registry import audit, models
-from lexicode_registry.database import Registry, cause, is_root, lock_catalogue
+from lexicode.formats import ids
+from lexicode.formats.release import Release
+from lexicode_registry.people import audit
 from lexicode_registry.releases import rebasing
 from lexicode_registry.releases.archives import lock_releases, publish, seal
 from lexicode_registry.releases.tables import TABLES, copy_in
 from lexicode_registry.releases.versions import Published, is_standard, newest_standard, order, published
+from lexicode_registry.store import models
+from lexicode_registry.store.database import Registry, cause, is_root, lock_catalogue
 
 
 def is_empty(connection: Connection) -> bool:
@@ -53,7 +54,7 @@ def _load(connection: Connection, release: Release, progress: Callable[[str], No
         raise RegistryError("the root cuts the standard releases and loads only its first; do this on a mirror")
     if base and order(release.version) < order(base.version):
         raise RegistryError(f"this registry is already at {base.version}; load a later release than {release.version}")
-    connection.execute(text("SET LOCAL lexicode.loading = on"))
+    connection.execute(text("SET LOCAL lexicode.pins.loading = on"))
     if first:
         _fill(connection, release, progress)
     else:

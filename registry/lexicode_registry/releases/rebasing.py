@@ -8,12 +8,12 @@ from collections.abc import Callable
 
 from sqlalchemy import Connection, text
 
-from lexicode import ids
 from lexicode.errors import RegistryError
-from lexicode.release import Release
-from lexicode_registry.models import OPEN
+from lexicode.formats import ids
+from lexicode.formats.release import Release
 from lexicode_registry.releases.tables import TABLES, Table, copy_in
 from lexicode_registry.releases.versions import Published
+from lexicode_registry.store.models import OPEN
 
 _PRIVATE = ids.REGISTRY_PRIVATE.start
 _IDENTITY = "kind, language, text, homograph"

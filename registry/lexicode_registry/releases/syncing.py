@@ -6,9 +6,9 @@ from tempfile import TemporaryDirectory
 
 from lexicode.errors import RegistryError
 from lexicode.registry_client import RegistryClient
-from lexicode_registry.database import Registry, is_root
 from lexicode_registry.releases.loading import changed_digest, load
 from lexicode_registry.releases.versions import Published, is_standard, order, published
+from lexicode_registry.store.database import Registry, is_root
 
 
 def sync(registry: Registry, url: str, *, progress: Callable[[str], None] | None = None) -> Iterator[Published]:

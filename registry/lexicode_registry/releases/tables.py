@@ -7,11 +7,11 @@ import sqlalchemy
 from psycopg.sql import quote
 from sqlalchemy import Connection
 
-from lexicode import records
-from lexicode.release import Release, member_name
-from lexicode_registry import models
-from lexicode_registry.database import driver
-from lexicode_registry.keys import search_key
+from lexicode.formats import records
+from lexicode.formats.release import Release, member_name
+from lexicode_registry.store import models
+from lexicode_registry.store.database import driver
+from lexicode_registry.store.keys import search_key
 
 _COPY_BYTES = 1 << 20
 _ESCAPES = {"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"}

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from sqlalchemy import Connection, select
 
 from lexicode.errors import InputError
-from lexicode_registry.database import is_root
-from lexicode_registry.models import Release
+from lexicode_registry.store.database import is_root
+from lexicode_registry.store.models import Release
 
 _NUMBER = "(?:0|[1-9][0-9]{0,8})"
 _NAME = "[a-z][a-z0-9-]{0,31}"

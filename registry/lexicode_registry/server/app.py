@@ -11,11 +11,11 @@ from fastapi.staticfiles import StaticFiles
 
 from lexicode_registry import web
 from lexicode_registry.api import catalogue, proposals, releases
-from lexicode_registry.database import Registry
 from lexicode_registry.server import problems, telemetry
 from lexicode_registry.server.gate import Gate
-from lexicode_registry.server.limits import REQUESTS_A_MINUTE, WRITES_A_MINUTE
 from lexicode_registry.service import Service
+from lexicode_registry.service.limits import REQUESTS_A_MINUTE, WRITES_A_MINUTE
+from lexicode_registry.store.database import Registry
 from lexicode_registry.web import browsing, playground, proposing, reviewing, sessions
 
 # Fewer than the pool has connections, since the lane keeps one and a cut takes two.

@@ -8,7 +8,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from lexicode_registry.server import problems, telemetry
-from lexicode_registry.server.limits import RateLimit, check_body_size
+from lexicode_registry.service.limits import RateLimit, check_body_size
 
 _HEADERS = [
     (b"content-security-policy", b"default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"),

@@ -12,8 +12,8 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from lexicode.errors import InputError, LexicodeError
-from lexicode_registry.refusals import Finding, RefusalError, malformed
 from lexicode_registry.releases import UnknownReleaseError, VersionError
+from lexicode_registry.support.refusals import Finding, RefusalError, malformed
 from lexicode_registry.web.rendering import error_page
 
 MEDIA_TYPE = "application/problem+json"

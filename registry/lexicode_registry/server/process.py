@@ -12,9 +12,9 @@ from fastapi import FastAPI
 from uvicorn.supervisors import Multiprocess
 
 from lexicode.errors import RegistryError
-from lexicode_registry.database import Registry
 from lexicode_registry.server.app import create_app
 from lexicode_registry.server.telemetry import METRICS_FOLDER, logging_settings
+from lexicode_registry.store.database import Registry
 
 _SHUTDOWN_SECONDS = 10
 # A worker that is silent for this long is replaced. On a busy machine it may take many seconds just to start.

@@ -11,8 +11,8 @@ from fastapi import APIRouter, Response
 from prometheus_client.multiprocess import MultiProcessCollector
 
 from lexicode_registry import releases
-from lexicode_registry.database import is_root
 from lexicode_registry.service import Shared
+from lexicode_registry.store.database import is_root
 
 # Set for several workers, which then keep their metrics in this folder.
 METRICS_FOLDER = "PROMETHEUS_MULTIPROC_DIR"

@@ -10,8 +10,8 @@ from lexicode_registry.browse.languages import optional_tag
 from lexicode_registry.browse.search import MAX_QUERY, Filters, Match, search
 from lexicode_registry.browse.snapshot import DRAFT, Snapshot
 from lexicode_registry.browse.views import Status, UnitKind
-from lexicode_registry.database import is_root
-from lexicode_registry.paging import DEFAULT_LIMIT
+from lexicode_registry.store.database import is_root
+from lexicode_registry.support.paging import DEFAULT_LIMIT
 from lexicode_registry.web.paradigm_table import grids
 from lexicode_registry.web.visits import Visiting
 

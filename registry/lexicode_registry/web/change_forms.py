@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple, get_args
 
-from lexicode.ids import format_id
+from lexicode.formats.ids import format_id
 from lexicode_registry.proposals.changes import Kind, Relation
 
 

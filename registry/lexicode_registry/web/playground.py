@@ -13,7 +13,7 @@ from lexicode_registry import releases
 from lexicode_registry.browse.languages import optional_tag
 from lexicode_registry.browse.lookup import look_up
 from lexicode_registry.browse.views import Reading
-from lexicode_registry.web.tables import PROFILES
+from lexicode_registry.service.tokenizers import PROFILES
 from lexicode_registry.web.visits import Posted, Visit, Visiting, text
 
 router = APIRouter()

@@ -13,7 +13,7 @@ from lexicode_registry.browse.languages import paradigm_names
 from lexicode_registry.proposals import queue, review, spreadsheet
 from lexicode_registry.proposals.changes import MAX_CHANGES, Draft, NewSource
 from lexicode_registry.proposals.validation import validate
-from lexicode_registry.refusals import Finding, RefusalError, malformed
+from lexicode_registry.support.refusals import Finding, RefusalError, malformed
 from lexicode_registry.web.change_forms import OPERATIONS, to_change, to_fields
 from lexicode_registry.web.visits import Posted, Visit, Visiting, see, text
 

@@ -8,8 +8,8 @@ import regex
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 
-from lexicode.ids import format_id
-from lexicode_registry.refusals import RefusalError
+from lexicode.formats.ids import format_id
+from lexicode_registry.support.refusals import RefusalError
 
 _UNSEEN = regex.compile(r"(?V1)^ +| +$|[\p{Cc}\p{Cf}\p{Cs}\p{Z}--[ \u200c\u200d]]")
 _SIGNS = {" ": "␣", "\n": "↵", "\t": "⇥"}

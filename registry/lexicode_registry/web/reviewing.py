@@ -9,13 +9,13 @@ from pydantic import ValidationError
 from lexicode_registry.api.parameters import Number, Word
 from lexicode_registry.api.proposals import Decision, NewComment
 from lexicode_registry.catalogue.problems import Problem
-from lexicode_registry.paging import DEFAULT_LIMIT
 from lexicode_registry.proposals import queue, review
 from lexicode_registry.proposals.changes import Change, Changes
 from lexicode_registry.proposals.scope import Node, Scope
 from lexicode_registry.proposals.validation import validate
-from lexicode_registry.refusals import malformed
 from lexicode_registry.service import QUEUED
+from lexicode_registry.support.paging import DEFAULT_LIMIT
+from lexicode_registry.support.refusals import malformed
 from lexicode_registry.web.change_forms import OPERATIONS, to_fields
 from lexicode_registry.web.visits import Posted, Visiting, see, text
 

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from lexicode_registry import accounts
-from lexicode_registry.refusals import RefusalError
+from lexicode_registry.people import accounts
+from lexicode_registry.support.refusals import RefusalError
 from lexicode_registry.web.visits import Posted, Visiting, see, text
 
 router = APIRouter()

@@ -9,11 +9,11 @@ from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.datastructures import FormData
 
-from lexicode_registry import accounts
-from lexicode_registry.accounts import Account
 from lexicode_registry.browse.languages import languages
-from lexicode_registry.refusals import RefusalError
+from lexicode_registry.people import accounts
+from lexicode_registry.people.accounts import Account
 from lexicode_registry.service import Shared
+from lexicode_registry.support.refusals import RefusalError
 from lexicode_registry.web.rendering import link, render
 
 _COOKIE = "lexicode_session"

@@ -4,9 +4,10 @@ import shutil
 import pytest
 
 import lexicode
-from lexicode import cache, lockfile, sealed
 from lexicode.errors import FormatError
-from lexicode.release import write_release
+from lexicode.formats import lockfile, sealed
+from lexicode.formats.release import write_release
+from lexicode.pins import cache
 
 
 def reseal(path, **changes):

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 import lexicode
-from lexicode import textio
+from lexicode.inputs import textio
 
 TEXT = "\ufeffThe bus went.\r\n\n\n  Học sinh ශ්\u200dරී \0 # tokens 3\n🦦 die\nno line end"
 

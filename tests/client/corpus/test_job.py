@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from lexicode import storage, textio
 from lexicode.corpus import Corpus, encode_corpus, worker
 from lexicode.errors import InputError, MismatchError
+from lexicode.inputs import storage, textio
 
 LINES = [f"The bus {number} went by. Học sinh {chr(0x13000 + number)} die" for number in range(200)]
 RECORDS = [json.dumps({"text": line}) + "\n" for line in LINES]
@@ -137,9 +137,9 @@ def test_windows_line_ends_that_are_kept_are_mentioned(tiny, tmp_path, caplog):
 
 
 KILLED_AT_THE_FOURTH_SHARD = """
-import itertools, os, sys, lexicode, lexicode.textio
+import itertools, os, sys, lexicode, lexicode.inputs.textio
 from lexicode.corpus import encode_corpus, shard
-lexicode.textio.BLOCK, write, shards = 512, shard.ShardWriter.write, itertools.count(1)
+lexicode.inputs.textio.BLOCK, write, shards = 512, shard.ShardWriter.write, itertools.count(1)
 shard.ShardWriter.write = lambda *a: (write(*a), next(shards) == 4 and os.kill(os.getpid(), 9))[0]
 encode_corpus(lexicode.load(sys.argv[1]), [sys.argv[2]], "out", shard_bytes=2000, threads=1)
 """

@@ -3,12 +3,12 @@ import shutil
 import pytest
 
 import lexicode
-from lexicode import cache
 from lexicode.errors import InputError
-from lexicode.extension import Extension
 from lexicode.fitting import counting, fit
 from lexicode.fitting.merging import METHODS
-from lexicode.ids import PROJECT_PRIVATE
+from lexicode.formats.extension import Extension
+from lexicode.formats.ids import PROJECT_PRIVATE
+from lexicode.pins import cache
 
 CORPUS = (
     "The wombat went to Narnia, as usual.\nA wombat can't ride; as usual it walks.\n" * 10

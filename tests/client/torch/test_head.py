@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from lexicode.errors import DecodeError, InputError
-from lexicode.layout import CHAR_ROW
+from lexicode.formats.sections import CHAR_ROW
 from lexicode.torch import Embedding, Head, Sampler, bits_per_byte
 
 pytestmark = pytest.mark.usefixtures("project")

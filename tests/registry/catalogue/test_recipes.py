@@ -3,8 +3,8 @@ import pytest
 from data.recipes import driver, languages
 from data.recipes.recipe import Recipe
 from lexicode.errors import FormatError, InputError
-from lexicode.records import Form, Source
-from lexicode.release import Release
+from lexicode.formats.records import Form, Source
+from lexicode.formats.release import Release
 from lexicode_registry import releases
 from lexicode_registry.catalogue import facts
 

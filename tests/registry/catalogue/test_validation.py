@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lexicode.records import Language
+from lexicode.formats.records import Language
 from lexicode_registry.catalogue import features, languages
 from lexicode_registry.catalogue.inventory import INVENTORY, UD_FEATURES
 from lexicode_registry.catalogue.problems import Problem

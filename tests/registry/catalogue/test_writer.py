@@ -3,11 +3,11 @@ import unicodedata
 import pytest
 from sqlalchemy import text
 
-from lexicode import ids, records
 from lexicode.errors import InputError
+from lexicode.formats import ids, records
 from lexicode_registry.catalogue import facts as f
 from lexicode_registry.catalogue import paradigms, writer
-from lexicode_registry.models import OPEN, Base
+from lexicode_registry.store.models import OPEN, Base
 
 SOURCE = records.Source("test", "CC0-1.0", "lexicon", "Written for the tests", "")
 FIRST = ids.STANDARD.start

@@ -6,7 +6,7 @@ import wn
 from sqlalchemy import text
 
 from lexicode.errors import InputError
-from lexicode.records import Source
+from lexicode.formats.records import Source
 from lexicode_registry.catalogue import facts as f
 from lexicode_registry.catalogue.writer import write
 from lexicode_registry.exporters import FORMATS

@@ -4,11 +4,11 @@ from typing import NamedTuple
 import pytest
 from sqlalchemy import text
 
-from lexicode.records import Source
+from lexicode.formats.records import Source
 from lexicode_registry.catalogue.writer import Report, write
 from lexicode_registry.importers import importing
 from lexicode_registry.importers.resource import Resource
-from lexicode_registry.models import OPEN
+from lexicode_registry.store.models import OPEN
 
 _HELD = {
     "units": f"SELECT kind, language, text, status, zipf FROM units WHERE until = {OPEN} ORDER BY id",

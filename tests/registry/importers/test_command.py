@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 from sqlalchemy import text
 
-from lexicode.records import Source
+from lexicode.formats.records import Source
 from lexicode_registry.catalogue.facts import Refusal
 from lexicode_registry.catalogue.writer import write
 from lexicode_registry.cli.importing import import_

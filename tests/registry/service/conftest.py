@@ -9,10 +9,11 @@ import uvicorn
 from fastapi.testclient import TestClient
 from psycopg.conninfo import make_conninfo
 
-from lexicode_registry import accounts, releases
-from lexicode_registry.database import Registry
+from lexicode_registry import releases
+from lexicode_registry.people import accounts
 from lexicode_registry.server.app import create_app
 from lexicode_registry.server.process import Listener
+from lexicode_registry.store.database import Registry
 
 ROLES = {"author": "contributor", "other": "contributor", "reviewer": "reviewer", "admin": "admin"}
 

@@ -3,9 +3,9 @@ import unicodedata
 
 import pytest
 
-from lexicode.ids import format_id
-from lexicode.release import Release
-from lexicode_registry.keys import search_key
+from lexicode.formats.ids import format_id
+from lexicode.formats.release import Release
+from lexicode_registry.store.keys import search_key
 from tests.registry.service.samples import FROBNICATE, form, named, word
 
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import lexicode
-from lexicode.ids import parse_id
+from lexicode.formats.ids import parse_id
 from lexicode.registry_client import RegistryClient
 from tests.registry.service.samples import FROBNICATE, SQUIRREL
 

@@ -1,6 +1,6 @@
 import unicodedata
 
-from lexicode.ids import format_id
+from lexicode.formats.ids import format_id
 from tests.registry.service.samples import FROBNICATE, PLURAL, SQUIRREL, form, named, word
 
 

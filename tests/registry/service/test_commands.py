@@ -11,9 +11,9 @@ import pytest
 from click.testing import CliRunner
 
 import lexicode
-from lexicode import ids
 from lexicode.cli import lexicode as lexicode_command
 from lexicode.errors import FormatError, InputError, RegistryError
+from lexicode.formats import ids
 from lexicode.registry_client import RefusedError, RegistryClient
 from lexicode_registry import releases
 from tests.registry.service.samples import FROBNICATE, SQUIRREL, word

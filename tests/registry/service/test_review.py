@@ -5,10 +5,10 @@ import pytest
 from sqlalchemy import text
 from sqlalchemy.exc import IntegrityError
 
-from lexicode import ids
-from lexicode_registry import accounts
+from lexicode.formats import ids
+from lexicode_registry.people import accounts
 from lexicode_registry.proposals.changes import MAX_CHANGES
-from lexicode_registry.server.limits import MAX_BODY_BYTES
+from lexicode_registry.service.limits import MAX_BODY_BYTES
 from tests.registry.service.samples import FROBNICATE, PLURAL, word
 
 

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from lexicode_registry import accounts
 from lexicode_registry.browse.views import FormView
+from lexicode_registry.people import accounts
 from lexicode_registry.proposals.changes import Changes
 from lexicode_registry.web.change_forms import OPERATIONS, to_change, to_fields
 from lexicode_registry.web.paradigm_table import grids

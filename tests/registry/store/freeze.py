@@ -12,13 +12,14 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import text
 
-from lexicode import records
-from lexicode.release import Release
-from lexicode_registry import accounts, releases
-from lexicode_registry.backups import back_up
-from lexicode_registry.cluster import private_cluster
-from lexicode_registry.database import Registry
-from lexicode_registry.startup import become_root
+from lexicode.formats import records
+from lexicode.formats.release import Release
+from lexicode_registry import releases
+from lexicode_registry.admin.backups import back_up
+from lexicode_registry.admin.startup import become_root
+from lexicode_registry.people import accounts
+from lexicode_registry.store.cluster import private_cluster
+from lexicode_registry.store.database import Registry
 from tests.registry.store import sample
 
 FROZEN = Path(__file__).with_name("frozen")

@@ -2,12 +2,13 @@
 
 from sqlalchemy import insert, select, update
 
-from lexicode import ids
-from lexicode import records as r
-from lexicode.release import member_name, serialize, write_release
-from lexicode_registry import models, releases
-from lexicode_registry.community import Proposal
-from lexicode_registry.minting import mint
+from lexicode.formats import ids
+from lexicode.formats import records as r
+from lexicode.formats.release import member_name, serialize, write_release
+from lexicode_registry import releases
+from lexicode_registry.people.models import Proposal
+from lexicode_registry.store import models
+from lexicode_registry.store.minting import mint
 
 BUS, DOG, CHO, CONCEPT, ODD, VOWELS, OMNIBUS, PRINT = ids.STANDARD[:8]
 # Each of these means something to COPY, to SQL or to a line reader.

@@ -3,10 +3,11 @@ from sqlalchemy import inspect
 from sqlalchemy.exc import IntegrityError
 
 from lexicode.errors import FormatError, InputError
-from lexicode_registry import accounts, releases
-from lexicode_registry.backups import back_up, restore
-from lexicode_registry.database import Registry
-from lexicode_registry.models import Base
+from lexicode_registry import releases
+from lexicode_registry.admin.backups import back_up, restore
+from lexicode_registry.people import accounts
+from lexicode_registry.store.database import Registry
+from lexicode_registry.store.models import Base
 from tests.registry.store.commands import failure, output, start
 from tests.registry.store.sample import BUS, add_word, change_unit, propose
 

@@ -8,10 +8,10 @@ import pytest
 from sqlalchemy import text
 
 from lexicode.errors import RegistryError
-from lexicode.release import Release
-from lexicode_registry.database import is_root
-from lexicode_registry.models import Unit
-from lexicode_registry.startup import open_registry
+from lexicode.formats.release import Release
+from lexicode_registry.admin.startup import open_registry
+from lexicode_registry.store.database import is_root
+from lexicode_registry.store.models import Unit
 from tests.registry.store.commands import failure, output, start, wait_until_blocked
 from tests.registry.store.sample import add_word, held, versions
 

@@ -1,6 +1,6 @@
 from click.testing import CliRunner
 
-from lexicode.release import Release
+from lexicode.formats.release import Release
 from lexicode_registry.cli import lexicode_registry
 from tests.registry.store.sample import add_word
 

@@ -6,8 +6,8 @@ import pytest
 from sqlalchemy import text
 
 from lexicode_registry import releases
-from lexicode_registry.models import Unit
 from lexicode_registry.releases.loading import is_empty
+from lexicode_registry.store.models import Unit
 from tests.registry.store import sample
 from tests.registry.store.commands import failure, start, wait_until_blocked
 from tests.registry.store.sample import add_word, held, versions

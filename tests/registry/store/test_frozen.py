@@ -4,11 +4,12 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from lexicode import records
-from lexicode.release import Release
-from lexicode_registry import accounts, releases
-from lexicode_registry.backups import restore
-from lexicode_registry.models import Base
+from lexicode.formats import records
+from lexicode.formats.release import Release
+from lexicode_registry import releases
+from lexicode_registry.admin.backups import restore
+from lexicode_registry.people import accounts
+from lexicode_registry.store.models import Base
 from tests.registry.store import sample
 from tests.registry.store.freeze import FROZEN, changed_blocks, freeze_identities
 

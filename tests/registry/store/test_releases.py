@@ -3,11 +3,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import delete
 
-from lexicode import ids, records
 from lexicode.errors import FormatError, InputError, RegistryError
+from lexicode.formats import ids, records
 from lexicode_registry import releases
-from lexicode_registry.models import Form, Unit
 from lexicode_registry.releases.loading import is_empty
+from lexicode_registry.store.models import Form, Unit
 from tests.registry.store import sample
 from tests.registry.store.sample import BUS, add_form, add_word, change_unit, held, versions
 

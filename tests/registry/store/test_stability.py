@@ -8,12 +8,12 @@ from alembic.migration import MigrationContext
 from sqlalchemy import CheckConstraint, inspect, text
 from sqlalchemy.exc import IntegrityError
 
-from lexicode import ids
 from lexicode.errors import RegistryError
+from lexicode.formats import ids
 from lexicode_registry import releases
-from lexicode_registry.database import Registry
-from lexicode_registry.models import OPEN, Base, Form, Unit
-from lexicode_registry.startup import become_root
+from lexicode_registry.admin.startup import become_root
+from lexicode_registry.store.database import Registry
+from lexicode_registry.store.models import OPEN, Base, Form, Unit
 from tests.registry.store.sample import BUS, DOG, OMNIBUS, PRINT, add_form, add_word, change_unit, held
 
 

@@ -5,11 +5,11 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from sqlalchemy import delete, insert
 
-from lexicode import records
 from lexicode.errors import RegistryError
+from lexicode.formats import records
 from lexicode_registry import releases
-from lexicode_registry.models import Form, Link, Unit
 from lexicode_registry.releases.syncing import sync
+from lexicode_registry.store.models import Form, Link, Unit
 from tests.registry.store import sample
 from tests.registry.store.sample import BUS, DOG, add_form, add_word, change_unit, held, versions
 

@@ -5,14 +5,15 @@ from pathlib import Path
 
 import click
 
-from lexicode import building, loading, lockfile
 from lexicode.cli.options import PATH, encoding_option, json_option, open_tokenizer
 from lexicode.cli.running import emit
-from lexicode.differences import changed_bytes
-from lexicode.documents import Reading, read_texts
-from lexicode.ids import format_id
-from lexicode.release import Release
-from lexicode.tokenizer import Tokenizer
+from lexicode.encoder.tokenizer import Tokenizer
+from lexicode.evaluation.differences import changed_bytes
+from lexicode.formats import lockfile
+from lexicode.formats.ids import format_id
+from lexicode.formats.release import Release
+from lexicode.inputs.documents import Reading, read_texts
+from lexicode.pins import building, loading
 from lexicode.upgrades import Upgrade
 
 

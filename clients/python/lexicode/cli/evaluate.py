@@ -6,14 +6,14 @@ from typing import Any
 
 import click
 
-from lexicode import storage
 from lexicode.cli import options
 from lexicode.cli.display import readable, show_columns
 from lexicode.cli.running import emit
-from lexicode.documents import Reading, read_texts
 from lexicode.errors import InputError
 from lexicode.evaluation import contenders, report, scores
-from lexicode.progress import reporting
+from lexicode.inputs import storage
+from lexicode.inputs.documents import Reading, read_texts
+from lexicode.support.progress import reporting
 
 _ENGLISH = re.compile(r"(^|[._])(en|eng|eng_Latn)(\.|$)", re.IGNORECASE)
 

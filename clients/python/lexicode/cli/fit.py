@@ -6,15 +6,16 @@ from typing import Any
 
 import click
 
-from lexicode import building, loading, lockfile, pinning
 from lexicode.cli import options
 from lexicode.cli.pinning import show_lock
-from lexicode.documents import Reading, read_texts
 from lexicode.errors import InputError
-from lexicode.extension import Extension
 from lexicode.fitting import learning, merging, wordlist
-from lexicode.profile import Profile
-from lexicode.progress import reporting
+from lexicode.formats import lockfile
+from lexicode.formats.extension import Extension
+from lexicode.formats.profile import Profile
+from lexicode.inputs.documents import Reading, read_texts
+from lexicode.pins import building, loading, pinning
+from lexicode.support.progress import reporting
 
 
 @click.command()

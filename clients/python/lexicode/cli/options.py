@@ -8,10 +8,10 @@ from typing import IO, Any, TypeVar
 
 import click
 
-from lexicode import lockfile
-from lexicode.files import replacing
-from lexicode.loading import load
-from lexicode.tokenizer import Tokenizer
+from lexicode.encoder.tokenizer import Tokenizer
+from lexicode.formats import lockfile
+from lexicode.pins.loading import load
+from lexicode.support.files import replacing
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -7,16 +7,17 @@ from typing import Any
 
 import click
 
-from lexicode import building, cache, loading, lockfile, pinning
 from lexicode.cli.options import PATH, json_option, lock_option, output_option, writing
 from lexicode.cli.running import emit
 from lexicode.corpus import Corpus
 from lexicode.corpus.manifest import MANIFEST as CORPUS_MANIFEST
 from lexicode.errors import InputError
-from lexicode.lockfile import Lock
-from lexicode.profile import Profile
-from lexicode.release import MANIFEST, Release
-from lexicode.table import Table
+from lexicode.formats import lockfile
+from lexicode.formats.lockfile import Lock
+from lexicode.formats.profile import Profile
+from lexicode.formats.release import MANIFEST, Release
+from lexicode.formats.table import Table
+from lexicode.pins import building, cache, loading, pinning
 
 
 def _tags(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> list[str] | None:

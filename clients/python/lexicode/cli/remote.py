@@ -10,7 +10,7 @@ import click
 from lexicode.cli import options
 from lexicode.cli.display import readable
 from lexicode.cli.running import emit
-from lexicode.ids import format_id
+from lexicode.formats.ids import format_id
 from lexicode.registry_client import Json, RegistryClient
 
 

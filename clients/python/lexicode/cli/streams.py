@@ -13,11 +13,11 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
-from lexicode import textio
 from lexicode.cli import options
+from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import DecodeError, InputError, MismatchError
-from lexicode.progress import Bar, reporting
-from lexicode.tokenizer import Tokenizer
+from lexicode.inputs import textio
+from lexicode.support.progress import Bar, reporting
 
 _TOKENS = re.compile(r"(?:\s*+[0-9]{1,10}+:[0-9]{1,19}+(?!\S))*+\s*+", re.ASCII)
 _COMMENT = re.compile(r"^#(?: (table|tokens) (\w+))?.*$", re.MULTILINE)

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import click
 
-from lexicode import Token, Tokenizer, textio
+from lexicode import Token, Tokenizer
 from lexicode.cli import options
 from lexicode.cli.display import readable, show_columns
 from lexicode.cli.running import emit
 from lexicode.errors import InputError
-from lexicode.ids import format_id
+from lexicode.formats.ids import format_id
+from lexicode.inputs import textio
 
 _HEADINGS = ("text", "unit", "row", "kind", "label", "language", "modifiers")
 

@@ -15,12 +15,12 @@ from lexicode.compiler.lexicon import Lexicon
 from lexicode.compiler.project import extend
 from lexicode.compiler.selection import select
 from lexicode.errors import FormatError
-from lexicode.extension import Extension
-from lexicode.ids import CONTROL_NAMES
-from lexicode.profile import Profile
-from lexicode.records import Source
-from lexicode.release import Release, notice
-from lexicode.table import ENCODER_VERSION, write_table
+from lexicode.formats.extension import Extension
+from lexicode.formats.ids import CONTROL_NAMES
+from lexicode.formats.profile import Profile
+from lexicode.formats.records import Source
+from lexicode.formats.release import Release, notice
+from lexicode.formats.table import ENCODER_VERSION, write_table
 
 __all__ = ["ENCODER_VERSION", "compile_table"]
 

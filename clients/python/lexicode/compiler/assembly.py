@@ -10,17 +10,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lexicode import layout
 from lexicode.compiler.lexicon import Lexicon, Spelling
 from lexicode.compiler.savings import is_piece
 from lexicode.compiler.selection import Selection
 from lexicode.errors import ProfileError
-from lexicode.extension import MAX_SPELLING, MAX_ZIPF
-from lexicode.profile import Profile
-from lexicode.records import BOUND, KINDS
+from lexicode.formats import sections
+from lexicode.formats.extension import MAX_SPELLING, MAX_ZIPF
+from lexicode.formats.profile import Profile
+from lexicode.formats.records import BOUND, KINDS
 
 MAX_INFLECTIONS = 4096
-_MAX_ATTACHMENTS = (1 << layout.ATTACHMENT_BITS) - 1
+_MAX_ATTACHMENTS = (1 << sections.ATTACHMENT_BITS) - 1
 
 # A piece costs a token, and a little more the rarer it is. Morphemes, and the roots that they join, win a tie in
 # tokens; where the profile splits words, any other piece costs as much as two of them.
@@ -32,16 +32,16 @@ _USES = attrgetter("uses")
 
 def assemble(lexicon: Lexicon, selection: Selection, profile: Profile) -> dict[str, NDArray[Any]]:
     cells = _Cells(lexicon, selection, profile)
-    sections = _Sections(lexicon, profile)
+    written = _Sections(lexicon, profile)
     for number, row in enumerate(selection.rows):
         shares = lexicon.units[row.unit].kind == "concept"
         placed = cells.place(row.spellings, shares)
         baked = min(placed, default=0) if profile.share == "surface" and len(placed) == 1 else 0
-        sections.add_row(row.unit, baked, row.spellings)
+        written.add_row(row.unit, baked, row.spellings)
         for cell in sorted(placed):
-            sections.add_form(number, cell - baked, placed[cell])
-    sections.add_splits(selection.splits)
-    attachments = sections.attachments()
+            written.add_form(number, cell - baked, placed[cell])
+    written.add_splits(selection.splits)
+    attachments = written.attachments()
 
     bare_cost = _TOKEN_COST + MAX_ZIPF + _OTHER_PIECE_COST[profile.split] + 1
     settings = (
@@ -53,13 +53,13 @@ def assemble(lexicon: Lexicon, selection: Selection, profile: Profile) -> dict[s
         len(lexicon.languages.tags) - 1,
     )
     records: dict[str, Sequence[Any]] = {"settings": [settings], **lexicon.unicode.sections(), **attachments}
-    records |= {"rows": sections.rows, "forms": sections.forms, "parts": sections.parts}
+    records |= {"rows": written.rows, "forms": written.forms, "parts": written.parts}
     schema = {"languages": lexicon.languages.tags, "inflections": list(cells.inflections), "variants": cells.variants}
-    arrays = {name: np.array(listed, layout.MEANING[name]) for name, listed in records.items()}
-    arrays["text"] = np.frombuffer(sections.pool, "<u2")
+    arrays = {name: np.array(listed, sections.MEANING[name]) for name, listed in records.items()}
+    arrays["text"] = np.frombuffer(written.pool, "<u2")
     arrays["schema"] = np.frombuffer(json.dumps(schema, separators=(",", ":")).encode(), np.uint8)
     arrays = {name: np.concatenate([array, np.zeros(1, array.dtype)]) for name, array in arrays.items()}
-    arrays["rows"][-1]["first_form"] = len(sections.forms)
+    arrays["rows"][-1]["first_form"] = len(written.forms)
     return arrays
 
 
@@ -80,7 +80,7 @@ class _Cells:
         ranked = sorted(uses.keys() - {""}, key=lambda name: (name not in kept, name != BOUND, -uses[name], name))
         names = ["", *ranked[: max(len(kept), MAX_INFLECTIONS - 1)]]
         self.inflections = {name: number for number, name in enumerate(names)}
-        self._inflection_shift = layout.CELL_SHIFT + (self.variants - 1).bit_length()
+        self._inflection_shift = sections.CELL_SHIFT + (self.variants - 1).bit_length()
         self.language_shift = self._inflection_shift + (len(names) - 1).bit_length()
         if self.language_shift + (len(lexicon.languages.tags) - 2).bit_length() > 32:
             raise ProfileError(
@@ -91,7 +91,7 @@ class _Cells:
         """The first spelling of each cell."""
         numbers, shift, language = self.inflections, self._inflection_shift, with_language << self.language_shift
         return {
-            each.variant << layout.CELL_SHIFT | numbers[each.inflection] << shift | each.language * language: each
+            each.variant << sections.CELL_SHIFT | numbers[each.inflection] << shift | each.language * language: each
             for each in reversed(spellings)
             if each.inflection in numbers
         }
@@ -129,13 +129,13 @@ class _Sections:
         lexicon, language = self._lexicon, spelling.language
         roles = self._roles(spelling) if roles is None else roles
         cost = 0
-        if roles & (layout.STARTS | layout.CONTINUES):
-            preferred = language in self._analysed or roles & layout.CLAIMS
+        if roles & (sections.STARTS | sections.CONTINUES):
+            preferred = language in self._analysed or roles & sections.CLAIMS
             # Digit groups cost alike, so that a number is always cut from the left.
             rarity = 0 if spelling.text.isascii() and spelling.text.isdigit() else MAX_ZIPF - spelling.zipf
             cost = _TOKEN_COST + rarity + (0 if preferred else self._other_cost)
-        roles |= layout.TURKIC * lexicon.languages.turkic[language]
-        language = layout.NEUTRAL if language == lexicon.languages.code else language
+        roles |= sections.TURKIC * lexicon.languages.turkic[language]
+        language = sections.NEUTRAL if language == lexicon.languages.code else language
         offset, length = self._store(spelling.text)
         if self._referenced:
             self._numbers[spelling] = len(self.forms)
@@ -144,22 +144,22 @@ class _Sections:
         )
 
     def _roles(self, spelling: Spelling) -> int:
-        anywhere = layout.STARTS | layout.CONTINUES
+        anywhere = sections.STARTS | sections.CONTINUES
         if spelling.unit in self._morphemes:
-            return layout.CONTINUES if self._morphemes[spelling.unit].text.startswith("-") else anywhere
+            return sections.CONTINUES if self._morphemes[spelling.unit].text.startswith("-") else anywhere
         if spelling.inflection == BOUND:
             return 0
         if self._lexicon.unicode.is_unspaced(spelling.text):
-            return anywhere | layout.CLAIMS * bool(spelling.language)
-        return layout.WORD | anywhere * (not spelling.language or is_piece(spelling, self._lexicon))
+            return anywhere | sections.CLAIMS * bool(spelling.language)
+        return sections.WORD | anywhere * (not spelling.language or is_piece(spelling, self._lexicon))
 
     def add_splits(self, splits: dict[Spelling, list[Spelling]]) -> None:
         """Words that are given as their parts are the forms of one row past the vocabulary."""
         self.rows.append((0, len(self.forms), 0, 0, 0, 0, 0, 0))
         for word, parts in splits.items():
             if all(part in self._numbers for part in parts):
-                self.add_form(len(self.rows) - 1, len(self.parts), word, layout.WORD)
-                self.parts += [*(self._numbers[part] for part in parts), layout.END_OF_PARTS]
+                self.add_form(len(self.rows) - 1, len(self.parts), word, sections.WORD)
+                self.parts += [*(self._numbers[part] for part in parts), sections.END_OF_PARTS]
 
     def attachments(self) -> dict[str, list[tuple[int, bool]]]:
         """The attachments that have a row, the most used first, as a form and whether a space lies between."""

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lexicode import layout
-from lexicode.records import Characters, Mapping
-from lexicode.release import Release
+from lexicode.formats import sections
+from lexicode.formats.records import Characters, Mapping
+from lexicode.formats.release import Release
 
 # Scripts that are written without spaces, so that a word may start anywhere in a chunk.
 UNSPACED = frozenset({"Hani", "Thai", "Laoo", "Khmr", "Mymr", "Tibt"})
@@ -23,16 +23,16 @@ class Unicode:
     def __init__(self, release: Release) -> None:
         assigned = release.read(Characters)
         scripts = sorted({_WRITTEN_WITH.get(span.script, span.script) for span in assigned} - {"Latn", "Zinh", "Zyyy"})
-        self._groups = {script: group for group, script in enumerate(["Latn", *scripts], layout.LATIN)}
-        self.groups = np.full(0x110000, layout.SYMBOL, np.uint8)
+        self._groups = {script: group for group, script in enumerate(["Latn", *scripts], sections.LATIN)}
+        self.groups = np.full(0x110000, sections.SYMBOL, np.uint8)
         self._traits = np.zeros(0x110000, np.uint8)
         letters = np.zeros(0x110000, bool)
         for span in assigned:
             points = slice(span.first, span.last + 1)
             self.groups[points], self._traits[points] = self._group(span), _traits(span)
             letters[points] = span.category[0] == "L"
-        self.groups[list(_JOINERS)] = layout.INHERITS
-        self.groups[ord("\t")] = layout.BLANK
+        self.groups[list(_JOINERS)] = sections.INHERITS
+        self.groups[ord("\t")] = sections.BLANK
         self._group_bytes, self._trait_bytes = self.groups.tobytes(), self._traits.tobytes()
 
         mappings = sorted(release.read(Mapping))
@@ -42,9 +42,9 @@ class Unicode:
         self._lowering = (self._lower, self._lower | _TURKIC_LOWER)
         for point, lower in self._lower.items():
             if lower != point and self._upper.get(lower) == point:
-                self._traits[point] |= layout.CAPITAL
+                self._traits[point] |= sections.CAPITAL
             elif lower == point != self._upper[point]:
-                self._traits[point] |= layout.SMALL
+                self._traits[point] |= sections.SMALL
         self._composites = {(m.base, m.mark): m.character for m in mappings if m.base and m.mark} | _hangul()
         unspaced = [self._groups[script] for script in UNSPACED & self._groups.keys()]
         self._unspaced = self._pattern(unspaced)
@@ -52,19 +52,19 @@ class Unicode:
 
     def _group(self, span: Characters) -> int:
         if span.category == "Zs":
-            return layout.BLANK
+            return sections.BLANK
         if span.category == "Nd":
-            return layout.DIGIT
+            return sections.DIGIT
         if span.category[0] not in "LM":
-            return layout.SYMBOL
-        return self._groups.get(_WRITTEN_WITH.get(span.script, span.script), layout.INHERITS)
+            return sections.SYMBOL
+        return self._groups.get(_WRITTEN_WITH.get(span.script, span.script), sections.INHERITS)
 
     def _pattern(self, groups: list[int]) -> re.Pattern[str]:
         def members(*wanted: int) -> str:
             edges = np.flatnonzero(np.diff(np.isin(self.groups, wanted), prepend=False, append=False)).tolist()
             return "".join(f"\\U{a:08x}-\\U{b - 1:08x}" for a, b in zip(edges[::2], edges[1::2], strict=True))
 
-        return re.compile(f"[{members(*groups)}][{members(*groups, layout.INHERITS)}]*" if groups else "(?!)")
+        return re.compile(f"[{members(*groups)}][{members(*groups, sections.INHERITS)}]*" if groups else "(?!)")
 
     def lower(self, texts: list[str], turkic: bool = False) -> list[str]:
         """Lower-case many texts at once. None may hold a NUL."""
@@ -86,13 +86,14 @@ class Unicode:
         return "".join(map(chr, composed))
 
     def mixes_groups(self, text: str) -> bool:
-        return len({self._group_bytes[ord(character)] for character in text} - {layout.INHERITS}) > 1
+        return len({self._group_bytes[ord(character)] for character in text} - {sections.INHERITS}) > 1
 
     def is_cluster(self, text: str) -> bool:
         """Whether all but the first character are marks, or consonants of a conjunct."""
         traits = [self._trait_bytes[ord(character)] for character in text.replace("\u200d", "")]
         return all(
-            own & layout.EXTENDS or (own & layout.CONSONANT and last & layout.LINKER) for last, own in pairwise(traits)
+            own & sections.EXTENDS or (own & sections.CONSONANT and last & sections.LINKER)
+            for last, own in pairwise(traits)
         )
 
     def is_unspaced(self, text: str) -> bool:
@@ -111,10 +112,10 @@ class Unicode:
 
 def _traits(span: Characters) -> int:
     return (
-        layout.EXTENDS * (span.grapheme_break in ("Extend", "SpacingMark", "ZWJ"))
-        | layout.LINKER * (span.conjunct_break == "Linker")
-        | layout.CONSONANT * (span.conjunct_break == "Consonant")
-        | layout.VIRAMA * (span.combining_class == _VIRAMA_CLASS)
+        sections.EXTENDS * (span.grapheme_break in ("Extend", "SpacingMark", "ZWJ"))
+        | sections.LINKER * (span.conjunct_break == "Linker")
+        | sections.CONSONANT * (span.conjunct_break == "Consonant")
+        | sections.VIRAMA * (span.combining_class == _VIRAMA_CLASS)
     )
 
 

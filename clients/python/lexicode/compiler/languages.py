@@ -1,10 +1,10 @@
 """Which languages a table has, and how much each counts."""
 
 from lexicode.errors import ProfileError
-from lexicode.extension import Extension
-from lexicode.profile import Profile
-from lexicode.records import CODE, NO_LANGUAGE, Language, Unit
-from lexicode.release import Release, member_name
+from lexicode.formats.extension import Extension
+from lexicode.formats.profile import Profile
+from lexicode.formats.records import CODE, NO_LANGUAGE, Language, Unit
+from lexicode.formats.release import Release, member_name
 
 MAX_LANGUAGES = 250
 ONE = 64  # weights are in 64ths

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexicode import layout
 from lexicode.compiler.characters import Unicode
 from lexicode.compiler.languages import Languages
-from lexicode.extension import MAX_SPELLING, MAX_ZIPF
-from lexicode.ids import CHARACTERS
-from lexicode.profile import Profile
-from lexicode.records import BOUND, Attachment, Form, Link, Piece, Unit
-from lexicode.release import Release
+from lexicode.formats import sections
+from lexicode.formats.extension import MAX_SPELLING, MAX_ZIPF
+from lexicode.formats.ids import CHARACTERS
+from lexicode.formats.profile import Profile
+from lexicode.formats.records import BOUND, Attachment, Form, Link, Piece, Unit
+from lexicode.formats.release import Release
 
 WORD_KINDS = ("lemma", "phrase", "sentence")
 MAX_VARIANTS = 64
@@ -64,7 +64,7 @@ class Lexicon:
                     self.links[relation][unit].append((position, target))
         for unit, headword in self.units.items():
             if headword.kind == "group" and headword.status != "deprecated":
-                self.pieces[headword.text] = Spelling(unit, layout.NEUTRAL, headword.text, "", 0, 0, 0)
+                self.pieces[headword.text] = Spelling(unit, sections.NEUTRAL, headword.text, "", 0, 0, 0)
         for weight, tag in zip(languages.weights, languages.tags, strict=True):
             for unit, zipf, _ in zip(*release.columns(Piece, tag), strict=True):
                 self._count_piece(unit, min(max(zipf, 0), MAX_ZIPF), weight)
@@ -121,8 +121,8 @@ class Lexicon:
     def character(self, text: str) -> Spelling:
         """A character as a piece. Its id is its code point, whatever group is spelled the same."""
         if ord(text) not in self.units:
-            self.units[ord(text)] = Headword("character", text, layout.NEUTRAL, "active")
-            self.pieces[text] = Spelling(ord(text), layout.NEUTRAL, text, "", 0, 0, 0)
+            self.units[ord(text)] = Headword("character", text, sections.NEUTRAL, "active")
+            self.pieces[text] = Spelling(ord(text), sections.NEUTRAL, text, "", 0, 0, 0)
         return self.pieces[text]
 
     def find(self, text: str, language: int | None = None) -> Spelling | None:

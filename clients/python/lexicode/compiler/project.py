@@ -2,10 +2,10 @@
 
 from itertools import count
 
-from lexicode import layout
 from lexicode.compiler.lexicon import USES, Headword, Lexicon, Spelling
-from lexicode.extension import Extension, Word
-from lexicode.ids import PROJECT_PRIVATE
+from lexicode.formats import sections
+from lexicode.formats.extension import Extension, Word
+from lexicode.formats.ids import PROJECT_PRIVATE
 
 
 def extend(lexicon: Lexicon, extension: Extension) -> None:
@@ -21,7 +21,7 @@ def extend(lexicon: Lexicon, extension: Extension) -> None:
         if len(text) == 1:
             return lexicon.character(text)
         if text not in lexicon.pieces:
-            lexicon.pieces[text] = add("group", text, layout.NEUTRAL)
+            lexicon.pieces[text] = add("group", text, sections.NEUTRAL)
         return lexicon.pieces[text]
 
     def word(entry: Word) -> Spelling:

@@ -1,7 +1,7 @@
 """How many tokens one use of a spelling saves by having a row, in 512ths."""
 
 from lexicode.compiler.lexicon import Lexicon, Spelling
-from lexicode.layout import MAX_PIECE
+from lexicode.formats.sections import MAX_PIECE
 
 _TOKEN = 512
 # A character is one token with or without a row. It still earns one, slowly, because a model learns it better so.

@@ -12,8 +12,8 @@ from lexicode.compiler.lexicon import Headword, Lexicon, Spelling
 from lexicode.compiler.morphemes import analyses
 from lexicode.compiler.savings import is_piece, saving
 from lexicode.errors import InputError, ProfileError
-from lexicode.ids import CONTROL_NAMES, CONTROLS, PROJECT_PRIVATE, REGISTRY_PRIVATE, parse_id
-from lexicode.profile import Profile
+from lexicode.formats.ids import CONTROL_NAMES, CONTROLS, PROJECT_PRIVATE, REGISTRY_PRIVATE, parse_id
+from lexicode.formats.profile import Profile
 
 _ALWAYS = "\t\n\r" + "".join(chr(point) for point in range(32, 127) if not "A" <= chr(point) <= "Z")
 # A piece lends its savings to a headword of the same spelling unless it has this many times as much.

@@ -4,15 +4,15 @@ import shutil
 from collections.abc import Callable, Generator
 from functools import lru_cache
 
-from lexicode import building, cache
 from lexicode.corpus.destination import WORK, Destination
 from lexicode.corpus.plan import Part
 from lexicode.corpus.worker import Job, Receipt, encode_part
+from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError, MismatchError
-from lexicode.extras import require
-from lexicode.files import replacing
-from lexicode.table import Table
-from lexicode.tokenizer import Tokenizer
+from lexicode.formats.table import Table
+from lexicode.pins import building, cache
+from lexicode.support.extras import require
+from lexicode.support.files import replacing
 
 _TABLE = f"{WORK}/table.lxc"
 _CONNECT_SECONDS = 10

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
-from lexicode import storage
 from lexicode.corpus.shard import SHARD_NAME, Entry
 from lexicode.errors import InputError
+from lexicode.inputs import storage
 
 WORK = "unfinished"
 

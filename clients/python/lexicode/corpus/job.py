@@ -8,15 +8,16 @@ from contextlib import closing
 from threading import Event
 from typing import Any
 
-from lexicode import sealed, storage
 from lexicode.corpus.destination import WORK, Destination
 from lexicode.corpus.manifest import MANIFEST, manifest_bytes
 from lexicode.corpus.plan import Input, Part, plan
 from lexicode.corpus.shard import Entry
 from lexicode.corpus.worker import Job, Receipt, encode_part
-from lexicode.documents import Reading, locate
+from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError, MismatchError
-from lexicode.tokenizer import Tokenizer
+from lexicode.formats import sealed
+from lexicode.inputs import storage
+from lexicode.inputs.documents import Reading, locate
 
 SHARD_BYTES = 32 << 20
 MAX_SHARD_BYTES = 1 << 30
@@ -43,7 +44,7 @@ def encode_corpus(
 
     The arguments are the options of `lexicode corpus`; `reading` takes documents, field, format and encoding.
     """
-    from lexicode.progress import reporting
+    from lexicode.support.progress import reporting
 
     if unknown := reading.keys() - Reading._fields:
         raise InputError(f"there is no option {min(unknown)!r}; those for reading are {', '.join(Reading._fields)}")

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from lexicode import sealed
 from lexicode.corpus.shard import FORMAT, SHARD_NAME, Entry
+from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import FormatError
-from lexicode.tokenizer import Tokenizer
+from lexicode.formats import sealed
 
 MANIFEST = "corpus.json"
 _KIND = "corpus manifest"

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lexicode import storage
-from lexicode.documents import MAX_RECORD_BYTES, Reading, Span
 from lexicode.errors import InputError
-from lexicode.extras import require
+from lexicode.inputs import storage
+from lexicode.inputs.documents import MAX_RECORD_BYTES, Reading, Span
+from lexicode.support.extras import require
 
 _PROBE = 1 << 16
 

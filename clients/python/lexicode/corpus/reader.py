@@ -10,8 +10,8 @@ from typing import Any
 
 from lexicode.corpus.manifest import read_manifest
 from lexicode.corpus.shard import Shard, joined
+from lexicode.encoder.tokenizer import Tokenizer, Tokens
 from lexicode.errors import FormatError, InputError, MismatchError
-from lexicode.tokenizer import Tokenizer, Tokens
 
 # Each mapping holds a file descriptor, and a process may have as few as 256.
 _OPEN_SHARDS = 128

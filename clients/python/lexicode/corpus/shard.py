@@ -13,8 +13,8 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lexicode.encoder.tokenizer import Tokens
 from lexicode.errors import FormatError, MismatchError
-from lexicode.tokenizer import Tokens
 
 FORMAT = 1
 MAGIC = b"LXS\0"

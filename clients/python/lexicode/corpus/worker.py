@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexicode import sealed, storage
 from lexicode.corpus.destination import Destination
 from lexicode.corpus.plan import Part
 from lexicode.corpus.shard import Entry, ShardWriter
-from lexicode.documents import Batch, Reading, read_span
-from lexicode.tokenizer import Tokenizer
+from lexicode.encoder.tokenizer import Tokenizer
+from lexicode.formats import sealed
+from lexicode.inputs import storage
+from lexicode.inputs.documents import Batch, Reading, read_span
 
 MAX_LISTED_FAULTS = 1000
 

@@ -11,11 +11,11 @@ from unittest.mock import patch
 import numpy as np
 from numpy.typing import NDArray
 
-from lexicode import storage
+from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError
-from lexicode.extras import require
-from lexicode.ids import CHARACTERS
-from lexicode.tokenizer import Tokenizer
+from lexicode.formats.ids import CHARACTERS
+from lexicode.inputs import storage
+from lexicode.support.extras import require
 
 
 class Cut(NamedTuple):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from lexicode.errors import InputError
 from lexicode.evaluation.contenders import Contender
-from lexicode.extras import require
+from lexicode.support.extras import require
 
 RENYI_ALPHA = 2.5
 ALL_FILES = "all files"

@@ -8,13 +8,13 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from lexicode import layout
+from lexicode.encoder.reference.characters import Characters
+from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError
 from lexicode.fitting.merging import Numbers
-from lexicode.records import CODE, NO_LANGUAGE
-from lexicode.reference.characters import Characters
-from lexicode.table import Table
-from lexicode.tokenizer import Tokenizer
+from lexicode.formats import sections
+from lexicode.formats.records import CODE, NO_LANGUAGE
+from lexicode.formats.table import Table
 
 MAX_CHARACTERS = 128 << 20
 NO_ROW = -1
@@ -98,7 +98,7 @@ class Counts:
         self.spaced = np.fromiter(map(self.characters.is_spaced, chunks), bool, len(chunks))
         surfaces = [chunk[spaced:] for chunk, spaced in zip(chunks, self.spaced.tolist(), strict=True)]
         words: dict[str, int] = defaultdict(count().__next__)
-        self.word_of = np.array([words[self.characters.in_case(text, layout.LOWER, False)] for text in surfaces])
+        self.word_of = np.array([words[self.characters.in_case(text, sections.LOWER, False)] for text in surfaces])
         self.words = list(words)
         self.counts = np.bincount(self.word_of[numbers], times).astype(np.int64)
         self.rows = np.full(len(words), NO_ROW)

@@ -8,13 +8,13 @@ from itertools import count, pairwise
 
 import numpy as np
 
+from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError
-from lexicode.extension import MAX_SPELLING, MAX_ZIPF, Extension, Word
 from lexicode.fitting.counting import NO_ROW, Counts, sample
 from lexicode.fitting.merging import BREAK, METHODS, Merger
-from lexicode.layout import MAX_PIECE
-from lexicode.records import CODE, NO_LANGUAGE
-from lexicode.tokenizer import Tokenizer
+from lexicode.formats.extension import MAX_SPELLING, MAX_ZIPF, Extension, Word
+from lexicode.formats.records import CODE, NO_LANGUAGE
+from lexicode.formats.sections import MAX_PIECE
 
 DEFAULT_METHOD = "pairwise"
 

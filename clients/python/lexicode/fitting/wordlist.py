@@ -5,14 +5,14 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-from lexicode import sheets
-from lexicode.documents import Reading, read_texts
+from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError
-from lexicode.extension import MAX_SPELLING, Word
 from lexicode.fitting.learning import language_tag
-from lexicode.records import NO_LANGUAGE
-from lexicode.storage import suffix
-from lexicode.tokenizer import Tokenizer
+from lexicode.formats.extension import MAX_SPELLING, Word
+from lexicode.formats.records import NO_LANGUAGE
+from lexicode.inputs import sheets
+from lexicode.inputs.documents import Reading, read_texts
+from lexicode.inputs.storage import suffix
 
 _HEADINGS = ("word", "text")
 

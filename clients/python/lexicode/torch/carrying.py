@@ -5,8 +5,8 @@ from typing import overload
 import torch
 from torch import Tensor
 
+from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.synthetic import SyntheticDimensions
-from lexicode.tokenizer import Tokenizer
 from lexicode.torch.embedding import Embedding, random_directions
 from lexicode.torch.head import Head
 from lexicode.upgrades import ReleaseLike, Upgrade

@@ -12,8 +12,8 @@ from transformers import AutoModel, AutoModelForCausalLM, PreTrainedConfig, PreT
 from transformers.modeling_outputs import CausalLMOutputWithPast
 from transformers.utils.hub import cached_file
 
+from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError
-from lexicode.tokenizer import Tokenizer
 from lexicode.torch.carrying import carry
 from lexicode.torch.embedding import Embedding, check_table
 from lexicode.torch.generation import Generation, generate

@@ -13,7 +13,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from lexicode.tokenizer import Tokenizer
+from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.torch.head import Head
 
 _BEAM = 1024

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, embedding_bag
 
+from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import DecodeError, InputError, MismatchError
 from lexicode.synthetic import SyntheticDimensions
-from lexicode.tokenizer import Tokenizer
 from lexicode.torch.spelling import SLOTS, spelling_features
 from lexicode.upgrades import ReleaseLike
 

@@ -6,10 +6,10 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import NDArray
 
-from lexicode.ids import CHARACTERS
-from lexicode.records import Link
-from lexicode.release import Release
-from lexicode.tokenizer import Tokenizer
+from lexicode.encoder.tokenizer import Tokenizer
+from lexicode.formats.ids import CHARACTERS
+from lexicode.formats.records import Link
+from lexicode.formats.release import Release
 from lexicode.upgrades import ReleaseLike, release_of
 
 _PLACES = (0, 1, 2, -3, -2, -1)

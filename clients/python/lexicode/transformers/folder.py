@@ -3,11 +3,11 @@
 import shutil
 from pathlib import Path
 
-from lexicode import lockfile
+from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError, LexicodeError, MismatchError
-from lexicode.files import replacing
-from lexicode.lockfile import BUNDLED, ExtensionPin, Lock, ReleasePin
-from lexicode.tokenizer import Tokenizer
+from lexicode.formats import lockfile
+from lexicode.formats.lockfile import BUNDLED, ExtensionPin, Lock, ReleasePin
+from lexicode.support.files import replacing
 
 TABLE = "table.lxc"
 LOCK = lockfile.NAME

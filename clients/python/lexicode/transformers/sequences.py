@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError
-from lexicode.tokenizer import Tokenizer
 
 Tokens = NDArray[np.int64]
 ROW, MODIFIERS, START, END = range(4)

@@ -11,8 +11,8 @@ from transformers import AddedToken, BatchEncoding, PreTrainedTokenizer
 from transformers.tokenization_utils_base import TruncationStrategy
 from transformers.utils.generic import PaddingStrategy, to_py_obj
 
+from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError
-from lexicode.tokenizer import Tokenizer
 from lexicode.transformers import chat, folder, sequences
 from lexicode.transformers.sequences import MODIFIERS, ROW, START, Tokens
 

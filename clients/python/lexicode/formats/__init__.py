@@ -1,0 +1,1 @@
+"""What is stored: each module reads and writes one format of docs/reference/formats.md."""

@@ -1,0 +1,1 @@
+"""Finding a release, pinning it, and caching its tables."""

@@ -1,0 +1,82 @@
+"""Choosing a release, writing the lock, and checking that all it names is intact."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from lexicode.errors import FormatError, InputError, RegistryError
+from lexicode.formats import lockfile
+from lexicode.formats.extension import Extension
+from lexicode.formats.lockfile import ExtensionPin, Lock, ReleasePin
+from lexicode.formats.profile import Profile
+from lexicode.formats.release import Release
+from lexicode.formats.table import Table
+from lexicode.pins import building, cache, loading
+from lexicode.support.files import replacing
+
+
+def choose_release(version: str | None, registry: str | None, path: Path | None, held: ReleasePin | None) -> ReleasePin:
+    """The release that `lexicode pin` means. `held` is the one pinned so far, which stays unless another is named."""
+    if registry and path:
+        raise InputError("a release comes from --registry or from --release; give one of them")
+    if not registry and not path and held:
+        if version in (None, held.version):
+            return held
+        if "://" in str(held.origin):
+            registry = str(held.origin)
+    if registry:
+        return _from_registry(registry, version or "latest")
+    release = loading.pin_release(path) if path else loading.bundled()
+    if version not in (None, "latest", release.version):
+        raise InputError(
+            f"{path or 'the bundled release'} is {release.version}, not {version}; name a registry with --registry URL"
+        )
+    return release
+
+
+def pin(path: Path, release: ReleasePin, profile: Profile, extension: ExtensionPin | None) -> Lock:
+    """Compile, since the lock records the table's digest, and write the lock."""
+    lock = Lock(release, profile, extension, Table(building.build_table(release, profile, extension)).digest)
+    with replacing(path) as scratch:
+        scratch.write_bytes(lockfile.lock_bytes(lock, path.parent))
+    return lock
+
+
+def pin_with(path: Path, release: ReleasePin, profile: Profile, extension: Extension, file: Path) -> Lock:
+    """Pin a new extension. It takes the place of the old file only once it has compiled."""
+    with replacing(file) as scratch:
+        extension.write(scratch)
+        building.build_table(release, profile, ExtensionPin(scratch, extension.digest))
+    return pin(path, release, profile, ExtensionPin(file, extension.digest))
+
+
+def verify_lock(path: Path) -> Lock:
+    lock = lockfile.read_lock(path, exact=True)
+    if lock.extension:
+        building.open_extension(lock.extension)
+    for cached, remedy in (
+        (cache.archive_path(lock.release.digest), "delete it, and it will be downloaded when needed"),
+        (cache.table_path(lock.release, lock.profile, lock.extension), "run `lexicode compile` to make it again"),
+    ):
+        try:
+            if cached.exists():
+                (Table if cached.suffix == ".lxc" else Release)(cached).verify()
+        except FormatError as error:
+            raise FormatError(f"{cached} in the cache is damaged; {remedy}") from error
+    building.open_release(lock.release).verify()
+    loading.locked(lock)
+    return lock
+
+
+def _from_registry(url: str, version: str) -> ReleasePin:
+    from lexicode.registry_client import RegistryClient
+
+    with RegistryClient(url) as registry:
+        if "@" in urlsplit(registry.url).netloc:
+            raise InputError("the registry's URL holds a user name or password, which the lock would publish; drop it")
+        listed = registry.release(version)
+        try:
+            release = ReleasePin(listed["version"], lockfile.checked_digest(listed["digest"]), registry.url)
+        except (KeyError, TypeError, ValueError) as error:
+            raise RegistryError(f"{url} does not answer as a Lexicode registry; check the URL") from error
+    building.download(release)
+    return release

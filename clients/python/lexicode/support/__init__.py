@@ -1,0 +1,1 @@
+"""What any program needs: whole files, progress bars and optional libraries."""

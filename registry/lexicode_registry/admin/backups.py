@@ -1,0 +1,58 @@
+"""A backup: the whole database, archives and accounts included, as one consistent file in pg_dump's custom format."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from sqlalchemy import inspect, text
+
+from lexicode.errors import FormatError, InputError, RegistryError
+from lexicode.support.files import replacing
+from lexicode_registry.people import audit
+from lexicode_registry.store.cluster import program
+from lexicode_registry.store.database import Registry
+from lexicode_registry.store.models import ArchivePart
+
+
+def back_up(registry: Registry, path: Path) -> None:
+    """Write a backup. The registry can go on serving and writing."""
+    if not inspect(registry.engine).has_table(ArchivePart.__tablename__):
+        raise RegistryError("this database holds no registry; check --data-dir and DATABASE_URL")
+    with replacing(path) as scratch:
+        # It holds the hashes of the tokens.
+        scratch.touch(mode=0o600)
+        if failure := _run(registry, "pg_dump", "--format=custom", "--compress=1", f"--file={scratch}"):
+            raise RegistryError(f"cannot write {path} ({failure}); check the folder and its space")
+
+
+def restore(registry: Registry, path: Path) -> None:
+    """Fill a database that has no tables, wholly or not at all, and bring its schema up to date."""
+    if inspect(registry.engine).get_table_names():
+        raise InputError("this database is not empty; restore into a new --data-dir or a new database")
+    source = str(path.absolute())
+    listing = subprocess.run([program("pg_restore"), "--list", source], capture_output=True, check=False)
+    if f" {ArchivePart.__tablename__} ".encode() not in listing.stdout:
+        reason = _reason(listing.stderr) or "it lacks a registry's tables"
+        raise FormatError(f"cannot read {path} ({reason}); name a file that `lexicode-registry backup` wrote")
+    if failure := _run(registry, "pg_restore", "--single-transaction", "--no-owner", "--no-privileges", source):
+        raise FormatError(f"cannot restore {path} ({failure}); check the disk's space, or use another backup")
+    registry.migrate()
+    with registry.engine.begin() as connection:
+        audit.record(connection, audit.OPERATOR, "registry.restore", "registry")
+        connection.execute(text("ANALYZE"))
+
+
+def _run(registry: Registry, name: str, *arguments: str) -> str | None:
+    """Why the program failed, if it did."""
+    # Other users can read a command line, so the password goes by the environment.
+    password = conninfo_to_dict(registry.url).get("password")
+    address = {key: value for key, value in conninfo_to_dict(registry.url).items() if key != "password"}
+    environment = os.environ | ({"PGPASSWORD": str(password)} if password else {})
+    command = [str(program(name)), "--no-password", f"--dbname={make_conninfo('', **address)}", *arguments]
+    done = subprocess.run(command, capture_output=True, env=environment, check=False)
+    return None if done.returncode == 0 else _reason(done.stderr) or f"{name} ended with status {done.returncode}"
+
+
+def _reason(errors: bytes) -> str:
+    return errors.decode(errors="replace").partition("error: ")[2].partition("\n")[0]

@@ -1,0 +1,1 @@
+"""Who may write, and the record of what they did."""

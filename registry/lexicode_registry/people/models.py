@@ -1,0 +1,93 @@
+"""The tables about people and what they do: tokens, proposals, comments and the audit log. No release holds them."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from sqlalchemy import BigInteger, CheckConstraint, ForeignKey, Identity, Index, Integer, UniqueConstraint, func
+from sqlalchemy import text as sql
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+from sqlalchemy.orm import Mapped, mapped_column
+
+from lexicode_registry.store.models import Base
+
+Serial = Annotated[int, mapped_column(BigInteger, Identity(), primary_key=True)]
+Now = Annotated[datetime, mapped_column(server_default=func.now())]
+
+
+class Token(Base):
+    """An account is the name that its tokens share."""
+
+    __tablename__ = "tokens"
+    __table_args__ = (CheckConstraint("role IN ('contributor', 'reviewer', 'admin')", "role"),)
+    id: Mapped[Serial]
+    account: Mapped[str]
+    role: Mapped[str]
+    digest: Mapped[str] = mapped_column(unique=True)
+    created: Mapped[Now]
+    revoked: Mapped[datetime | None]
+
+
+class BrowserSession(Base):
+    __tablename__ = "browser_sessions"
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    token: Mapped[int] = mapped_column(BigInteger, ForeignKey("tokens.id"))
+    expires: Mapped[datetime]
+
+
+class Proposal(Base):
+    __tablename__ = "proposals"
+    __table_args__ = (
+        CheckConstraint("status IN ('open', 'accepted', 'rejected', 'withdrawn')", "status"),
+        CheckConstraint("(status = 'open') = (decided IS NULL)", "decided"),
+        Index("proposals_open_content", "author", "fingerprint", unique=True, postgresql_where=sql("status = 'open'")),
+        Index("proposals_queue", "status", "id"),
+        Index("proposals_units", "units", postgresql_using="gin"),
+    )
+    id: Mapped[Serial]
+    author: Mapped[str]
+    title: Mapped[str]
+    description: Mapped[str]
+    source: Mapped[Any] = mapped_column(JSONB, nullable=True)
+    changes: Mapped[list[Any]] = mapped_column(JSONB)
+    warnings: Mapped[list[Any]] = mapped_column(JSONB)
+    fingerprint: Mapped[str]
+    revision: Mapped[int] = mapped_column(server_default="1")
+    status: Mapped[str] = mapped_column(server_default="open")
+    created: Mapped[Now]
+    decided: Mapped[datetime | None]
+    decided_by: Mapped[str | None]
+    reason: Mapped[str] = mapped_column(server_default="")
+    # Once accepted: the unit that each change added or changed, if any.
+    units: Mapped[list[int | None]] = mapped_column(ARRAY(Integer), server_default="{}")
+
+
+class RequestKey(Base):
+    """Ties an Idempotency-Key to what its first request made."""
+
+    __tablename__ = "request_keys"
+    account: Mapped[str] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    fingerprint: Mapped[str]
+    proposal: Mapped[int] = mapped_column(BigInteger, ForeignKey("proposals.id"))
+
+
+class Comment(Base):
+    __tablename__ = "comments"
+    __table_args__ = (UniqueConstraint("proposal", "author", "key"),)
+    id: Mapped[Serial]
+    proposal: Mapped[int] = mapped_column(BigInteger, ForeignKey("proposals.id"))
+    author: Mapped[str]
+    text: Mapped[str]
+    key: Mapped[str | None]
+    created: Mapped[Now]
+
+
+class AuditEntry(Base):
+    __tablename__ = "audit_log"
+    __table_args__ = (Index("audit_log_subject", "subject", "id"),)
+    id: Mapped[Serial]
+    time: Mapped[Now]
+    actor: Mapped[str]
+    action: Mapped[str]
+    subject: Mapped[str]
+    detail: Mapped[dict[str, Any]] = mapped_column(JSONB)

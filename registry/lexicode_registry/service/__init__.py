@@ -1,0 +1,73 @@
+"""What routes and pages share in one worker."""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Annotated, cast
+
+import anyio
+from fastapi import Depends, Request
+from sqlalchemy import Connection
+
+from lexicode_registry import releases
+from lexicode_registry.browse.languages import Census
+from lexicode_registry.browse.snapshot import Snapshot
+from lexicode_registry.people.accounts import Account
+from lexicode_registry.service.limits import RateLimit
+from lexicode_registry.service.lookups import Lane
+from lexicode_registry.service.tokenizers import Tables
+from lexicode_registry.store.database import Registry
+
+_CATALOGUE_WRITERS = 3
+
+
+class Service:
+    def __init__(self, registry: Registry, writes_a_minute: int) -> None:
+        self.registry = registry
+        self.census = Census()
+        self.tables = Tables(registry)
+        self.writes = RateLimit(writes_a_minute, "writes an account")
+        self.catalogue_writers = anyio.Semaphore(_CATALOGUE_WRITERS)
+        # Reading outside a transaction saves two round trips, and the rollback that would drop prepared statements.
+        self._reading = registry.engine.execution_options(isolation_level="AUTOCOMMIT")
+        self.lane = Lane(self.reading)
+
+    def close(self) -> None:
+        self.tables.close()
+        self.lane.close()
+
+    def reading(self) -> Connection:
+        return self._reading.connect()
+
+    @contextmanager
+    def snapshot(self, release: str | None = None) -> Iterator[Snapshot]:
+        with self.reading() as connection:
+            yield Snapshot.of(connection, release)
+
+    def transaction(self) -> AbstractContextManager[Connection]:
+        """Commits as its block ends, and so before any answer is sent."""
+        return self.registry.engine.begin()
+
+    def admit(self, account: Account, role: str) -> Account:
+        """Let an account make one write that needs this role."""
+        self.writes.count(account.name)
+        account.require(role)
+        return account
+
+    def cut(self, account: Account, version: str | None) -> releases.Published:
+        return releases.cut(self.registry, version, actor=account.name)
+
+
+async def _service(request: Request) -> Service:
+    return cast(Service, request.app.state.service)
+
+
+Shared = Annotated[Service, Depends(_service)]
+
+
+async def _queue_up(service: Shared) -> AsyncIterator[None]:
+    async with service.catalogue_writers:
+        yield
+
+
+# For routes that may wait minutes for an import to end. They queue without a thread, so that readers keep theirs.
+QUEUED = [Depends(_queue_up)]

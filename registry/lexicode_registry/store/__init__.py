@@ -1,0 +1,1 @@
+"""Postgres: the connection, the catalogue's tables, and what is kept with each unit."""

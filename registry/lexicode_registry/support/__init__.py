@@ -1,0 +1,1 @@
+"""What every way of asking the registry shares: refusals, and lists in pages."""
