@@ -1,0 +1,159 @@
+"""The one check that a spelling passes before it gets a permanent id. It needs no database.
+
+What is certain is cleaned, what leaves the spelling in doubt is refused, and what is only unusual passes as suspect.
+"""
+
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+from lexicode.records import CODE
+from lexicode_registry.catalogue import markup
+from lexicode_registry.catalogue.languages import in_own_script
+from lexicode_registry.catalogue.orthography import TWO_ALPHABETS, Orthography, matching_key, orthography
+from lexicode_registry.catalogue.problems import Problem, quoted
+from lexicode_registry.catalogue.spelling import MAX_SPELLING, composed, exact, spelling
+
+__all__ = ["Vetted", "matching_key", "vet", "vetted_text"]
+
+_WORD_KINDS = ("lemma", "phrase", "sentence", "morpheme")
+_LONGEST_PLAIN = MAX_SPELLING // 3
+
+# Letters with their marks, of which none is doubled, invisible or phonetic.
+_PLAIN = regex.compile(r"(?V1)(?!\p{M})(?:[\p{L}--[\p{DI}ˈˌːˑ]]++|([\p{M}--\p{DI}])(?!\1))++")
+_INVISIBLE = regex.compile(
+    # Joiners spell only in scripts that join or stack, and selectors only after an ideograph or a symbol.
+    r"[\u00ad\u034f\u061c\u200b\u200e\u200f\u2027\u202a-\u202e\u2060-\u2069\u3164\uffa0\ufeff]"
+    r"|(?<=[\p{Latin}\p{Cyrillic}\p{Greek}\p{Han}\p{Hangul}\p{Thai}]\p{M}*)[\u200c\u200d]+"
+    r"|(?<=\p{Sinhala})\u200c+|(?<=\u200c)\u200c+|(?<=\u200d)\u200d+|(?<=\p{LC})[\ufe00-\ufe0f]"
+)
+_LOOSE_JOINERS = regex.compile(r"(?<!\S)[\u200c\u200d]+|[\u200c\u200d]+(?!\S)")
+_DOUBLED_MARK = regex.compile(r"(\p{Mn})\1+")
+_PHONETIC_STRESS = regex.compile("[ˈˌ]")
+_SUBSTANCE = regex.compile(r"[\p{L}\p{M}\p{S}\p{Co}\p{Nl}]")
+_LETTER = regex.compile(r"\p{L}")
+# The bytes of a letter's UTF-8, as Windows-1252 shows them: é is Ã©, д is Ð´, and ’ is â€™.
+_LATER_BYTE = f"[{bytes(range(0x80, 0xC0)).decode('cp1252', 'ignore')}]"
+_GARBLED = regex.compile(rf"[ÃÐÑ](?![’”»]){_LATER_BYTE}|\p{{Ll}}[ÂÄÅ]{_LATER_BYTE}|(?:â€|à[¤-¹]|á[º»]){_LATER_BYTE}")
+_DOUBTS = (
+    (TWO_ALPHABETS, "mixes Latin and Cyrillic letters"),
+    (regex.compile(r"\p{Co}"), "has a character of a private font"),
+    (regex.compile(r"\p{Ll}\d+\p{Ll}|^\d+\.? \p{L}"), "has a figure among its letters"),
+    (regex.compile(r"\p{L}[*@$%¦¬§¶©®™°]|[@$%§¶©°•]\p{L}|^['‘].*['’]$|[ˈˌ]|^[:/]|\s[-–—:]\s"), "has an unusual sign"),
+)
+
+
+class Vetted(NamedTuple):
+    text: str
+    homograph: int = 0  # the number that was written on it, if any
+    cleaned: tuple[str, ...] = ()  # what was taken out, such as "a footnote mark"
+    doubt: str = ""  # why it looks suspect, such as "mixes Latin and Cyrillic letters"
+
+
+def vet(text: str, language: str, kind: str = "lemma") -> Vetted:
+    """The spelling to file for a unit of this kind, or for one of its forms. Raises `Problem` if there is none."""
+    if kind not in _WORD_KINDS or language == CODE:
+        return Vetted(spelling(kind, text, language))
+    habits = orthography(language)
+    if len(text) <= _LONGEST_PLAIN and _is_plain(text, habits):
+        return Vetted(text) if in_own_script(language, text) else Vetted(text, doubt=_doubt(text, language, habits))
+    return _vet_in_full(text, language, kind)
+
+
+def vetted_text(text: str, language: str, kind: str = "lemma") -> str | None:
+    """For those who only sift a list: the clean spelling, or None if it is refused or suspect."""
+    try:
+        vetted = vet(text, language, kind)
+    except Problem:
+        return None
+    return None if vetted.doubt else vetted.text
+
+
+def _is_plain(text: str, habits: Orthography) -> bool:
+    if text.isascii():
+        return text.isalpha() and text not in markup.PLACEHOLDERS and text not in markup.LIKELY_PLACEHOLDERS
+    return (
+        _PLAIN.fullmatch(text) is not None
+        and unicodedata.is_normalized("NFC", text)
+        and habits.unmarked(habits.recoded(text)) == text
+        and not TWO_ALPHABETS.search(text)
+        and "palochka" not in habits.signs
+        and not _GARBLED.search(text)
+    )
+
+
+@lru_cache(maxsize=1 << 12)
+def _vet_in_full(written: str, language: str, kind: str) -> Vetted:
+    habits = orthography(language)
+    text = composed(" ".join(exact(written, 2 * MAX_SPELLING).split()))
+    if _GARBLED.search(text):
+        raise Problem("bad-character", f"{quoted(text)} is UTF-8 that was read as Latin-1; mend the file's encoding")
+    homograph, cleaned = 0, list[str]()
+    # Markup may be nested, as in **bank**[1].
+    while text not in markup.PLACEHOLDERS and (step := next(_cleanings(text, kind, habits), None)):
+        text, homograph = composed(" ".join(step.text.split())), homograph or step.homograph
+        cleaned += step.cleaned
+    if text in markup.PLACEHOLDERS:
+        raise Problem("placeholder", f"{quoted(text)} stands for no value; give a word, or leave it out")
+    text = spelling(kind, text, language)
+    if not _SUBSTANCE.search(text):
+        raise Problem("no-word", f"{quoted(text)} has no letter; give a word")
+    for sign in _signs(kind, habits) if _LETTER.search(text) else ():
+        if sign.pattern.search(text):
+            raise Problem("markup", f"{quoted(written.strip())} {sign.reason}")
+    return Vetted(text, homograph, tuple(dict.fromkeys(cleaned)), _doubt(text, language, habits))
+
+
+def _cleanings(text: str, kind: str, habits: Orthography) -> Iterator[Vetted]:
+    """Each way in which the text can be made one step cleaner."""
+    visible = _INVISIBLE.sub("", text)
+    respellings = (
+        ("another encoding", habits.recoded(text)),
+        ("an invisible character", visible if kind == "morpheme" else _LOOSE_JOINERS.sub("", visible)),
+        ("a doubled mark", _DOUBLED_MARK.sub(r"\1", text)),
+        ("a look-alike letter", habits.in_one_alphabet(text)),
+        ("a mark of stress or length", habits.unmarked(_PHONETIC_STRESS.sub("", text) if habits.settled else text)),
+    )
+    yield from (Vetted(respelled, cleaned=(name,)) for name, respelled in respellings if respelled != text)
+    for name, pattern in _removals(kind, habits):
+        if found := pattern.fullmatch(text):
+            number = found.groupdict().get("number")
+            yield Vetted(found["word"], unicodedata.digit(number) if number else 0, (name,))
+
+
+def _removals(kind: str, habits: Orthography) -> Iterator[markup.Removal]:
+    yield from markup.REMOVALS
+    if kind != "sentence":
+        yield markup.PUNCTUATION
+        if habits.settled:
+            yield markup.FINAL_COLON
+    if habits.settled and "tone_numbers" not in habits.signs:
+        yield markup.RAISED_NUMBER
+
+
+def _signs(kind: str, habits: Orthography) -> Iterator[markup.Sign]:
+    yield from (sign for sign in markup.SIGNS if kind != "sentence" or sign.in_sentences)
+    if kind in ("lemma", "phrase"):
+        yield markup.LOOSE_END
+    if kind in ("lemma", "morpheme") and not habits.phonetic and "tone_numbers" not in habits.signs:
+        yield markup.FINAL_NUMBER
+    if habits.settled:
+        yield markup.LENGTH_MARK
+        if "middle_dot" not in habits.signs:
+            yield markup.SYLLABLE_DOTS
+
+
+def _doubt(text: str, language: str, habits: Orthography) -> str:
+    if text in markup.LIKELY_PLACEHOLDERS:
+        return "may stand for no value"
+    if not _LETTER.search(text):
+        return "" if any(unicodedata.category(character)[0] == "M" for character in text) else "has no letter"
+    if habits.phonetic:
+        return ""
+    if not in_own_script(language, text):
+        return f"is not in a script of {language}"
+    tonal = "tone_numbers" in habits.signs
+    return next((doubt for pattern, doubt in _DOUBTS if pattern.search(text) and not (tonal and "figure" in doubt)), "")
