@@ -13,6 +13,19 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture
+def bundle(tmp_path_factory, monkeypatch):
+    """`bundle(*releases)` adds to the package's releases, which start as none."""
+    folder = tmp_path_factory.mktemp("bundle")
+    monkeypatch.setattr("lexicode.formats.bundle.FOLDER", folder)
+
+    def add(*releases):
+        for release in releases:
+            (folder / release.version).symlink_to(release.path)
+
+    return add
+
+
 @pytest.fixture(scope="session")
 def tiny_release(tmp_path_factory):
     return write_tiny_release(tmp_path_factory.mktemp("tiny-release"))

@@ -235,6 +235,6 @@ def tiny_tables(more_words=None):
     return tables
 
 
-def write_tiny_release(folder, version="1.0.0", tables=None):
+def write_tiny_release(folder, version="1.0.0", tables=None, encoder=1):
     members = ((member_name(*key), serialize(records)) for key, records in (tables or tiny_tables()).items())
-    return write_release(folder, version, unicodedata.unidata_version, members, preset=0)
+    return write_release(folder, version, unicodedata.unidata_version, members, encoder=encoder, preset=0)

@@ -8,18 +8,16 @@ import pytest
 from click.testing import CliRunner
 
 from lexicode.cli import main
-from lexicode.formats.release import Release
 
 
 @pytest.fixture
-def project(tmp_path, monkeypatch, tiny_release):
+def project(tmp_path, monkeypatch, bundle, tiny_release):
     """An empty current folder and an empty cache, with the tiny release in the bundled one's place."""
     folder = tmp_path / "project"
     folder.mkdir()
     monkeypatch.chdir(folder)
     monkeypatch.setenv("LEXICODE_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr("lexicode.pins.loading._SEED_MANIFEST", tiny_release.path / "manifest.json")
-    monkeypatch.setattr(Release, "bundled", lambda: tiny_release)
+    bundle(tiny_release)
     return folder
 
 

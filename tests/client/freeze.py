@@ -12,7 +12,7 @@ from lexicode import Profile, load
 from lexicode.corpus import encode_corpus, shard
 from lexicode.formats import lockfile
 from lexicode.formats.extension import Extension, Word
-from lexicode.pins import loading, pinning
+from lexicode.pins import pinning, releases
 from tests.tiny_release import write_tiny_release
 
 FROZEN = Path(__file__).with_name("frozen")
@@ -31,9 +31,9 @@ def tokens(lock):
 def freeze(folder, scratch):
     write_tiny_release(scratch / "release").pack(folder / "release.zip")
     extension = Extension((Word("wombat", "en", 50),), {"bat": 45}, ("USER",))
-    release, profile = loading.pin_release(folder / "release.zip"), Profile(size=4096, attach=True)
+    release, profile = releases.pin_release(folder / "release.zip"), Profile(size=4096, attach=True)
     pinning.pin_with(folder / "tiny.lock", release, profile, extension, folder / "tiny.fit")
-    pinning.pin(folder / "seed.lock", loading.bundled(), Profile(), None)
+    pinning.pin(folder / "seed.lock", releases.bundled(), Profile(), None)
     (scratch / "texts.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in TEXTS))
     encode_corpus(load(folder / "tiny.lock"), [scratch / "texts.jsonl"], folder / "corpus")
     expected = {"texts": TEXTS} | {name: tokens(folder / name) for name in ("tiny.lock", "seed.lock")}

@@ -15,8 +15,8 @@ from lexicode.errors import MismatchError
 from lexicode.formats.ids import REGISTRY_PRIVATE
 from lexicode.formats.records import Link
 from lexicode.formats.release import Release
-from lexicode.pins import cache
-from lexicode.pins.loading import PathLike, bundled, release_at
+from lexicode.pins.releases import at_hand, release_at
+from lexicode.support.files import PathLike
 
 ReleaseLike = PathLike | Release | None
 
@@ -115,9 +115,7 @@ def release_of(tokenizer: Tokenizer, given: ReleaseLike = None) -> Release | Non
     digest = tokenizer.metadata["release_digest"]
     if given is not None and given.digest != digest:
         raise MismatchError(f"the table is of release {digest}, not {given.digest}; pass its own as release=")
-    if given is None and cache.archive_path(digest).exists():
-        return Release(cache.archive_path(digest))
-    return given or (Release.bundled() if bundled().digest == digest else None)
+    return given or at_hand(digest)
 
 
 def _rows(tokenizer: Tokenizer) -> list[Row]:

@@ -29,7 +29,7 @@ def seal(connection: Connection) -> int:
 
 def publish(connection: Connection, epoch: int, release: Release) -> Published:
     described = {"version": release.version, "digest": release.digest, "unicode": release.unicode}
-    connection.execute(insert(models.Release).values(epoch=epoch, **described))
+    connection.execute(insert(models.Release).values(epoch=epoch, encoder=release.encoder, **described))
     with TemporaryDirectory() as scratch:
         packed = Path(scratch, "release.zip")
         release.pack(packed)

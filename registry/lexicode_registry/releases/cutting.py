@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
@@ -18,6 +19,15 @@ from lexicode_registry.store.database import Registry
 from lexicode_registry.store.models import State
 
 Progress = Callable[[str], None]
+
+
+class _Heading(NamedTuple):
+    """What a release is before it has a digest."""
+
+    epoch: int
+    version: str
+    unicode: str
+    encoder: int
 
 
 def cut(
@@ -38,9 +48,10 @@ def cut(
         version = next_version(connection, version, name)
         newest = next(iter(published(connection)), None)
         with registry.writing() as sealing:
-            unicode = sealing.execute(select(State.unicode)).scalar_one()
+            unicode, encoder = sealing.execute(select(State.unicode, State.encoder)).one()
             epoch = seal(sealing)
-        with _written(registry, connection, epoch, version, unicode, newest, progress) as release:
+        heading = _Heading(epoch, version, unicode, encoder)
+        with _written(registry, connection, heading, newest, progress) as release:
             made = publish(connection, epoch, release)
         audit.record(connection, actor, "release.cut", f"release/{version}", digest=made.digest)
         return made
@@ -53,7 +64,7 @@ def export_release(registry: Registry, version: str, path: Path, *, progress: Pr
         raise InputError(f"{path} exists; name a new folder, or a file that ends in .zip")
     with registry.reading() as connection:
         wanted = find(connection, version)
-        with _written(registry, connection, wanted.epoch, wanted.version, wanted.unicode, wanted, progress) as release:
+        with _written(registry, connection, wanted, wanted, progress) as release:
             if release.digest != wanted.digest:
                 raise RegistryError(f"the catalogue no longer gives the digest of {wanted.version}; restore a backup")
             if archive:
@@ -67,16 +78,14 @@ def export_release(registry: Registry, version: str, path: Path, *, progress: Pr
 def _written(
     registry: Registry,
     connection: Connection,
-    epoch: int,
-    version: str,
-    unicode: str,
+    heading: _Heading | Published,
     similar: Published | None,
     progress: Progress | None,
 ) -> Iterator[Release]:
     """An epoch as a release in a scratch folder. Members that `similar` has too are not compressed again."""
 
     def reported() -> Iterator[tuple[str, bytes]]:
-        for name, content in members(connection, epoch):
+        for name, content in members(connection, heading.epoch):
             if progress:
                 progress(f"Writing {name}")
             yield name, content
@@ -84,7 +93,14 @@ def _written(
     with TemporaryDirectory(prefix="lexicode-") as scratch:
         try:
             previous = saved_archive(registry, similar.epoch, Path(scratch, "previous.zip")) if similar else None
-            release = write_release(Path(scratch, "release"), version, unicode, reported(), previous=previous)
+            release = write_release(
+                Path(scratch, "release"),
+                heading.version,
+                heading.unicode,
+                reported(),
+                encoder=heading.encoder,
+                previous=previous,
+            )
         except OSError as error:
             raise RegistryError(f"cannot write in {scratch}: {error.strerror}; make room, or set TMPDIR") from error
         yield release

@@ -62,7 +62,7 @@ def _load(connection: Connection, release: Release, progress: Callable[[str], No
     private = (models.Unit.id >= ids.REGISTRY_PRIVATE.start) & models.Unit.holds()
     if connection.scalar(select(exists().where(private))):
         raise FormatError(f"release {release.version} holds private-use ids; tell whoever cut it")
-    connection.execute(update(models.State).values(unicode=release.unicode))
+    connection.execute(update(models.State).values(unicode=release.unicode, encoder=release.encoder))
     loaded = publish(connection, seal(connection), release)
     audit.record(connection, audit.OPERATOR, "release.load", f"release/{loaded.version}", digest=loaded.digest)
     if not first:

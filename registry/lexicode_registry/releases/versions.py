@@ -30,6 +30,7 @@ class Published(NamedTuple):
     digest: str
     unicode: str
     created: datetime
+    encoder: int = 1
 
 
 def published(connection: Connection) -> list[Published]:

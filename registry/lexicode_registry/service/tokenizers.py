@@ -8,7 +8,6 @@ from typing import Any
 import lexicode
 from lexicode.errors import RegistryError
 from lexicode.pins import cache
-from lexicode.pins.building import filling
 from lexicode.support.files import replacing
 from lexicode_registry.releases import Published
 from lexicode_registry.releases.archives import saved_archive
@@ -53,7 +52,7 @@ class Tables:
 
     def _compile(self, release: Published, profile: dict[str, Any]) -> lexicode.Tokenizer:
         archive = cache.archive_path(release.digest)
-        with filling(archive):
+        with cache.filling(archive):
             if not archive.exists():
                 with replacing(archive) as scratch:
                     saved_archive(self._registry, release.epoch, scratch)

@@ -36,6 +36,7 @@ Small = Annotated[int, mapped_column(SmallInteger)]
 Optional = Annotated[str, mapped_column(server_default="")]
 Band = Annotated[int, mapped_column(SmallInteger, server_default="0")]
 Rank = Annotated[int, mapped_column(server_default="0")]
+Encoder = Annotated[int, mapped_column(server_default="1")]
 
 
 class Base(DeclarativeBase):
@@ -52,6 +53,7 @@ class State(Base):
     root: Mapped[bool]
     draft: Mapped[int]
     unicode: Mapped[str]
+    encoder: Mapped[Encoder]
 
 
 class Release(Base):
@@ -60,6 +62,7 @@ class Release(Base):
     version: Mapped[str] = mapped_column(unique=True)
     digest: Mapped[str]
     unicode: Mapped[str]
+    encoder: Mapped[Encoder]
     created: Mapped[datetime] = mapped_column(server_default=func.now())
 
 
@@ -289,4 +292,14 @@ class Attachment(Fact):
     language: Mapped[str]
     slot: Mapped[str]
     text: Mapped[str]
+    source: Mapped[str]
+
+
+class Respelling(Fact):
+    __tablename__ = "respellings"
+    __table_args__ = _keyed("language", "rule", "listed", "typed")
+    language: Mapped[str]
+    rule: Mapped[str]
+    listed: Mapped[str]
+    typed: Mapped[str]
     source: Mapped[str]

@@ -92,8 +92,8 @@ def test_verify_catches_a_cut_or_missing_file_in_a_folder(release, name):
 
 
 def test_a_newer_format_asks_for_an_upgrade(release):
-    rewrite_manifest(release.path, lambda manifest: manifest.update(format=2))
-    with pytest.raises(FormatError, match=r"format 2.*upgrade"):
+    rewrite_manifest(release.path, lambda manifest: manifest.update(format=3))
+    with pytest.raises(FormatError, match=r"format 3.*upgrade"):
         Release(release.path)
 
 

@@ -28,10 +28,9 @@ def test_a_table_is_compiled_once_for_each_profile(project):
     assert len(cached()) == 2
 
 
-@pytest.mark.parametrize("number", ["ENCODER_VERSION", "FORMAT"])
-def test_another_encoder_or_layout_has_its_own_cache_entry(project, monkeypatch, number):
+def test_another_table_format_has_its_own_cache_entry(project, monkeypatch):
     before = lexicode.load().path
-    monkeypatch.setattr(cache, number, 99)
+    monkeypatch.setattr(cache, "FORMAT", 99)
     assert lexicode.load().path != before
 
 

@@ -13,7 +13,7 @@ from lexicode.formats import lockfile
 from lexicode.formats.ids import format_id
 from lexicode.formats.release import Release
 from lexicode.inputs.documents import Reading, read_texts
-from lexicode.pins import building, loading
+from lexicode.pins import loading, releases
 from lexicode.upgrades import Upgrade
 
 
@@ -83,7 +83,7 @@ def diff(
 def _pinned_release(source: Path | None) -> Release | None:
     if source is None or loading.is_table(path := loading.resolve(source)):
         return None
-    return building.open_release(lockfile.read_lock(path).release)
+    return releases.open_release(lockfile.read_lock(path).release)
 
 
 def _about(tokenizer: Tokenizer) -> dict[str, object]:

@@ -14,7 +14,7 @@ from lexicode.formats import lockfile
 from lexicode.formats.extension import Extension
 from lexicode.formats.profile import Profile
 from lexicode.inputs.documents import Reading, read_texts
-from lexicode.pins import building, loading, pinning
+from lexicode.pins import building, loading, pinning, releases
 from lexicode.support.progress import reporting
 
 
@@ -50,7 +50,7 @@ def fit(
         raise click.UsageError("name FILES to fit to, or use --word, --words or --control")
     lock = lock or lockfile.find_lock(Path.cwd()) or Path(lockfile.NAME)
     held = lockfile.read_lock(lock) if lock.exists() else None
-    release, profile = (held.release, held.profile) if held else (loading.bundled(), Profile())
+    release, profile = (held.release, held.profile) if held else (releases.bundled(), Profile())
     earlier = held.extension if held else None
     extension = building.open_extension(earlier) if earlier else Extension()
     output = output or (earlier.path if earlier else lock.with_suffix(".fit"))

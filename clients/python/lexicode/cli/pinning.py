@@ -17,7 +17,7 @@ from lexicode.formats.lockfile import Lock
 from lexicode.formats.profile import Profile
 from lexicode.formats.release import MANIFEST, Release
 from lexicode.formats.table import Table
-from lexicode.pins import building, cache, loading, pinning
+from lexicode.pins import building, cache, loading, pinning, releases
 
 
 def _tags(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> list[str] | None:
@@ -35,7 +35,7 @@ def _weights(_context: click.Context, _option: click.Parameter, given: tuple[str
 @click.command()
 @click.argument("version", required=False)
 @click.option("--registry", metavar="URL", help="Download the release from this registry.")
-@click.option("--release", type=PATH, help="Pin this archive or folder.")
+@click.option("--release", metavar="RELEASE", help="A bundled version, latest, an archive or a folder.")
 @click.option("--languages", metavar="TAGS", multiple=True, callback=_tags, help="As en,vi, preferred first; or all.")
 @click.option("--size", type=int, help="Most rows.")
 @click.option("--include", metavar="WORD", multiple=True, help="A word or id that must get a row. Repeatable.")
@@ -52,7 +52,7 @@ def _weights(_context: click.Context, _option: click.Parameter, given: tuple[str
 def pin(
     version: str | None,
     registry: str | None,
-    release: Path | None,
+    release: str | None,
     extension: Path | None,
     reset: bool,
     lock: Path,
@@ -61,16 +61,17 @@ def pin(
 ) -> None:
     """Write lexicode.lock: a release, a profile and their table's digest.
 
-    With no registry, the bundled release is pinned. What an existing lock says stays unless an option changes it.
+    VERSION is a release's number or `latest`, which a new project takes. What an existing lock says stays unless an
+    option changes it.
     """
     held = lockfile.read_lock(lock) if lock.exists() and not reset else None
     given = {name: value for name, value in fields.items() if value not in (None, ())}
     if given.get("languages") == ["all"]:
         given["languages"] = None
-    profile = Profile.of(**(held.profile.as_dict() if held else {}) | given)
+    chosen = pinning.choose_release(version, registry, release, held.release if held else None)
+    profile = Profile.for_encoder(chosen.encoder, **(held.profile.as_dict() if held else {}) | given)
     extension = extension or (held.extension.path if held and held.extension else None)
     additions = loading.pin_extension(extension) if extension else None
-    chosen = pinning.choose_release(version, registry, release, held.release if held else None)
     show_lock(pinning.pin(lock, chosen, profile, additions), lock, as_json)
 
 
@@ -78,7 +79,7 @@ def show_lock(lock: Lock, path: Path, as_json: bool) -> None:
     if as_json:
         emit(lock.fields(path.parent))
         return
-    defaults = Profile().as_dict()
+    defaults = Profile.for_encoder(lock.release.encoder).as_dict()
     changed = [f"{name}={value}" for name, value in lock.profile.as_dict().items() if value != defaults[name]]
     click.echo(f"Pinned release {lock.release.version} ({lock.release.origin}) in {path}")
     click.echo(f"profile  {', '.join(changed) or 'default'}")
@@ -100,7 +101,7 @@ def compile_(lock: Path | None, output: Path | None, as_json: bool) -> None:
         building.build_table(pinned.release, pinned.profile, pinned.extension)
         tokenizer = loading.locked(pinned)
     else:
-        tokenizer = loading.load(building.build_table(loading.bundled(), Profile(), None))
+        tokenizer = loading.load(building.build_table(releases.bundled(), Profile(), None))
     if output:
         with tokenizer.path.open("rb") as cached, writing(output) as copy:
             shutil.copyfileobj(cached, copy)
@@ -133,7 +134,7 @@ def verify(paths: tuple[Path, ...], as_json: bool) -> None:
 def _in_use() -> list[Path]:
     if lock := lockfile.find_lock(Path.cwd()):
         return [lock]
-    return [Release.bundled().path, *filter(Path.exists, [cache.table_path(loading.bundled(), Profile(), None)])]
+    return [Release.bundled().path, *filter(Path.exists, [cache.table_path(releases.bundled(), Profile(), None)])]
 
 
 def _verify(path: Path) -> tuple[str, str]:

@@ -45,10 +45,11 @@ def compile_table(
     profile: Profile,
     path: Path,
     *,
+    encoder: int | None = None,
     extension: Extension | None = None,
     progress: Callable[[str], object] | None = None,
 ) -> str:
-    """Write the table and return its digest."""
+    """Write the table and return its digest. `encoder` is the release's unless a lock names another."""
     report = progress or (lambda _stage: None)
     own = extension or Extension()
     languages = Languages(release, profile, own)
@@ -70,7 +71,7 @@ def compile_table(
         ) from error
     report("indexing the table")
     metadata = {
-        "encoder": ENCODER_VERSION,
+        "encoder": encoder or release.encoder,
         "release": release.version,
         "release_digest": release.digest,
         "unicode": release.unicode,

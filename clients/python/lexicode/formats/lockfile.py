@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lexicode.errors import FormatError
 from lexicode.formats import sealed
 from lexicode.formats.profile import Profile
-from lexicode.formats.table import ENCODER_VERSION
+from lexicode.formats.versions import checked_encoder
 
 FORMAT = 1
 NAME = "lexicode.lock"
@@ -19,6 +19,7 @@ class ReleasePin(NamedTuple):
     version: str
     digest: str
     origin: str | Path  # BUNDLED, a registry's URL, or an archive or folder
+    encoder: int = 1
 
 
 class ExtensionPin(NamedTuple):
@@ -34,7 +35,7 @@ class Lock(NamedTuple):
 
     def fields(self, folder: Path) -> dict[str, object]:
         """What is written. Paths are relative to the lock's folder, so that a project can be moved."""
-        version, digest, origin = self.release
+        version, digest, origin, encoder = self.release
         extension = self.extension
         return {
             "release": version,
@@ -42,7 +43,7 @@ class Lock(NamedTuple):
             "origin": _relative(origin, folder) if isinstance(origin, Path) else origin,
             "profile": self.profile.as_dict(),
             "extension": extension and {"path": _relative(extension.path, folder), "digest": extension.digest},
-            "encoder": ENCODER_VERSION,
+            "encoder": encoder,
             "table_digest": self.table,
         }
 
@@ -55,13 +56,12 @@ def find_lock(folder: Path) -> Path | None:
 def read_lock(path: Path, *, exact: bool = False) -> Lock:
     fields = sealed.read(path, "lock", FORMAT, _REMEDY, exact=exact)
     try:
-        if fields["encoder"] != ENCODER_VERSION:
-            raise FormatError(f"{path} needs encoder {fields['encoder']}, not {ENCODER_VERSION}; upgrade lexicode")
+        encoder = checked_encoder(fields["encoder"], path)
         origin, extension = fields["origin"], fields["extension"]
         if origin.startswith("."):
             origin = path.parent / origin
         return Lock(
-            ReleasePin(str(fields["release"]), checked_digest(fields["release_digest"]), origin),
+            ReleasePin(str(fields["release"]), checked_digest(fields["release_digest"]), origin, encoder),
             Profile.of(**fields["profile"]),
             None
             if extension is None

@@ -10,6 +10,7 @@ from lexicode.errors import ProfileError
 MIN_SIZE = 512
 MAX_SIZE = 1_000_000
 MAX_WEIGHT = 1000
+DEFAULT_SIZES = {1: 200_000, 2: 250_000}  # by encoder version
 CHOICES: dict[str, tuple[object, ...]] = {
     "digits": (1, 2, 3),
     "share": ("lemma", "surface", "concept"),
@@ -22,7 +23,7 @@ CHOICES: dict[str, tuple[object, ...]] = {
 @dataclass(frozen=True)
 class Profile:
     languages: tuple[str, ...] | None = None
-    size: int = 200_000
+    size: int = DEFAULT_SIZES[1]
     include: tuple[str | int, ...] = ()
     digits: int = 3
     share: str = "lemma"
@@ -64,6 +65,11 @@ class Profile:
         if unknown := sorted(given.keys() - names):
             raise ProfileError(f"a profile has no field {unknown[0]!r:.40}; its fields are {', '.join(names)}")
         return cls(**given)
+
+    @classmethod
+    def for_encoder(cls, encoder: int, /, **given: Any) -> "Profile":
+        """What is not given is that encoder's default."""
+        return cls.of(**{"size": DEFAULT_SIZES[encoder]} | given)
 
     def as_dict(self) -> dict[str, Any]:
         plain = {known.name: getattr(self, known.name) for known in fields(self)}

@@ -154,6 +154,15 @@ class Attachment(NamedTuple):
     source: str
 
 
+class Respelling(NamedTuple):
+    """`typed` may stand for `listed` in a word of the language, by the rule of that name. It needs encoder 2."""
+
+    rule: str
+    listed: str  # "" for a mark that may be inserted
+    typed: str
+    source: str
+
+
 # Stored once, as NAME.tsv.
 SHARED_TABLES: dict[type, str] = {
     Source: "sources",
@@ -174,4 +183,5 @@ LANGUAGE_TABLES: dict[type, str] = {
     Piece: "pieces",
     ParadigmRule: "paradigms",
     Attachment: "attachments",
+    Respelling: "respellings",
 }

@@ -11,17 +11,18 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from importlib.resources import files
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
 import numpy as np
 
 from lexicode.errors import FormatError
+from lexicode.formats import bundle
 from lexicode.formats.records import LANGUAGE_TABLES, SHARED_TABLES, Source
+from lexicode.formats.versions import checked_encoder
 from lexicode.support.files import replacing
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 NOTICE = "NOTICE"
 MAX_MANIFEST_BYTES = 16 << 20
@@ -81,6 +82,7 @@ def write_release(
     unicode: str,
     members: Iterable[tuple[str, bytes]],
     *,
+    encoder: int = 1,
     preset: int = 6,
     previous: "Release | None" = None,
 ) -> "Release":
@@ -97,7 +99,10 @@ def write_release(
             else:
                 path.write_bytes(lzma.compress(content, preset=preset))
             listed[name] = {"bytes": len(content), "records": content.count(b"\n"), "sha256": sha256}
-    manifest: dict[str, Any] = {"format": FORMAT, "version": version, "unicode": unicode, "members": listed}
+    manifest: dict[str, Any] = {"format": 1, "version": version, "unicode": unicode, "members": listed}
+    # What encoder 1 can compile stays in format 1, so that its digest is the same whichever Lexicode writes it.
+    if encoder > 1:
+        manifest |= {"format": FORMAT, "encoder": encoder}
     manifest["digest"] = _digest(manifest)
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=1, sort_keys=True) + "\n", "utf-8")
     release = Release(folder)
@@ -116,6 +121,7 @@ class Release:
                 raise FormatError(f"{path} is release format {manifest['format']}, not {FORMAT}; upgrade lexicode")
             if manifest["digest"] != _digest(manifest):
                 raise ValueError("its digest does not match")
+            self.encoder = checked_encoder(manifest.get("encoder", 1), path)
             self.version = str(manifest["version"])
             self.unicode = str(manifest["unicode"])
             self.digest = str(manifest["digest"])
@@ -129,8 +135,8 @@ class Release:
                 )
 
     @classmethod
-    def bundled(cls) -> "Release":
-        return cls(Path(str(files("lexicode") / "releases/1.0.0")))
+    def bundled(cls, version: str = bundle.DEFAULT) -> "Release":
+        return cls(bundle.folder(version))
 
     @property
     def folders(self) -> list[str]:

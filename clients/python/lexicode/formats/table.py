@@ -16,10 +16,11 @@ from numpy.typing import NDArray
 from lexicode import _native
 from lexicode.errors import FormatError, InputError, MismatchError
 from lexicode.formats.sections import MEANING
+from lexicode.formats.versions import checked_encoder
 
 MAGIC = b"\x89LXC\r\n\x1a\n"
 FORMAT = 1
-ENCODER_VERSION = 1
+ENCODER_VERSION = 1  # of a bare `load()`
 # The arrangement of the search sections. They follow from the meaning, so another arrangement is simply rebuilt.
 LAYOUT = 1
 
@@ -108,8 +109,7 @@ class Table:
         directory = json.loads(text)
         self.digest = str(directory["digest"])
         self.metadata: dict[str, Any] = directory["metadata"]
-        if (encoder := self.metadata["encoder"]) != ENCODER_VERSION:
-            raise FormatError(f"{self.path} needs encoder version {encoder}, not {ENCODER_VERSION}; upgrade lexicode")
+        self.encoder = checked_encoder(self.metadata["encoder"], self.path)
         self._layout = directory["layout"]
         self._stored = {
             name: np.frombuffer(self._map, np.uint8, count, start + offset)

@@ -3,12 +3,15 @@
 import os
 import sys
 from _blake2 import blake2b  # hashlib's own, without the milliseconds that it spends loading OpenSSL
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from lexicode.errors import InputError
 from lexicode.formats import sealed
 from lexicode.formats.lockfile import ExtensionPin, ReleasePin
 from lexicode.formats.profile import Profile
-from lexicode.formats.table import ENCODER_VERSION, FORMAT
+from lexicode.formats.table import FORMAT
 
 
 def folder() -> Path:
@@ -22,7 +25,7 @@ def folder() -> Path:
 
 
 def table_path(release: ReleasePin, profile: Profile, extension: ExtensionPin | None) -> Path:
-    key = sealed.canonical([release.digest, profile.as_dict(), extension and extension.digest, ENCODER_VERSION, FORMAT])
+    key = sealed.canonical([release.digest, profile.as_dict(), extension and extension.digest, release.encoder, FORMAT])
     return folder() / "tables" / f"{blake2b(key, digest_size=16).hexdigest()}.lxc"
 
 
@@ -33,3 +36,21 @@ def copied_table_path(digest: str) -> Path:
 
 def archive_path(digest: str) -> Path:
     return folder() / "releases" / f"{digest}.zip"
+
+
+@contextmanager
+def filling(path: Path) -> Iterator[None]:
+    """Hold the right to write one cache entry. The system releases it if the process is killed."""
+    from filelock import FileLock
+
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        held = FileLock(path.with_suffix(".busy")).acquire()
+    except OSError as error:
+        raise InputError(
+            f"cannot write to the cache {path.parent}: {error.strerror}; set LEXICODE_CACHE to a folder with space"
+        ) from error
+    with held:
+        for abandoned in path.parent.glob(f".{path.name}.*.part"):
+            abandoned.unlink()
+        yield

@@ -3,25 +3,18 @@
 A program's start-up runs through here, so what only a cold cache needs is in `building`, and imported late.
 """
 
-import json
-import os
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import FormatError, InputError, MismatchError
 from lexicode.formats import lockfile
-from lexicode.formats.lockfile import BUNDLED, ExtensionPin, Lock, ReleasePin
+from lexicode.formats.lockfile import ExtensionPin, Lock, ReleasePin
 from lexicode.formats.profile import Profile
 from lexicode.pins import cache
-
-if TYPE_CHECKING:
-    from lexicode.formats.release import Release
-
-PathLike = str | os.PathLike[str]
-
-_SEED_MANIFEST = Path(__file__).parents[1] / "releases/1.0.0/manifest.json"
+from lexicode.pins.releases import bundled, pin_release
+from lexicode.support.files import PathLike, checked_path
 
 
 def load(
@@ -35,16 +28,16 @@ def load(
     """Open a tokenizer. Its table is compiled on first use, then cached.
 
     `source` is a lock, a folder that holds one, or a table. Without it, the table comes from the profile's fields and
-    the bundled release, or the archive or folder `release`, plus the file `extension` that `lexicode fit` wrote.
-    `backend="python"` gives the reference encoder.
+    `release`, plus the file `extension` that `lexicode fit` wrote. `release` is a bundled version, "latest", an archive
+    or a folder; without it, it is 1.0.0 for good. `backend="python"` gives the reference encoder.
     """
     if source is None:
-        chosen = Profile.of(**profile)
-        pinned = bundled() if release is None else pin_release(_path(release))
-        return compiled(pinned, chosen, None if extension is None else pin_extension(_path(extension)), backend)
+        pinned = bundled() if release is None else pin_release(release)
+        chosen = Profile.for_encoder(pinned.encoder, **profile)
+        return compiled(pinned, chosen, None if extension is None else pin_extension(checked_path(extension)), backend)
     if profile or release is not None or extension is not None:
         raise InputError(f"{source} already fixes the release and the profile; pass it alone, or pass only those")
-    path = resolve(_path(source))
+    path = resolve(checked_path(source))
     return Tokenizer(path, backend) if is_table(path) else locked(lockfile.read_lock(path), backend)
 
 
@@ -61,27 +54,6 @@ def is_table(path: Path) -> bool:
         raise InputError(
             f"cannot read {path}: {error.strerror}; name a lock or a table, or run `lexicode pin`"
         ) from error
-
-
-def bundled() -> ReleasePin:
-    try:
-        manifest = json.loads(_SEED_MANIFEST.read_bytes())
-        return ReleasePin(manifest["version"], manifest["digest"], BUNDLED)
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise FormatError(f"cannot read the bundled release ({error}); install lexicode again") from error
-
-
-def release_at(path: PathLike) -> "Release":
-    from lexicode.formats.release import Release
-
-    if not _path(path).exists():
-        raise InputError(f"there is no release at {path}; name an archive or its folder")
-    return Release(Path(path))
-
-
-def pin_release(path: Path) -> ReleasePin:
-    release = release_at(path)
-    return ReleasePin(release.version, release.digest, path)
 
 
 def pin_extension(path: Path) -> ExtensionPin:
@@ -110,9 +82,3 @@ def locked(lock: Lock, backend: str = "native") -> Tokenizer:
             " install the version of lexicode that wrote it, or run `lexicode pin` and retrain"
         )
     return tokenizer
-
-
-def _path(given: PathLike) -> Path:
-    if not isinstance(given, str | os.PathLike) or "\0" in str(given):
-        raise InputError(f"expected a path, not {given!r:.60}; give profile fields by name, as in languages=['en']")
-    return Path(given)

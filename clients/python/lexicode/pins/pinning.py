@@ -1,35 +1,35 @@
 """Choosing a release, writing the lock, and checking that all it names is intact."""
 
 from pathlib import Path
-from urllib.parse import urlsplit
 
-from lexicode.errors import FormatError, InputError, RegistryError
+from lexicode.errors import FormatError, InputError
 from lexicode.formats import lockfile
+from lexicode.formats.bundle import LATEST
 from lexicode.formats.extension import Extension
 from lexicode.formats.lockfile import ExtensionPin, Lock, ReleasePin
 from lexicode.formats.profile import Profile
 from lexicode.formats.release import Release
 from lexicode.formats.table import Table
-from lexicode.pins import building, cache, loading
-from lexicode.support.files import replacing
+from lexicode.pins import building, cache, loading, releases
+from lexicode.support.files import PathLike, replacing
 
 
-def choose_release(version: str | None, registry: str | None, path: Path | None, held: ReleasePin | None) -> ReleasePin:
+def choose_release(
+    version: str | None, registry: str | None, name: PathLike | None, held: ReleasePin | None
+) -> ReleasePin:
     """The release that `lexicode pin` means. `held` is the one pinned so far, which stays unless another is named."""
-    if registry and path:
+    if registry and name:
         raise InputError("a release comes from --registry or from --release; give one of them")
-    if not registry and not path and held:
+    if not registry and not name and held:
         if version in (None, held.version):
             return held
-        if "://" in str(held.origin):
+        if "://" in str(held.origin) and not Path(version or "").exists():
             registry = str(held.origin)
     if registry:
-        return _from_registry(registry, version or "latest")
-    release = loading.pin_release(path) if path else loading.bundled()
-    if version not in (None, "latest", release.version):
-        raise InputError(
-            f"{path or 'the bundled release'} is {release.version}, not {version}; name a registry with --registry URL"
-        )
+        return releases.pin_from_registry(registry, version or LATEST)
+    release = releases.pin_release(name or version or LATEST)
+    if name and version not in (None, LATEST, release.version):
+        raise InputError(f"{name} is {release.version}, not {version}; name a registry with --registry URL")
     return release
 
 
@@ -62,21 +62,6 @@ def verify_lock(path: Path) -> Lock:
                 (Table if cached.suffix == ".lxc" else Release)(cached).verify()
         except FormatError as error:
             raise FormatError(f"{cached} in the cache is damaged; {remedy}") from error
-    building.open_release(lock.release).verify()
+    releases.open_release(lock.release).verify()
     loading.locked(lock)
     return lock
-
-
-def _from_registry(url: str, version: str) -> ReleasePin:
-    from lexicode.registry_client import RegistryClient
-
-    with RegistryClient(url) as registry:
-        if "@" in urlsplit(registry.url).netloc:
-            raise InputError("the registry's URL holds a user name or password, which the lock would publish; drop it")
-        listed = registry.release(version)
-        try:
-            release = ReleasePin(listed["version"], lockfile.checked_digest(listed["digest"]), registry.url)
-        except (KeyError, TypeError, ValueError) as error:
-            raise RegistryError(f"{url} does not answer as a Lexicode registry; check the URL") from error
-    building.download(release)
-    return release

@@ -1,18 +1,25 @@
-"""Writing a file so that readers see all of it or none of it."""
+"""Taking a path, and writing a file so that readers see all of it or none of it."""
 
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from lexicode.errors import InputError
 
+PathLike = str | os.PathLike[str]
+
+
+def checked_path(given: PathLike) -> Path:
+    if not isinstance(given, str | os.PathLike) or "\0" in str(given):
+        raise InputError(f"expected a path, not {given!r:.60}; give profile fields by name, as in languages=['en']")
+    return Path(given)
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that is flushed and renamed to `path` if the block succeeds, and removed otherwise."""
-    scratch = path.parent / f".{path.name}.{secrets.token_hex(6)}.part"
+    scratch = path.parent / f".{path.name}.{os.urandom(6).hex()}.part"
     try:
         yield scratch
         with scratch.open("rb") as written:

@@ -18,7 +18,7 @@ def save_table(tokenizer: Tokenizer, folder: Path, prefix: str = "") -> tuple[st
     # Replaced, never overwritten: the table there may be the very one that is mapped.
     with replacing(table) as scratch:
         shutil.copyfile(tokenizer.path, scratch)
-    release = ReleasePin(metadata["release"], metadata["release_digest"], BUNDLED)
+    release = ReleasePin(metadata["release"], metadata["release_digest"], BUNDLED, metadata["encoder"])
     extension = ExtensionPin(folder / "lexicode.fit", metadata["extension"]) if metadata["extension"] else None
     pinned = Lock(release, tokenizer.profile, extension, tokenizer.digest)
     # A project's own lock also knows where its release and extension are.
