@@ -9,8 +9,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import regex
-from lexicode.records import CODE
 
+from lexicode.formats.records import CODE
 from lexicode_registry.catalogue import markup
 from lexicode_registry.catalogue.languages import in_own_script
 from lexicode_registry.catalogue.orthography import TWO_ALPHABETS, Orthography, matching_key, orthography

@@ -54,7 +54,7 @@ def _load(connection: Connection, release: Release, progress: Callable[[str], No
         raise RegistryError("the root cuts the standard releases and loads only its first; do this on a mirror")
     if base and order(release.version) < order(base.version):
         raise RegistryError(f"this registry is already at {base.version}; load a later release than {release.version}")
-    connection.execute(text("SET LOCAL lexicode.pins.loading = on"))
+    connection.execute(text("SET LOCAL lexicode.loading = on"))
     if first:
         _fill(connection, release, progress)
     else:

@@ -56,12 +56,13 @@ def tables():
         (r.Piece, "vi"): [r.Piece(97, 70, s), r.Piece(ODD, 10, s)],
         (r.ParadigmRule, "en"): [r.ParadigmRule("noun", "N;PL", 0, "", "s", s)],
         (r.Attachment, "en"): [r.Attachment("before", "the ", s)],
+        (r.Respelling, "vi"): [r.Respelling("tone", "òa", "oà", s)],
     }
 
 
-def written(folder, version="1.0.0", content=None):
+def written(folder, version="1.0.0", content=None, encoder=1):
     members = ((member_name(*key), serialize(rows)) for key, rows in (content or tables()).items())
-    return write_release(folder, version, "15.0.0", members, preset=0)
+    return write_release(folder, version, "15.0.0", members, encoder=encoder, preset=0)
 
 
 def add_word(registry, text, **columns):

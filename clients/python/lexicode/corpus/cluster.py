@@ -52,7 +52,7 @@ def _on_worker(part: Part, job: Job) -> Receipt:
 @lru_cache(maxsize=4)
 def fetch_table(output: str, digest: str) -> Tokenizer:
     path = cache.copied_table_path(digest)
-    with building.filling(path):
+    with cache.filling(path):
         if not building.is_intact(path) or Table(path).digest != digest:
             destination = Destination(output)
             if not destination.system.exists(destination.path(_TABLE)):
