@@ -200,9 +200,12 @@ nb::dict index_of(const nb::dict& meaning) {
 
 }  // namespace
 
+void bind_texts(nb::module_& module);
+
 NB_MODULE(_native, module) {
     if (_import_array() < 0) throw nb::python_error();
     nb::set_leak_warnings(false);  // a tokenizer may well outlive the interpreter's clean-up
+    bind_texts(module);
     module.def("build_index", index_of);
     nb::class_<Codec>(module, "Codec")
         .def(nb::init<nb::object, nb::type_object, bool>())

@@ -3,9 +3,7 @@
 Everything here is part of the encoder version: integers only, and every tie is broken by a stated order.
 """
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
 from lexicode.compiler.assembly import assemble
@@ -27,19 +25,6 @@ __all__ = ["ENCODER_VERSION", "compile_table"]
 _SPARES = [row for row, name in enumerate(CONTROL_NAMES) if name.startswith("SPARE")]
 
 
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """Compiling makes millions of objects and no cycles, so looking for cycles would double its time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
-
-
-@_without_collection()
 def compile_table(
     release: Release,
     profile: Profile,
@@ -60,9 +45,9 @@ def compile_table(
         report("reading the release")
         unicode = Unicode(release)
         lexicon = Lexicon(release, languages, unicode, profile)
-        extend(lexicon, own)
+        own_words = extend(lexicon, own)
         report("choosing rows")
-        rows = select(lexicon, profile, own.controls[len(_SPARES) :])
+        rows = select(lexicon, profile, own_words, own.controls[len(_SPARES) :])
         meaning = assemble(lexicon, rows, profile)
         del lexicon, rows
     except (KeyError, IndexError, OverflowError, ValueError) as error:

@@ -1,179 +1,183 @@
-"""Numbers the modifier values, and lays the chosen rows out as a table's sections."""
+"""Lays the chosen rows out as a table's sections."""
 
 import json
-from codecs import utf_16_le_encode
-from collections import defaultdict
-from collections.abc import Sequence
-from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lexicode.compiler.lexicon import Lexicon, Spelling
-from lexicode.compiler.savings import is_piece
+from lexicode.compiler.arrays import Numbers, Records, best_of_each, records
+from lexicode.compiler.cells import Cells
+from lexicode.compiler.lexicon import Lexicon
+from lexicode.compiler.listing import CONCEPT
+from lexicode.compiler.roles import CLUSTER_COST, Roles
 from lexicode.compiler.selection import Selection
-from lexicode.errors import ProfileError
 from lexicode.formats import sections
-from lexicode.formats.extension import MAX_SPELLING, MAX_ZIPF
+from lexicode.formats.extension import MAX_SPELLING
 from lexicode.formats.profile import Profile
-from lexicode.formats.records import BOUND, KINDS
+from lexicode.support.texts import ABSENT, Texts
 
-MAX_INFLECTIONS = 4096
 _MAX_ATTACHMENTS = (1 << sections.ATTACHMENT_BITS) - 1
 
-# A piece costs a token, and a little more the rarer it is. Morphemes, and the roots that they join, win a tie in
-# tokens; where the profile splits words, any other piece costs as much as two of them.
-_TOKEN_COST = 1024
-_OTHER_PIECE_COST = {"words": MAX_ZIPF, "morphemes": _TOKEN_COST + 2 * MAX_ZIPF}
-_CLUSTER_COST = 2 * _TOKEN_COST
-_USES = attrgetter("uses")
+
+class _Forms(NamedTuple):
+    """The table's forms, by row and cell."""
+
+    spellings: Numbers
+    rows: Numbers
+    cells: Numbers
 
 
 def assemble(lexicon: Lexicon, selection: Selection, profile: Profile) -> dict[str, NDArray[Any]]:
-    cells = _Cells(lexicon, selection, profile)
-    written = _Sections(lexicon, profile)
-    for number, row in enumerate(selection.rows):
-        shares = lexicon.units[row.unit].kind == "concept"
-        placed = cells.place(row.spellings, shares)
-        baked = min(placed, default=0) if profile.share == "surface" and len(placed) == 1 else 0
-        written.add_row(row.unit, baked, row.spellings)
-        for cell in sorted(placed):
-            written.add_form(number, cell - baked, placed[cell])
-    written.add_splits(selection.splits)
-    attachments = written.attachments()
+    cells, roles, size = Cells(lexicon, selection), Roles(lexicon, profile), len(selection.units)
+    forms = _first_of_each_cell(lexicon, selection, cells)
+    baked = _bake(forms, size) if profile.share == "surface" else 0
+    numbers = np.full(len(lexicon.spellings), ABSENT, np.int32)  # each spelling's number as a form
+    numbers[forms.spellings] = np.arange(len(forms.spellings))
+    split_forms, parts = _splits(selection, numbers, len(forms.spellings))
+    forms = _Forms(*map(np.concatenate, zip(forms, split_forms, strict=True)))
+    text = _Text(_labels(lexicon, selection), lexicon.texts(forms.spellings), forms.rows)
 
-    bare_cost = _TOKEN_COST + MAX_ZIPF + _OTHER_PIECE_COST[profile.split] + 1
-    settings = (
-        profile.markers,
-        profile.attach,
-        cells.language_shift,
-        bare_cost,
-        _CLUSTER_COST,
-        len(lexicon.languages.tags) - 1,
+    units = lexicon.units.take(selection.units)
+    rows = records(
+        sections.MEANING["rows"],
+        size,
+        unit=units["id"],
+        baked=baked,
+        label=text.label_offsets,
+        label_length=text.label_lengths,
+        kind=units["kind"],
+        language=units["language"],
     )
-    records: dict[str, Sequence[Any]] = {"settings": [settings], **lexicon.unicode.sections(), **attachments}
-    records |= {"rows": written.rows, "forms": written.forms, "parts": written.parts}
-    schema = {"languages": lexicon.languages.tags, "inflections": list(cells.inflections), "variants": cells.variants}
-    arrays = {name: np.array(listed, sections.MEANING[name]) for name, listed in records.items()}
-    arrays["text"] = np.frombuffer(written.pool, "<u2")
-    arrays["schema"] = np.frombuffer(json.dumps(schema, separators=(",", ":")).encode(), np.uint8)
-    arrays = {name: np.concatenate([array, np.zeros(1, array.dtype)]) for name, array in arrays.items()}
-    arrays["rows"][-1]["first_form"] = len(written.forms)
+    meaning: dict[str, Any] = {
+        "settings": [_settings(lexicon, profile, cells, roles)],
+        "rows": np.append(rows, np.zeros(1, rows.dtype)),  # the row of the words that are split
+        "forms": _form_records(lexicon, forms, roles, text, size),
+        "text": text.pool,
+        "parts": parts,
+        "schema": _schema(lexicon, cells),
+        **lexicon.unicode.sections(),
+        **_attachments(lexicon, numbers, forms, size),
+    }
+    arrays = {name: _with_end(np.asarray(listed, sections.MEANING[name])) for name, listed in meaning.items()}
+    arrays["rows"]["first_form"] = np.searchsorted(forms.rows, np.arange(size + 2))
     return arrays
 
 
-class _Cells:
-    """A cell packs a variant, an inflection above it, and above that the language of a concept's member."""
-
-    def __init__(self, lexicon: Lexicon, selection: Selection, profile: Profile) -> None:
-        uses: dict[str, int] = defaultdict(int)
-        variants, kept = {0}, set()
-        for row in selection.rows:
-            for spelling in row.spellings:
-                uses[spelling.inflection] += spelling.uses
-                variants.add(spelling.variant)
-            # A row keeps its most used spelling whatever the inflection, so that no row is left without one.
-            if row.spellings:
-                kept.add(max(row.spellings, key=_USES).inflection)
-        self.variants = max(variants) + 1
-        ranked = sorted(uses.keys() - {""}, key=lambda name: (name not in kept, name != BOUND, -uses[name], name))
-        names = ["", *ranked[: max(len(kept), MAX_INFLECTIONS - 1)]]
-        self.inflections = {name: number for number, name in enumerate(names)}
-        self._inflection_shift = sections.CELL_SHIFT + (self.variants - 1).bit_length()
-        self.language_shift = self._inflection_shift + (len(names) - 1).bit_length()
-        if self.language_shift + (len(lexicon.languages.tags) - 2).bit_length() > 32:
-            raise ProfileError(
-                "the table's inflections, variants and languages do not fit a modifier; name fewer languages"
-            )
-
-    def place(self, spellings: list[Spelling], with_language: bool) -> dict[int, Spelling]:
-        """The first spelling of each cell."""
-        numbers, shift, language = self.inflections, self._inflection_shift, with_language << self.language_shift
-        return {
-            each.variant << sections.CELL_SHIFT | numbers[each.inflection] << shift | each.language * language: each
-            for each in reversed(spellings)
-            if each.inflection in numbers
-        }
+def _with_end(section: NDArray[Any]) -> NDArray[Any]:
+    return np.concatenate([section, np.zeros(1, section.dtype)])
 
 
-class _Sections:
-    def __init__(self, lexicon: Lexicon, profile: Profile) -> None:
-        self._lexicon, self._other_cost = lexicon, _OTHER_PIECE_COST[profile.split]
-        self._morphemes = {unit: head for unit in lexicon.stems if (head := lexicon.units[unit]).kind == "morpheme"}
-        self._analysed = {morpheme.language for morpheme in self._morphemes.values()}
-        self.rows: list[tuple[int, ...]] = []
-        self.forms: list[tuple[int, ...]] = []
-        self.parts: list[int] = []
-        self.pool = bytearray()
-        self._label = ("", 0, 0)
-        self._referenced = profile.attach or profile.split == "morphemes"  # only these ask for a form's number
-        self._numbers: dict[Spelling, int] = {}
+def _settings(lexicon: Lexicon, profile: Profile, cells: Cells, roles: Roles) -> tuple[int, ...]:
+    settings = {
+        "markers": profile.markers,
+        "attach": profile.attach,
+        "language_shift": cells.language_shift,
+        "bare_cost": roles.bare_cost,
+        "cluster_cost": CLUSTER_COST,
+        "languages": len(lexicon.languages.tags) - 1,
+    }
+    return tuple(settings[name] for name in sections.MEANING["settings"].names or ())
 
-    def _store(self, text: str) -> tuple[int, int]:
-        if text == self._label[0]:
-            return self._label[1:]
-        start, encoded = len(self.pool), utf_16_le_encode(text)[0]
-        self.pool += encoded
-        return start // 2, len(encoded) // 2
 
-    def add_row(self, unit: int, baked: int, spellings: list[Spelling]) -> None:
-        kind, label, language, _ = self._lexicon.units[unit]
-        if kind == "concept":
-            label = self._lexicon.units[min(spellings, key=lambda word: word.language).unit].text
-        offset, length = self._store(label[:MAX_SPELLING])
-        self._label = (label, offset, length)
-        self.rows.append((unit, len(self.forms), baked, offset, length, KINDS.index(kind), language, 0))
+def _schema(lexicon: Lexicon, cells: Cells) -> NDArray[np.uint8]:
+    schema = {"languages": lexicon.languages.tags, "inflections": cells.inflections, "variants": cells.variants}
+    return np.frombuffer(json.dumps(schema, separators=(",", ":")).encode(), np.uint8)
 
-    def add_form(self, row: int, cell: int, spelling: Spelling, roles: int | None = None) -> None:
-        lexicon, language = self._lexicon, spelling.language
-        roles = self._roles(spelling) if roles is None else roles
-        cost = 0
-        if roles & (sections.STARTS | sections.CONTINUES):
-            preferred = language in self._analysed or roles & sections.CLAIMS
-            # Digit groups cost alike, so that a number is always cut from the left.
-            rarity = 0 if spelling.text.isascii() and spelling.text.isdigit() else MAX_ZIPF - spelling.zipf
-            cost = _TOKEN_COST + rarity + (0 if preferred else self._other_cost)
-        roles |= sections.TURKIC * lexicon.languages.turkic[language]
-        language = sections.NEUTRAL if language == lexicon.languages.code else language
-        offset, length = self._store(spelling.text)
-        if self._referenced:
-            self._numbers[spelling] = len(self.forms)
-        self.forms.append(
-            (row, cell, spelling.unit, offset, length, language, roles, lexicon.weight(spelling), cost, 0)
-        )
 
-    def _roles(self, spelling: Spelling) -> int:
-        anywhere = sections.STARTS | sections.CONTINUES
-        if spelling.unit in self._morphemes:
-            return sections.CONTINUES if self._morphemes[spelling.unit].text.startswith("-") else anywhere
-        if spelling.inflection == BOUND:
-            return 0
-        if self._lexicon.unicode.is_unspaced(spelling.text):
-            return anywhere | sections.CLAIMS * bool(spelling.language)
-        return sections.WORD | anywhere * (not spelling.language or is_piece(spelling, self._lexicon))
+def _first_of_each_cell(lexicon: Lexicon, selection: Selection, cells: Cells) -> _Forms:
+    is_concept = lexicon.units["kind"][selection.units] == CONCEPT
+    own = cells.of(selection.spellings, with_language=is_concept[selection.rows])
+    placed = np.flatnonzero(own != ABSENT)
+    placed = placed[best_of_each(selection.rows[placed].astype(np.int64) << 32 | own[placed])]
+    return _Forms(selection.spellings[placed], selection.rows[placed], own[placed])
 
-    def add_splits(self, splits: dict[Spelling, list[Spelling]]) -> None:
-        """Words that are given as their parts are the forms of one row past the vocabulary."""
-        self.rows.append((0, len(self.forms), 0, 0, 0, 0, 0, 0))
-        for word, parts in splits.items():
-            if all(part in self._numbers for part in parts):
-                self.add_form(len(self.rows) - 1, len(self.parts), word, sections.WORD)
-                self.parts += [*(self._numbers[part] for part in parts), sections.END_OF_PARTS]
 
-    def attachments(self) -> dict[str, list[tuple[int, bool]]]:
-        """The attachments that have a row, the most used first, as a form and whether a space lies between."""
-        lexicon, vocab_size = self._lexicon, len(self.rows) - 1
-        found: dict[str, dict[tuple[int, bool], int]] = {"before": {}, "after": {}}
-        for language, entries in enumerate(lexicon.attachments):
-            for slot, text, _ in entries:
-                bare = text.removesuffix(" ") if slot == "before" else text.removeprefix(" ")
-                spelling = lexicon.find(bare, language) or lexicon.pieces.get(bare)
-                if spelling is None or spelling not in self._numbers or (slot == "before" and "\n" in bare):
-                    continue
-                if self.forms[self._numbers[spelling]][0] < vocab_size:
-                    found[slot][self._numbers[spelling], bare != text] = spelling.uses
-        return {
-            slot: sorted(uses, key=lambda value: (-uses[value], value))[:_MAX_ATTACHMENTS]
-            for slot, uses in found.items()
-        }
+def _bake(forms: _Forms, size: int) -> Numbers:
+    """Move the cell of a row's only form into the row, and return each row's."""
+    alone = np.bincount(forms.rows)[forms.rows] == 1
+    baked = np.zeros(size, np.int64)
+    baked[forms.rows[alone]], forms.cells[alone] = forms.cells[alone], 0
+    return baked
+
+
+def _splits(selection: Selection, numbers: Numbers, first: int) -> tuple[_Forms, list[int]]:
+    """Words that are given as their parts are the forms of one row past the vocabulary. Cells point into parts."""
+    words: list[int] = []
+    starts, all_parts = [], list[int]()
+    for word, parts in selection.splits.items():
+        if all(numbers[part] != ABSENT for part in parts):
+            numbers[word] = first + len(words)
+            words.append(word)
+            starts.append(len(all_parts))
+            all_parts += [*numbers[parts].tolist(), sections.END_OF_PARTS]
+    return _Forms(np.array(words, int), np.full(len(words), len(selection.units)), np.array(starts, int)), all_parts
+
+
+def _labels(lexicon: Lexicon, selection: Selection) -> Texts:
+    """A row's label is its headword. A concept's is that of its word in the earliest language."""
+    units = selection.units.copy()
+    of_concept = (lexicon.units["kind"][units] == CONCEPT)[selection.rows]
+    rows, words = selection.rows[of_concept], lexicon.spellings.take(selection.spellings[of_concept])
+    earliest = best_of_each(rows, words["language"])
+    units[rows[earliest]] = words["unit"][earliest]
+    return lexicon.headwords(units)
+
+
+class _Text:
+    """Each row's label and then its forms, in UTF-16. A text that repeats the latest label is not stored again."""
+
+    def __init__(self, labels: Texts, forms: Texts, rows: Numbers) -> None:
+        size, shown = len(labels), labels
+        if (labels.sizes > MAX_SPELLING).any():
+            shown = Texts.of(label[:MAX_SPELLING] for label in labels.strings())
+        rows = rows.clip(max=size - 1)
+        repeats = np.concatenate([[False], shown[1:].equals(labels[:-1]), forms.equals(labels[rows])])
+        order = np.argsort(np.concatenate([np.arange(size), rows]), kind="stable")
+        stored = order[~repeats[order]]
+        self.pool, lengths = (shown + forms)[stored].utf16()
+        if lengths.max() > 255:
+            raise ValueError("a group is too long")
+
+        # Which stored text stands for each label, and then for each form.
+        source = np.zeros(len(repeats), np.int32)
+        source[stored] = np.arange(len(stored))
+        of_label = np.maximum.accumulate(source[:size])
+        of_form = np.where(repeats[size:], of_label[rows], source[size:])
+        offsets = lengths.cumsum() - lengths
+        self.label_offsets, self.label_lengths = offsets[of_label], lengths[of_label]
+        self.form_offsets, self.form_lengths = offsets[of_form], lengths[of_form]
+
+
+def _form_records(lexicon: Lexicon, forms: _Forms, roles: Roles, text: _Text, size: int) -> Records:
+    spellings = lexicon.spellings.take(forms.spellings)
+    own_roles, languages = np.where(forms.rows < size, roles.of(spellings), sections.WORD), spellings["language"]
+    return records(
+        sections.MEANING["forms"],
+        len(spellings),
+        row=forms.rows,
+        cell=forms.cells,
+        unit=lexicon.units["id"][spellings["unit"]],
+        text=text.form_offsets,
+        length=text.form_lengths,
+        language=np.where(languages == lexicon.languages.code, sections.NEUTRAL, languages),
+        roles=own_roles | np.array(lexicon.languages.turkic)[languages] * sections.TURKIC,
+        weight=lexicon.weights(forms.spellings),
+        cost=roles.costs(spellings, own_roles),
+    )
+
+
+def _attachments(lexicon: Lexicon, numbers: Numbers, forms: _Forms, size: int) -> dict[str, list[tuple[int, bool]]]:
+    """The attachments that have a row, the most used first, as a form and whether a space lies between."""
+    found: dict[str, dict[tuple[int, bool], int]] = {"before": {}, "after": {}}
+    for language, entries in enumerate(lexicon.attachments):
+        bare = [text.removesuffix(" ") if slot == "before" else text.removeprefix(" ") for slot, text, _ in entries]
+        for entry, text, word in zip(entries, bare, lexicon.find(bare, language).tolist(), strict=True):
+            spelling = lexicon.piece(text) if word == ABSENT else word
+            if spelling == ABSENT or (entry.slot == "before" and "\n" in text):
+                continue
+            if (form := int(numbers[spelling])) != ABSENT and forms.rows[form] < size:
+                found[entry.slot][form, text != entry.text] = int(lexicon.spellings["uses"][spelling])
+    return {
+        slot: sorted(uses, key=lambda value: (-uses[value], value))[:_MAX_ATTACHMENTS] for slot, uses in found.items()
+    }

@@ -1,22 +1,31 @@
 """The release's Unicode data, reduced to what encoding asks of a character."""
 
-import re
-from itertools import pairwise
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lexicode import _native
+from lexicode.compiler.arrays import Records
 from lexicode.formats import sections
 from lexicode.formats.records import Characters, Mapping
 from lexicode.formats.release import Release
+from lexicode.support.texts import Texts
 
 # Scripts that are written without spaces, so that a word may start anywhere in a chunk.
-UNSPACED = frozenset({"Hani", "Thai", "Laoo", "Khmr", "Mymr", "Tibt"})
+UNSPACED_SCRIPTS = frozenset({"Hani", "Thai", "Laoo", "Khmr", "Mymr", "Tibt"})
 _WRITTEN_WITH = {"Hira": "Hani", "Kana": "Hani"}
 _JOINERS = (0x200C, 0x200D)
 _VIRAMA_CLASS = 9
-_TURKIC_LOWER = {ord("I"): ord("ı")}
+
+# What choosing rows asks of a text. `digits` is its longest run of ASCII digits. Counts stop at 255.
+SHAPE = np.dtype([(name, "u1") for name in ("length", "spaces", "digits", "marks")])
+UNSPACED = 1  # It is all in scripts that are written without spaces.
+MIXED = 2  # It has characters of several groups: `(self`.
+CLUSTER = 4  # All but its first character are marks, or consonants of a conjunct.
+BROKEN = 8  # It opens with one space, or goes on after a line feed or after ". ".
+DENSE = 16  # It starts past the Latin and Cyrillic blocks, where a letter carries more.
 
 
 class Unicode:
@@ -33,22 +42,22 @@ class Unicode:
             letters[points] = span.category[0] == "L"
         self.groups[list(_JOINERS)] = sections.INHERITS
         self.groups[ord("\t")] = sections.BLANK
-        self._group_bytes, self._trait_bytes = self.groups.tobytes(), self._traits.tobytes()
 
         mappings = sorted(release.read(Mapping))
         cased = [m for m in mappings if (m.lower or m.upper) and letters[m.character]]
         self._lower = {m.character: m.lower or m.character for m in cased}
         self._upper = {m.character: m.upper or m.character for m in cased}
-        self._lowering = (self._lower, self._lower | _TURKIC_LOWER)
+        self._lowering = np.arange(0x110000, dtype=np.uint32)
+        self._lowering[list(self._lower)] = list(self._lower.values())
         for point, lower in self._lower.items():
             if lower != point and self._upper.get(lower) == point:
                 self._traits[point] |= sections.CAPITAL
             elif lower == point != self._upper[point]:
                 self._traits[point] |= sections.SMALL
         self._composites = {(m.base, m.mark): m.character for m in mappings if m.base and m.mark} | _hangul()
-        unspaced = [self._groups[script] for script in UNSPACED & self._groups.keys()]
-        self._unspaced = self._pattern(unspaced)
-        self._first_unspaced = chr(int(np.isin(self.groups, unspaced).argmax()))
+        unspaced = np.zeros(256, np.uint32)
+        unspaced[[self._groups[script] for script in UNSPACED_SCRIPTS & self._groups.keys()]] = 1 << 16
+        self._properties = unspaced[self.groups] | self._traits.astype(np.uint32) << 8 | self.groups
 
     def _group(self, span: Characters) -> int:
         if span.category == "Zs":
@@ -59,22 +68,19 @@ class Unicode:
             return sections.SYMBOL
         return self._groups.get(_WRITTEN_WITH.get(span.script, span.script), sections.INHERITS)
 
-    def _pattern(self, groups: list[int]) -> re.Pattern[str]:
-        def members(*wanted: int) -> str:
-            edges = np.flatnonzero(np.diff(np.isin(self.groups, wanted), prepend=False, append=False)).tolist()
-            return "".join(f"\\U{a:08x}-\\U{b - 1:08x}" for a, b in zip(edges[::2], edges[1::2], strict=True))
+    @cached_property
+    def _turkic_lowering(self) -> NDArray[np.uint32]:
+        lowering = self._lowering.copy()
+        lowering[ord("I")] = ord("ı")
+        return lowering
 
-        return re.compile(f"[{members(*groups)}][{members(*groups, sections.INHERITS)}]*" if groups else "(?!)")
+    def lower(self, texts: Texts, turkic: bool = False) -> Texts:
+        return texts.translated(self._turkic_lowering if turkic else self._lowering)
 
-    def lower(self, texts: list[str], turkic: bool = False) -> list[str]:
-        """Lower-case many texts at once. None may hold a NUL."""
-        points = np.frombuffer("\0".join(texts).encode("utf-32-le"), "<u4")
-        mapping = np.arange(0x110000, dtype="<u4")
-        mapping[list(self._lowering[turkic])] = list(self._lowering[turkic].values())
-        return mapping[points].tobytes().decode("utf-32-le").split("\0") if texts else []
-
-    def lower_one(self, text: str, turkic: bool = False) -> str:
-        return text.translate(self._lowering[turkic])
+    def shapes(self, texts: Texts) -> Records:
+        shapes = np.empty(len(texts), SHAPE)
+        _native.text_shapes(texts, self._properties, shapes.view(np.uint8))
+        return shapes
 
     def compose(self, text: str) -> str:
         composed: list[int] = []
@@ -84,20 +90,6 @@ class Unicode:
             else:
                 composed.append(point)
         return "".join(map(chr, composed))
-
-    def mixes_groups(self, text: str) -> bool:
-        return len({self._group_bytes[ord(character)] for character in text} - {sections.INHERITS}) > 1
-
-    def is_cluster(self, text: str) -> bool:
-        """Whether all but the first character are marks, or consonants of a conjunct."""
-        traits = [self._trait_bytes[ord(character)] for character in text.replace("\u200d", "")]
-        return all(
-            own & sections.EXTENDS or (own & sections.CONSONANT and last & sections.LINKER)
-            for last, own in pairwise(traits)
-        )
-
-    def is_unspaced(self, text: str) -> bool:
-        return text >= self._first_unspaced and self._unspaced.fullmatch(text) is not None
 
     def sections(self) -> dict[str, list[tuple[int, ...]]]:
         both: NDArray[Any] = self.groups.astype(np.int32) << 8 | self._traits

@@ -2,27 +2,35 @@
 
 from collections import defaultdict
 
+import numpy as np
+
+from lexicode.compiler.arrays import Mask, Numbers
 from lexicode.compiler.lexicon import Lexicon
+from lexicode.compiler.listing import DEPRECATED
 
 
-def shared_rows(lexicon: Lexicon, usable: set[int]) -> dict[int, int]:
-    """Map words to concepts: one word a language, so that synonyms stay distinct, and one concept a word.
+def shared_rows(lexicon: Lexicon, usable: Mask) -> Numbers:
+    """For each unit, the concept whose row it shares, or else itself.
 
-    First-ranked members are placed before the others, and among them the concepts that span most languages first.
+    A concept takes one word a language, so that synonyms stay distinct, and a word joins one concept. First-ranked
+    members are placed before the others, and among them the concepts that span most languages first.
     """
-    members: dict[int, list[tuple[int, int]]] = defaultdict(list)
-    for unit, senses in lexicon.links["concept"].items():
-        for rank, concept in senses:
-            if unit in usable and lexicon.units[concept].status != "deprecated":
-                members[concept].append((rank, unit))
-    breadth = {concept: len({lexicon.units[unit].language for _, unit in found}) for concept, found in members.items()}
-    places: dict[int, dict[int, int]] = defaultdict(dict)
+    units, links = lexicon.units, lexicon.links["concept"]
+    words = lexicon.by_id.of(links["unit"])
+    links, words = links[usable[words]], words[usable[words]]
+    concepts, languages = lexicon.by_id.of(links["target"]), units["language"][words]
+    breadth = np.bincount(np.unique(concepts.astype(np.int64) << 8 | languages) >> 8, minlength=len(units))[concepts]
+    order = np.lexsort((links["unit"], links["target"], -breadth, links["position"]))
+    order = order[((breadth > 1) & (units["status"][concepts] != DEPRECATED))[order]]
+
+    members: dict[int, dict[int, int]] = defaultdict(dict)
     placed = set()
-    for _, _, concept, unit in sorted(
-        (rank, -breadth[c], c, unit) for c, found in members.items() for rank, unit in found
-    ):
-        language = lexicon.units[unit].language
-        if breadth[concept] > 1 and unit not in placed and language not in places[concept]:
-            places[concept][language] = unit
-            placed.add(unit)
-    return {unit: concept for concept, words in places.items() if len(words) > 1 for unit in words.values()}
+    for concept, language, word in np.stack([concepts, languages, words], axis=1)[order].tolist():
+        if word not in placed and language not in members[concept]:
+            members[concept][language] = word
+            placed.add(word)
+    shared = np.arange(len(units), dtype=np.int32)
+    for concept, by_language in members.items():
+        if len(by_language) > 1:
+            shared[list(by_language.values())] = concept
+    return shared

@@ -1,5 +1,7 @@
 """Which languages a table has, and how much each counts."""
 
+import numpy as np
+
 from lexicode.errors import ProfileError
 from lexicode.formats.extension import Extension
 from lexicode.formats.profile import Profile
@@ -60,4 +62,5 @@ class Languages:
             weights[canonical(tag)] = weight
         self.weights = [int(weights[tag] * ONE) for tag in self.tags]
         self.own_weight = min(sum(self.weights) * _FITTED_FACTOR, 1000 * ONE) if extension.pieces else ONE
-        self.preference = [0, *(_PREFERENCE + (_OTHERS_PREFERENCE,) * len(named))[: len(named)], _CODE_PREFERENCE]
+        preferences = (_PREFERENCE + (_OTHERS_PREFERENCE,) * len(named))[: len(named)]
+        self.preference = np.array([0, *preferences, _CODE_PREFERENCE])

@@ -1,139 +1,229 @@
-"""The part of a release that a profile can use: its units, and the reading that each spelling has in each language."""
+"""The part of a release that a profile can use, as two arrays of records: its units, and their spellings.
 
-import sys
+Everywhere in the compiler, "a unit" or "a spelling" is its place in one of them.
+"""
+
 from collections import defaultdict
-from dataclasses import dataclass, replace
-from itertools import count, repeat
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from lexicode.compiler.characters import Unicode
+from lexicode.compiler.arrays import Growing, Numbers, Places, Records, in_order_of_appearance, records
+from lexicode.compiler.characters import SHAPE, Unicode
 from lexicode.compiler.languages import Languages
-from lexicode.formats import sections
-from lexicode.formats.extension import MAX_SPELLING, MAX_ZIPF
+from lexicode.compiler.listing import ACTIVE, CHARACTER, DEPRECATED, GROUP, Listing
+from lexicode.formats.extension import MAX_ZIPF
 from lexicode.formats.ids import CHARACTERS
 from lexicode.formats.profile import Profile
-from lexicode.formats.records import BOUND, Attachment, Form, Link, Piece, Unit
-from lexicode.formats.release import Release
+from lexicode.formats.records import Attachment, Form, Link, Piece, Unit
+from lexicode.formats.release import MAX_RELEASE_BYTES, Release
+from lexicode.formats.sections import NEUTRAL
+from lexicode.support.texts import ABSENT, Texts
 
-WORD_KINDS = ("lemma", "phrase", "sentence")
-MAX_VARIANTS = 64
 # Uses in 100 billion words, by frequency band: 100 * 10 ** (band / 10), in integers.
-USES = [first * 10**decade for decade in range(10) for first in (100, 126, 158, 200, 251, 316, 398, 501, 631, 794)]
+USES = np.outer(10 ** np.arange(10), [100, 126, 158, 200, 251, 316, 398, 501, 631, 794]).ravel()
+
+UNIT = np.dtype([("text", "u8"), ("id", "i4"), ("kind", "u1"), ("status", "u1"), ("language", "u1")], align=True)
+SPELLING = np.dtype(
+    [
+        ("text", "u8"),
+        ("uses", "i8"),  # its frequency, times the weight of each language that uses it
+        ("unit", "i4"),
+        ("inflection", "i4"),
+        ("shape", SHAPE),
+        ("language", "u1"),
+        ("variant", "u1"),
+        ("band", "u1"),
+        ("measured", "?"),  # it was counted in the project's own text
+    ]
+)
+LINK = np.dtype([("unit", "i8"), ("position", "i8"), ("target", "i8")])  # between ids
+
+_RELATIONS = ("component", "successor", "concept")
+_SPARE_ROOM = 1 << 20  # for characters, and for a project's own units
 
 
-class Headword(NamedTuple):
-    kind: str
+class NewUnit(NamedTuple):
+    id: int
+    kind: int
     text: str
-    language: int
-    status: str
-
-
-@dataclass(slots=True, eq=False)
-class Spelling:
-    """One way to write a unit. `uses` is its frequency times the weight of each language that uses it."""
-
-    unit: int
-    language: int
-    text: str
-    inflection: str
-    variant: int
-    zipf: int
-    uses: int
+    language: int = NEUTRAL
+    status: int = ACTIVE
 
 
 class Lexicon:
     def __init__(self, release: Release, languages: Languages, unicode: Unicode, profile: Profile) -> None:
         self.languages, self.unicode = languages, unicode
-        self.units: dict[int, Headword] = {}
-        # For each language, the first reading of each lower-cased spelling.
-        self.words: list[dict[str, Spelling]] = []
-        # Groups and characters, by their text.
-        self.pieces: dict[str, Spelling] = {}
-        # All that a morpheme may be written as, and a lemma's bound stems.
-        self.stems: dict[int, list[Spelling]] = defaultdict(list)
-        self.links: dict[str, dict[int, list[tuple[int, int]]]] = defaultdict(lambda: defaultdict(list))
-        self.retired: dict[int, int] = defaultdict(int)  # the uses of deprecated units
-        self.required: list[Spelling] = []
-        self.measured: set[Spelling] = set()  # counted in the project's own text
+        units, forms = (sum(release.count(table, tag) for tag in languages.tags) for table in (Unit, Form))
+        self._units = Growing(UNIT, units + _SPARE_ROOM)
+        self._spellings = Growing(SPELLING, units + forms + _SPARE_ROOM)
+        self._pool = Growing(np.uint8, min(32 * (units + forms + _SPARE_ROOM), MAX_RELEASE_BYTES))
+        self._characters = np.full(len(CHARACTERS), ABSENT, np.int32)
+
+        self.inflections: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
+        self.words: list[Numbers] = []  # for each language, the readings that a table may give its spellings
+        self.stems: Numbers = np.empty(0, np.int32)  # a morpheme's spellings and a lemma's bound ones, without hyphens
+        self.pieces: Numbers = np.empty(0, np.int32)  # groups and characters
+        self.retired: dict[int, int] = {}  # the uses of deprecated units, by id
         for language, tag in enumerate(languages.tags):
-            self._read_words(release, language, tag)
-            for unit, relation, position, target, _ in zip(*release.columns(Link, tag), strict=True):
-                if relation != "concept" or profile.share == "concept":
-                    self.links[relation][unit].append((position, target))
-        for unit, headword in self.units.items():
-            if headword.kind == "group" and headword.status != "deprecated":
-                self.pieces[headword.text] = Spelling(unit, sections.NEUTRAL, headword.text, "", 0, 0, 0)
-        for weight, tag in zip(languages.weights, languages.tags, strict=True):
-            for unit, zipf, _ in zip(*release.columns(Piece, tag), strict=True):
-                self._count_piece(unit, min(max(zipf, 0), MAX_ZIPF), weight)
+            self._add_language(language, Listing(release, tag, unicode, languages.turkic[language]))
+        self._add_groups()
+        self._count_pieces(release)
+        self.links = _read_links(release, languages.tags, profile)
         self.attachments = [release.read(Attachment, tag) if profile.attach else [] for tag in languages.tags]
 
-    def _read_words(self, release: Release, language: int, tag: str) -> None:
-        ids, kinds, texts, _, statuses, zipfs, ranks, _ = release.columns(Unit, tag)
-        self.units.update(zip(ids, map(Headword, kinds, texts, repeat(language), statuses), strict=True))
-        owners, inflections, variants, form_texts, form_zipfs, form_ranks, _ = release.columns(Form, tag)
-        # Headwords and forms as one table, a column at a time: there are millions.
-        places = dict(zip(ids, count(), strict=False))
-        owner = np.array([*range(len(ids)), *map(places.__getitem__, owners)], int)
-        owners, texts = ids + owners, texts + form_texts
-        inflections, variants = [""] * len(ids) + [*map(sys.intern, inflections)], [0] * len(ids) + variants
-        bands = np.array(zipfs + form_zipfs, int).clip(0, MAX_ZIPF)
-        weight, zipfs = self.languages.weights[language], bands.tolist()
-        weighted = [uses * weight for uses in USES]
+    @property
+    def units(self) -> Records:
+        return self._units.items
 
-        def spellings(chosen: list[int]) -> list[Spelling]:
-            return [
-                Spelling(owners[i], language, texts[i], inflections[i], variants[i], zipfs[i], weighted[zipfs[i]])
-                for i in chosen
-            ]
+    @property
+    def spellings(self) -> Records:
+        return self._spellings.items
 
-        kind, retired = np.array(kinds, object), (np.array(statuses, object) == "deprecated")[owner]
-        lengths, numbers = np.array([*map(len, texts)], int), np.array(variants, int)
-        usable = ~retired & (lengths > 0) & (lengths <= MAX_SPELLING) & (numbers >= 0) & (numbers < MAX_VARIANTS)
-        bound = (kind == "morpheme")[owner] | (np.array(inflections, object) == BOUND)
-        for spelling in spellings(np.flatnonzero(retired).tolist()):
-            self.retired[spelling.unit] += spelling.uses
-        for stem in spellings(np.flatnonzero(usable & bound).tolist()):
-            if text := stem.text.strip("-"):
-                self.stems[stem.unit].append(replace(stem, text=text))
+    def texts(self, spellings: Numbers) -> Texts:
+        return Texts(self._pool.items, self.spellings["text"][spellings])
 
-        # The sort is stable, so the last ties go by the release's own order. The best reading is entered last.
-        order = np.lexsort((owners, np.arange(len(owners)) >= len(ids), -bands, ranks + form_ranks))
-        readings = order[(usable & ~bound & np.isin(kind, WORD_KINDS)[owner])[order]][::-1].tolist()
-        keys = self.unicode.lower(texts, self.languages.turkic[language])
-        first = sorted(dict(zip(map(keys.__getitem__, readings), readings, strict=True)).values())
-        self.words.append(dict(zip(map(keys.__getitem__, first), spellings(first), strict=True)))
+    def headwords(self, units: Numbers) -> Texts:
+        return Texts(self._pool.items, self.units["text"][units])
 
-    def _count_piece(self, unit: int, zipf: int, weight: int) -> None:
-        if unit in CHARACTERS:
-            if 0xD800 <= unit <= 0xDFFF:
-                return
-            piece = self.character(chr(unit))
-        elif self.units[unit].status == "deprecated":
-            return
-        else:
-            piece = self.pieces[self.units[unit].text]
-        piece.uses += USES[zipf] * weight
-        piece.zipf = max(piece.zipf, zipf if weight else 0)
+    def keys(self, spellings: Numbers, language: int) -> Texts:
+        """Spellings of one language in its lower case."""
+        return self.unicode.lower(self.texts(spellings), self.languages.turkic[language])
 
-    def character(self, text: str) -> Spelling:
-        """A character as a piece. Its id is its code point, whatever group is spelled the same."""
-        if ord(text) not in self.units:
-            self.units[ord(text)] = Headword("character", text, sections.NEUTRAL, "active")
-            self.pieces[text] = Spelling(ord(text), sections.NEUTRAL, text, "", 0, 0, 0)
-        return self.pieces[text]
+    def of_unit(self, field: str, spellings: Numbers) -> Numbers:
+        """A field of each spelling's unit."""
+        return np.asarray(self.units[field][self.spellings["unit"][spellings]])
 
-    def find(self, text: str, language: int | None = None) -> Spelling | None:
-        """A spelling's reading in one language or, given none, in the one that a line with no context would take."""
-        found = [
-            word
-            for number in (range(len(self.words)) if language is None else [language])
-            if (word := self.words[number].get(self.unicode.lower_one(text, self.languages.turkic[number])))
-        ]
-        return max(found, key=self.weight, default=None)
-
-    def weight(self, spelling: Spelling) -> int:
+    def weights(self, spellings: Numbers) -> Numbers:
         """What ranks the readings of one spelling across languages."""
-        return spelling.zipf + self.languages.preference[spelling.language] if spelling.language else 0
+        languages = self.spellings["language"][spellings]
+        return np.where(languages, self.spellings["band"][spellings] + self.languages.preference[languages], 0)
+
+    @cached_property
+    def by_id(self) -> Places:
+        return Places(self.units["id"])
+
+    @cached_property
+    def groups(self) -> dict[str, int]:
+        """The spelling of each group, by its text."""
+        groups = self.pieces[self.of_unit("kind", self.pieces) == GROUP]
+        return dict(zip(self.texts(groups).strings(), groups.tolist(), strict=True))
+
+    def piece(self, text: str) -> int:
+        """The spelling of a group or a character, or ABSENT."""
+        return int(self._characters[ord(text)]) if len(text) == 1 else self.groups.get(text, ABSENT)
+
+    def characters(self, points: Numbers) -> Numbers:
+        """The spellings of characters, which are added as they are needed. A character's id is its code point."""
+        missing = in_order_of_appearance(points[self._characters[points] == ABSENT])
+        self.add_units([NewUnit(point, CHARACTER, chr(point)) for point in missing.tolist()])
+        return self._characters[points]
+
+    def find(self, texts: Sequence[str], language: int | None = None) -> Numbers:
+        """Each text's reading in one language or, given none, in the one that a line with no context would take."""
+        sought, found, heaviest = Texts.of(texts), np.full(len(texts), ABSENT), np.full(len(texts), -1)
+        for each in range(len(self.words)) if language is None else [language]:
+            if not len(words := self.words[each]) or not texts:
+                continue
+            places = self.unicode.lower(sought, self.languages.turkic[each]).places_in(self.keys(words, each))
+            weights = np.where(places == ABSENT, -1, self.weights(words[places]))
+            found, heaviest = np.where(weights > heaviest, words[places], found), np.maximum(weights, heaviest)
+        return found
+
+    def add_units(self, new: Sequence[NewUnit]) -> Numbers:
+        """Add units that the release does not list, and return the spellings of their headwords."""
+        if not new:
+            return np.empty(0, np.int32)
+        ids, kinds, strings, languages, statuses = zip(*new, strict=True)
+        texts = self._stored(Texts.of(strings))
+        units = records(UNIT, len(new), text=texts.spans, id=ids, kind=kinds, status=statuses, language=languages)
+        added = self._add_spellings(texts, unit=self._units.extend(units), language=languages)
+        is_character, is_piece = units["kind"] == CHARACTER, np.isin(kinds, (CHARACTER, GROUP))
+        self._characters[units["id"][is_character]] = added[is_character]
+        self.pieces = np.append(self.pieces, added[is_piece])
+        for language in set(languages) - {NEUTRAL}:
+            self.words[language] = np.append(self.words[language], added[units["language"] == language])
+        vars(self).pop("by_id", None)
+        if GROUP in kinds:
+            vars(self).pop("groups", None)
+        return added
+
+    def _stored(self, texts: Texts) -> Texts:
+        """Move packed texts into the pool that the records' spans refer to."""
+        start = self._pool.append(texts.pool)
+        return Texts(self._pool.items, texts.spans + np.uint64(start))
+
+    def _add_spellings(self, texts: Texts, **fields: object) -> Numbers:
+        shapes = self.unicode.shapes(texts)
+        return self._spellings.extend(records(SPELLING, len(texts), text=texts.spans, shape=shapes, **fields))
+
+    def _add_language(self, language: int, listing: Listing) -> None:
+        texts, size = self._stored(listing.texts), len(listing.ids)
+        fields = {"id": listing.ids, "kind": listing.kinds, "status": listing.statuses, "language": language}
+        units = self._units.extend(records(UNIT, size, text=texts.spans[:size], **fields))
+        listed = records(
+            SPELLING,
+            len(texts),
+            text=texts.spans,
+            uses=USES[listing.bands] * self.languages.weights[language],
+            unit=units[listing.owners],
+            inflection=np.array([self.inflections[name] for name in listing.inflection_names])[listing.inflections],
+            shape=listing.shapes,
+            language=language,
+            variant=listing.variants,
+            band=listing.bands,
+        )
+        self.words.append(self._spellings.extend(listed.take(listing.first_readings())))
+        self._add_stems(listed.take(listing.stems()))
+        retired = np.flatnonzero(listing.retired)
+        for unit, uses in zip(listing.ids[listing.owners[retired]].tolist(), listed["uses"][retired], strict=True):
+            self.retired[unit] = self.retired.get(unit, 0) + int(uses)
+
+    def _add_stems(self, stems: Records) -> None:
+        written = Texts(self._pool.items, stems["text"].copy()).strings()
+        bare = self._stored(Texts.of(text.strip("-") for text in written))
+        stems["text"], stems["shape"] = bare.spans, self.unicode.shapes(bare)
+        self.stems = np.append(self.stems, self._spellings.extend(stems[bare.sizes > 0]))
+
+    def _add_groups(self) -> None:
+        groups = np.flatnonzero((self.units["kind"] == GROUP) & (self.units["status"] != DEPRECATED))
+        self.pieces = self._add_spellings(self.headwords(groups), unit=groups)
+
+    def _count_pieces(self, release: Release) -> None:
+        listed = [release.arrays(Piece, tag) for tag in self.languages.tags]
+        ids, bands = (np.concatenate([table[field] for table in listed]) for field in ("unit", "zipf"))
+        weights = np.repeat(self.languages.weights, [len(table["unit"]) for table in listed])
+        is_character, is_surrogate = (ids >= 0) & (ids < CHARACTERS.stop), (ids >= 0xD800) & (ids <= 0xDFFF)
+        piece_of_unit = np.full(len(self.units), ABSENT, np.int32)
+        piece_of_unit[self.spellings["unit"][self.pieces]] = self.pieces
+        pieces = np.full(len(ids), ABSENT)
+        pieces[~is_character] = piece_of_unit[self.by_id.of(ids[~is_character])]
+        pieces[is_character & ~is_surrogate] = self.characters(ids[is_character & ~is_surrogate])
+        counted = (pieces != ABSENT) & (weights > 0)
+        pieces, bands = pieces[counted], bands[counted].clip(0, MAX_ZIPF)
+        np.add.at(self.spellings["uses"], pieces, USES[bands] * weights[counted])
+        np.maximum.at(self.spellings["band"], pieces, bands.astype(np.uint8))
+
+
+def _read_links(release: Release, tags: Sequence[str], profile: Profile) -> dict[str, Records]:
+    """The links of each relation, in the release's order."""
+    found = {relation: [np.empty(0, LINK)] for relation in _RELATIONS}
+    wanted = _RELATIONS if profile.share == "concept" else _RELATIONS[:-1]
+    for tag in tags:
+        columns = release.arrays(Link, tag)
+        relations = columns["relation"].places_in(wanted)
+        links = records(LINK, len(relations), **{field: columns[field] for field in ("unit", "position", "target")})
+        for number, relation in enumerate(wanted):
+            found[relation].append(links[relations == number])
+    return {relation: np.concatenate(parts) for relation, parts in found.items()}
+
+
+def targets_by_unit(links: Records) -> dict[int, list[int]]:
+    """The ids that each id is linked to, by position."""
+    targets = defaultdict(list)
+    for unit, _, target in sorted(links.tolist()):
+        targets[unit].append(target)
+    return dict(targets)

@@ -1,66 +1,84 @@
 """Lines up a word's analysis with its letters."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
 
-from lexicode.compiler.lexicon import Lexicon, Spelling
+import numpy as np
+
+from lexicode.compiler.arrays import Numbers
+from lexicode.compiler.lexicon import Lexicon, targets_by_unit
+from lexicode.compiler.listing import LEMMA
 
 _MAX_PARTS = 12
 
 
-def analyses(lexicon: Lexicon) -> dict[Spelling, list[Spelling]]:
+class _Written(NamedTuple):
+    spelling: int
+    key: str  # in lower case
+    unit_id: int
+    inflected: bool
+
+
+def analyses(lexicon: Lexicon) -> dict[int, list[int]]:
     """The parts of every spelling that its lemma's components join into, with one more suffix if it is inflected."""
-    aligner = _Aligner(lexicon)
-    found = {}
-    for words in lexicon.words:
-        for key, word in words.items():
-            if (
-                lexicon.units[word.unit].kind == "lemma"
-                and 1 < len(parts := aligner.components(word.unit)) <= _MAX_PARTS
-            ):
-                aligned = aligner.align(key, parts, word)
-                if aligned:
-                    found[word] = aligned
+    aligner, found = _Aligner(lexicon), {}
+    analysed = np.isin(lexicon.units["id"], lexicon.links["component"]["unit"]) & (lexicon.units["kind"] == LEMMA)
+    for language, words in enumerate(lexicon.words):
+        for word in _written(lexicon, words[analysed[lexicon.spellings["unit"][words]]], language):
+            if parts := aligner.align(word, language):
+                found[word.spelling] = parts
     return found
+
+
+def _written(lexicon: Lexicon, spellings: Numbers, language: int) -> Iterator[_Written]:
+    keys, ids = lexicon.keys(spellings, language).strings(), lexicon.of_unit("id", spellings).tolist()
+    return map(_Written, spellings.tolist(), keys, ids, (lexicon.spellings["inflection"][spellings] > 0).tolist())
 
 
 class _Aligner:
     def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
-        self._spellings: dict[int, dict[str, Spelling]] = defaultdict(dict)
-        self._suffixes: dict[tuple[int, str], Spelling] = {}
-        for words in lexicon.words:
-            for key, word in words.items():
-                if not word.inflection:
-                    self._spellings[word.unit][key] = word
-        for unit, stems in sorted(lexicon.stems.items()):
-            for stem in stems:
-                key = lexicon.unicode.lower_one(stem.text, lexicon.languages.turkic[stem.language])
-                self._spellings[unit].setdefault(key, stem)
-                if lexicon.units[unit].text.startswith("-"):
-                    self._suffixes.setdefault((stem.language, key), stem)
+        self._links = targets_by_unit(lexicon.links["component"])
+        self._components = cache(self._expand)
+        self._spellings: dict[int, dict[str, int]] = defaultdict(dict)  # by a part's id, then by its key
+        self._suffixes: dict[tuple[int, str], int] = {}  # by language and key
+        spellings, is_part = lexicon.spellings, np.isin(lexicon.units["id"], lexicon.links["component"]["target"])
+        all_stems = lexicon.stems[np.argsort(lexicon.of_unit("id", lexicon.stems), kind="stable")]
+        for language, words in enumerate(lexicon.words):
+            uninflected = words[is_part[spellings["unit"][words]] & (spellings["inflection"][words] == 0)]
+            for word in _written(lexicon, uninflected, language):
+                self._spellings[word.unit_id].setdefault(word.key, word.spelling)
+            stems = all_stems[spellings["language"][all_stems] == language]
+            headwords = lexicon.headwords(spellings["unit"][stems]).strings()
+            for stem, headword in zip(_written(lexicon, stems, language), headwords, strict=True):
+                self._spellings[stem.unit_id].setdefault(stem.key, stem.spelling)
+                if headword.startswith("-"):
+                    self._suffixes.setdefault((language, stem.key), stem.spelling)
 
-    def components(self, unit: int) -> list[int]:
+    def _expand(self, unit_id: int) -> list[int]:
         """A unit's components, and theirs in turn."""
-        links = self._lexicon.links["component"]
-        parts = [unit]
+        parts = [unit_id]
         for _ in range(_MAX_PARTS):
-            if len(parts) > _MAX_PARTS or not any(part in links for part in parts):
+            if len(parts) > _MAX_PARTS or not any(part in self._links for part in parts):
                 break
-            parts = [target for part in parts for _, target in sorted(links.get(part, [(0, part)]))]
+            parts = [target for part in parts for target in self._links.get(part, [part])]
         return parts
 
-    def align(self, text: str, parts: list[int], word: Spelling) -> list[Spelling] | None:
-        ways: dict[int, list[Spelling]] = {0: []}
+    def align(self, word: _Written, language: int) -> list[int] | None:
+        if not 1 < len(parts := self._components(word.unit_id)) <= _MAX_PARTS:
+            return None
+        ways: dict[int, list[int]] = {0: []}  # by how much of the word they spell
         for part in parts:
             ways = {
                 at + len(key): [*way, spelling]
                 for at, way in sorted(ways.items())
                 for key, spelling in self._spellings.get(part, {}).items()
-                if text.startswith(key, at)
+                if word.key.startswith(key, at)
             }
         for at, way in sorted(ways.items(), reverse=True):
-            if at == len(text):
+            if at == len(word.key):
                 return way
-            if word.inflection and (suffix := self._suffixes.get((word.language, text[at:]))):
-                return [*way, suffix]
+            if word.inflected and (language, word.key[at:]) in self._suffixes:
+                return [*way, self._suffixes[language, word.key[at:]]]
         return None

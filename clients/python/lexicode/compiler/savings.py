@@ -1,7 +1,12 @@
-"""How many tokens one use of a spelling saves by having a row, in 512ths."""
+"""How many tokens one use of a spelling saves by having a row, in 512ths, and where a spelling can be a token."""
 
-from lexicode.compiler.lexicon import Lexicon, Spelling
-from lexicode.formats.sections import MAX_PIECE
+import numpy as np
+
+from lexicode.compiler.arrays import Mask, Numbers, Records
+from lexicode.compiler.characters import BROKEN, CLUSTER, DENSE, MIXED, UNSPACED
+from lexicode.compiler.lexicon import Lexicon
+from lexicode.compiler.listing import PROVISIONAL
+from lexicode.formats.sections import MAX_PIECE, NEUTRAL
 
 _TOKEN = 512
 # A character is one token with or without a row. It still earns one, slowly, because a model learns it better so.
@@ -11,33 +16,36 @@ _CLUSTER = 32 * _TOKEN
 # For each word past the first. Runs that are merely frequent (`of the`, `(self`) overlap, mean nothing of their own
 # and slow the encoder, so only the commonest earn a row. A compound that a lexicon lists is a word, with a meaning.
 _FREQUENT_RUN, _CODE_RUN, _PHRASE = 8, 1, 8 * _TOKEN
-_LONG_WORD_LETTER = 96
+# Longer words fall into more pieces: this much for each letter past seven, or past four in a dense script.
+_LONG_WORD_LETTER, _SHORT_WORD, _SHORT_DENSE_WORD = 96, 7, 4
 
 
-def saving(spelling: Spelling, lexicon: Lexicon) -> int:
-    text = spelling.text
-    if len(text) == 1:
-        return _CHARACTER
-    if not spelling.language:
-        if lexicon.unicode.mixes_groups(text):
-            return _TOKEN if spelling in lexicon.measured else _CODE_RUN
-        return _CLUSTER if lexicon.unicode.is_cluster(text) else _TOKEN
-    if " " in text:
-        if spelling in lexicon.measured:
-            return _TOKEN * text.count(" ")
-        merely_frequent = lexicon.units[spelling.unit].status == "provisional"
-        return (
-            (_FREQUENT_RUN if merely_frequent else _PHRASE)
-            * text.count(" ")
-            // lexicon.languages.boosts[spelling.language]
-        )
-    # Longer words fall into more pieces, and a letter outside the Latin and Cyrillic blocks carries more.
-    beyond = len(text) - (7 if text < "\u0590" else 4)
-    return _TOKEN + beyond * _LONG_WORD_LETTER if beyond > 0 else _TOKEN
+def savings(lexicon: Lexicon, spellings: Records) -> Numbers:
+    shapes, languages, measured = spellings["shape"], spellings["language"], spellings["measured"]
+    lengths, spaces, marks = shapes["length"].astype(np.int32), shapes["spaces"].astype(np.int32), shapes["marks"]
+    merely_frequent = lexicon.units["status"][spellings["unit"]] == PROVISIONAL
+    boosts = np.array(lexicon.languages.boosts, np.int32)[languages]
+    is_group, is_phrase = languages == NEUTRAL, spaces > 0
+    extra_letters = (lengths - np.where(marks & DENSE, _SHORT_DENSE_WORD, _SHORT_WORD)).clip(0)
+    first_that_holds = [
+        (lengths == 1, _CHARACTER),
+        (is_group & (marks & MIXED > 0), np.where(measured, _TOKEN, _CODE_RUN)),
+        (is_group, np.where(marks & CLUSTER, _CLUSTER, _TOKEN)),
+        (is_phrase & measured, _TOKEN * spaces),
+        (is_phrase, np.where(merely_frequent, _FREQUENT_RUN, _PHRASE) * spaces // boosts),
+    ]
+    conditions, values = zip(*first_that_holds, strict=True)
+    return np.select(conditions, values, _TOKEN + extra_letters * _LONG_WORD_LETTER)
 
 
-def is_piece(word: Spelling, lexicon: Lexicon) -> bool:
+def serves_as_piece(words: Records) -> Mask:
     """Whether a word may also stand inside a chunk: any form in an unspaced script, else a headword."""
-    if lexicon.unicode.is_unspaced(word.text):
-        return len(word.text) <= MAX_PIECE
-    return not word.inflection and not word.variant and 1 < len(word.text) <= MAX_PIECE and " " not in word.text
+    shapes = words["shape"]
+    is_headword = (words["inflection"] == 0) & (words["variant"] == 0)
+    whole = (shapes["marks"] & UNSPACED > 0) | (is_headword & (shapes["length"] > 1) & (shapes["spaces"] == 0))
+    return np.asarray(whole & (shapes["length"] <= MAX_PIECE))
+
+
+def can_match(shapes: Records, digits: int) -> Mask:
+    """Whether an encoder could give a text as one token, where a number has at most `digits` digits."""
+    return np.asarray((shapes["marks"] & BROKEN == 0) & (shapes["digits"] <= digits))

@@ -14,13 +14,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
-import numpy as np
-
 from lexicode.errors import FormatError
 from lexicode.formats import bundle
 from lexicode.formats.records import LANGUAGE_TABLES, SHARED_TABLES, Source
 from lexicode.formats.versions import checked_encoder
 from lexicode.support.files import replacing
+from lexicode.support.texts import Texts
 
 FORMAT = 2
 MANIFEST = "manifest.json"
@@ -33,8 +32,6 @@ _SEAL_BYTES = 64
 _MEMBER = re.compile(r"([A-Za-z0-9-]{1,64}/)?[a-z]+\.tsv")
 _ESCAPES = {"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
 _ESCAPING = str.maketrans(_ESCAPES)
-_UNESCAPES = {escaped: plain for plain, escaped in _ESCAPES.items()}
-_ESCAPED = re.compile(r"\\[\\tnr]")
 
 Record = TypeVar("Record", bound=tuple[Any, ...])
 
@@ -52,14 +49,6 @@ def serialize(records: Iterable[Sequence[object]]) -> bytes:
 def notice(sources: Iterable[Source]) -> str:
     entries = (f"{s.name} ({s.license}; {s.method})\n  {s.credit}\n  {s.url}".rstrip() for s in sorted(sources))
     return "\n\n".join(["This release is a collection. Each fact keeps the licence of its source.", *entries]) + "\n"
-
-
-def _integers(column: list[str]) -> list[int]:
-    """numpy parses them several times as fast as `int` does."""
-    numbers: list[int] = np.fromstring("\t".join(column), np.int64, sep="\t").tolist()
-    if len(numbers) != len(column):
-        raise ValueError("a column of integers holds something else")
-    return numbers
 
 
 def _digest(manifest: dict[str, Any]) -> str:
@@ -156,19 +145,24 @@ class Release:
                 raise ValueError("its digest does not match")
             return content
 
+    def count(self, table: type, language: str | None = None) -> int:
+        """How many records a table has, without reading it."""
+        with self._reading(MANIFEST):
+            member = self.members.get(member_name(table, language))
+            return min(int(member["records"]), int(member["bytes"]) // len(table.__annotations__)) if member else 0
+
+    def arrays(self, table: type, language: str | None = None) -> dict[str, Any]:
+        """A table as an array of integers or `Texts` for each column, by its name. This is the quickest way to read."""
+        name, types = member_name(table, language), table.__annotations__
+        with self._reading(name):
+            columns = dict(zip(types, Texts.columns(self.content(name), len(types)), strict=True))
+            return {field: column.integers() if types[field] is int else column for field, column in columns.items()}
+
     def columns(self, table: type, language: str | None = None) -> list[list[Any]]:
         """A table as one list a column, which is several times faster than `read`."""
-        name, types = member_name(table, language), list(table.__annotations__.values())
-        with self._reading(name):
-            text = self.content(name).decode()
-            fields = text.replace("\n", "\t").split("\t")
-            fields.pop()
-            if len(fields) != text.count("\n") * len(types):
-                raise ValueError(f"its lines do not have {len(types)} fields")
-            if "\\" in text:
-                fields = [_ESCAPED.sub(lambda m: _UNESCAPES[m[0]], f) if "\\" in f else f for f in fields]
-            columns = (fields[index :: len(types)] for index in range(len(types)))
-            return [_integers(column) if kind is int else column for kind, column in zip(types, columns, strict=True)]
+        with self._reading(member_name(table, language)):
+            columns = self.arrays(table, language).values()
+            return [column.strings() if isinstance(column, Texts) else column.tolist() for column in columns]
 
     def read(self, table: type[Record], language: str | None = None) -> list[Record]:
         return list(map(table, *self.columns(table, language)))

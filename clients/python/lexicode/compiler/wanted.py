@@ -1,0 +1,79 @@
+"""What must get a row whatever its frequency."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from lexicode.compiler.arrays import Numbers
+from lexicode.compiler.lexicon import Lexicon
+from lexicode.compiler.listing import GROUP
+from lexicode.errors import InputError, ProfileError
+from lexicode.formats.ids import CHARACTERS, parse_id
+from lexicode.formats.profile import Profile
+from lexicode.support.texts import ABSENT, Texts
+
+_ASCII = "\t\n\r" + "".join(chr(point) for point in range(32, 127) if not "A" <= chr(point) <= "Z")
+_SURROGATES = range(0xD800, 0xE000)
+
+
+class Wanted(NamedTuple):
+    spellings: Numbers
+    ids: dict[int, str | int]  # with the way that the profile names each
+
+
+def wanted(lexicon: Lexicon, profile: Profile, own_words: Numbers) -> Wanted:
+    """ASCII, a project's own words, and the profile's `include`."""
+    spellings = [*lexicon.characters(np.array([*map(ord, _ASCII)])), *own_words]
+    texts = included_texts(lexicon, profile)
+    words = dict(zip(texts, lexicon.find(list(texts.values())).tolist(), strict=True))
+    ids = {}
+    for entry in profile.include:
+        if entry in texts:
+            spelling = words[entry] if words[entry] != ABSENT else _piece_with_text(lexicon, texts[entry])
+            if spelling == ABSENT:
+                raise not_listed(entry)
+            spellings.append(spelling)
+        elif (spelling := _piece_with_id(lexicon, _id_of(entry))) != ABSENT:
+            spellings.append(spelling)
+        else:
+            ids[_id_of(entry)] = entry
+    return Wanted(np.array(spellings), ids)
+
+
+def included_texts(lexicon: Lexicon, profile: Profile) -> dict[str | int, str]:
+    """The entries of `include` that are not ids, each with its text as a release would list it."""
+    return {
+        entry: lexicon.unicode.compose(entry.strip() or entry)
+        for entry in profile.include
+        if isinstance(entry, str) and not re.fullmatch(r"[Ll]\+[0-9A-Fa-f]+", entry)
+    }
+
+
+def not_listed(entry: str | int) -> ProfileError:
+    return ProfileError(
+        f"cannot include {entry!r:.60}: no language of the profile has it; add it with `lexicode fit`, or propose it"
+    )
+
+
+def _id_of(entry: str | int) -> int:
+    try:
+        return parse_id(str(entry))
+    except InputError as error:
+        raise ProfileError(f"cannot include {error}") from error
+
+
+def _piece_with_text(lexicon: Lexicon, text: str) -> int:
+    if any(ord(character) in _SURROGATES for character in text):
+        return ABSENT
+    piece = lexicon.piece(lexicon.unicode.lower(Texts.of([text])).strings()[0])
+    return _piece_with_id(lexicon, ord(text)) if piece == ABSENT and len(text) == 1 else piece
+
+
+def _piece_with_id(lexicon: Lexicon, unit_id: int) -> int:
+    if unit_id in CHARACTERS and unit_id not in _SURROGATES:
+        return int(lexicon.characters(np.array([unit_id]))[0])
+    unit = lexicon.by_id.find(np.array([unit_id]))
+    if unit[0] == ABSENT or lexicon.units["kind"][unit[0]] != GROUP:
+        return ABSENT
+    return lexicon.piece(lexicon.headwords(unit).strings()[0])

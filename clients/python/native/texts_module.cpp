@@ -1,0 +1,232 @@
+// What numpy cannot do to millions of short texts. lexicode/support/texts.py wraps it, and allocates the results.
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cstdint>
+#include <cstring>
+#include <stdexcept>
+#include <string_view>
+#include <vector>
+
+namespace nb = nanobind;
+
+namespace {
+
+using u8 = std::uint8_t;
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+using std::string_view;
+
+template <class T>
+using Vector = nb::ndarray<T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+constexpr u32 CODE_POINTS = 0x110000;
+
+// A span is a text's start in its pool, with its size in the high half.
+u64 span_of(size_t start, size_t size) { return u64{size} << 32 | start; }
+
+void require(bool holds, const char* problem) {
+    if (!holds) throw std::invalid_argument(problem);
+}
+
+class Texts {
+public:
+    explicit Texts(nb::handle texts)
+        : pool_(nb::cast<Vector<const u8>>(texts.attr("pool"))),
+          spans_(nb::cast<Vector<const u64>>(texts.attr("spans"))),
+          all_(reinterpret_cast<const char*>(pool_.data()), pool_.size()),
+          count(spans_.size()) {}
+
+    string_view operator[](size_t index) const { return all_.substr(u32(spans_(index)), spans_(index) >> 32); }
+
+    // An array with an item, or `width` of them, for each text.
+    template <class T>
+    T* results(Vector<T>& array, size_t width = 1) const {
+        require(array.size() == count * width, "the results do not match the texts");
+        return array.data();
+    }
+
+private:
+    Vector<const u8> pool_;
+    Vector<const u64> spans_;
+    string_view all_;
+
+public:
+    const size_t count;
+};
+
+// Removes the first character of a text. Bytes that are not UTF-8 give some valid code point.
+u32 take_character(string_view& text) {
+    u32 c = u8(text[0]);
+    size_t size = std::min<size_t>(c < 0xC0 ? 1 : c < 0xE0 ? 2 : c < 0xF0 ? 3 : 4, text.size());
+    if (size > 1) c &= 0x7F >> size;
+    for (size_t i = 1; i < size; ++i) c = c << 6 | (text[i] & 0x3F);
+    text.remove_prefix(size);
+    return std::min(c, CODE_POINTS - 1);
+}
+
+char* put_character(char* out, u32 c) {
+    u32 more = (c >= 0x80) + (c >= 0x800) + (c >= 0x10000);
+    *out++ = char(more ? 0xFF80 >> more | c >> 6 * more : c);
+    while (more--) *out++ = char(0x80 | (c >> 6 * more & 0x3F));
+    return out;
+}
+
+// Undoes a release's escapes in place, and returns the new size.
+size_t unescape(char* field, size_t size) {
+    constexpr string_view ESCAPED = "\\tnr", PLAIN = "\\\t\n\r";
+    size_t kept = 0;
+    for (size_t i = 0; i < size; ++i) {
+        size_t which = field[i] == '\\' && i + 1 < size ? ESCAPED.find(field[i + 1]) : ESCAPED.npos;
+        field[kept++] = which == ESCAPED.npos ? field[i] : (++i, PLAIN[which]);
+    }
+    return kept;
+}
+
+// Cuts lines of tab-separated fields into spans, a column after another. False if a line has another width.
+bool split(Vector<u8> pool, size_t columns, Vector<u64> spans) {
+    require(columns > 0, "a table needs a column");
+    char* text = reinterpret_cast<char*>(pool.data());
+    const size_t size = pool.size(), lines = spans.size() / columns;
+    const bool escapes = string_view(text, size).find('\\') != string_view::npos;
+    size_t at = 0;
+    for (size_t line = 0; line < lines; ++line)
+        for (size_t column = 0; column < columns; ++column, ++at) {
+            const size_t start = at;
+            while (at < size && u8(text[at] - '\t') > '\n' - '\t') ++at;
+            if (at == size || text[at] != (column + 1 < columns ? '\t' : '\n')) return false;
+            spans(column * lines + line) = span_of(start, escapes ? unescape(text + start, at - start) : at - start);
+        }
+    return at == size;
+}
+
+void integers(nb::handle given, Vector<std::int64_t> results) {
+    const Texts texts(given);
+    std::int64_t* numbers = texts.results(results);
+    for (size_t i = 0; i < texts.count; ++i) {
+        string_view text = texts[i];
+        auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), numbers[i]);
+        require(error == std::errc() && end == text.data() + text.size(), "a column of integers holds something else");
+    }
+}
+
+// The place of the first of each different text.
+class Places {
+public:
+    explicit Places(const Texts& texts) : texts_(texts), slots_(std::bit_ceil(2 * texts.count + 1)) {}
+
+    int add(size_t place) {
+        Slot& slot = slot_of(texts_[place]);
+        if (slot.place < 0) slot.place = int(place);
+        return slot.place;
+    }
+
+    int find(string_view text) { return slot_of(text).place; }
+
+private:
+    struct Slot {
+        u32 check = 0;
+        int place = -1;
+    };
+
+    Slot& slot_of(string_view text) {
+        const u64 hash = std::hash<string_view>()(text);
+        for (size_t at = hash;; ++at) {
+            Slot& slot = slots_[at & (slots_.size() - 1)];
+            if (slot.place < 0) slot.check = u32(hash >> 32);
+            if (slot.place < 0 || (slot.check == hash >> 32 && texts_[slot.place] == text)) return slot;
+        }
+    }
+
+    const Texts& texts_;
+    std::vector<Slot> slots_;
+};
+
+void firsts(nb::handle given, Vector<int> results) {
+    const Texts texts(given);
+    Places places(texts);
+    int* first = texts.results(results);
+    for (size_t i = 0; i < texts.count; ++i) first[i] = places.add(i);
+}
+
+void find(nb::handle given, nb::handle wanted, Vector<int> results) {
+    const Texts texts(given), sought(wanted);
+    Places places(texts);
+    for (size_t i = 0; i < texts.count; ++i) places.add(i);
+    int* found = sought.results(results);
+    for (size_t i = 0; i < sought.count; ++i) found[i] = places.find(sought[i]);
+}
+
+void equal(nb::handle given, nb::handle other, Vector<bool> results) {
+    const Texts texts(given), others(other);
+    bool* same = texts.results(results);
+    others.results(results);
+    for (size_t i = 0; i < texts.count; ++i) same[i] = texts[i] == others[i];
+}
+
+// Writes the texts one after another, each character as `mapping` gives it, if there is one. Returns the bytes used.
+size_t copy(nb::handle given, Vector<const u32> mapping, Vector<u8> pool, Vector<u64> results) {
+    const Texts texts(given);
+    const bool mapped = mapping.size() == CODE_POINTS;
+    u64* spans = texts.results(results);
+    char *const begin = reinterpret_cast<char*>(pool.data()), *out = begin;
+    for (size_t i = 0; i < texts.count; ++i) {
+        string_view text = texts[i];
+        char* const start = out;
+        require(size_t(out - begin) + text.size() * (mapped ? 4 : 1) <= pool.size(), "the pool is too small");
+        if (!mapped) out = std::copy(text.begin(), text.end(), out);
+        while (mapped && !text.empty()) out = put_character(out, mapping(take_character(text)));
+        spans[i] = span_of(start - begin, out - start);
+    }
+    return out - begin;
+}
+
+// lexicode/compiler/characters.py declares the same, and says what each means.
+struct Shape {
+    u8 length, spaces, digits, marks;
+};
+enum Mark : u8 { UNSPACED = 1, MIXED = 2, CLUSTER = 4, BROKEN = 8, DENSE = 16 };
+enum Property : u32 { GROUP = 255, EXTENDS = 1 << 8, LINKER = 2 << 8, CONSONANT = 8 << 8, WITHOUT_SPACES = 1 << 16 };
+constexpr u32 JOINER = 0x200D, FIRST_DENSE = 0x590;
+
+Shape shape_of(string_view text, const u32* properties) {
+    size_t length = 0, spaces = 0, run = 0, digits = 0, clustered = 0;
+    u32 marks = CLUSTER, group = 0, last = 0, last_in_cluster = 0;
+    for (; !text.empty(); ++length) {
+        const u32 c = take_character(text), own = properties[c];
+        if (length == 0) marks |= (own & WITHOUT_SPACES ? UNSPACED : 0) | (c >= FIRST_DENSE ? DENSE : 0);
+        if (own & GROUP) {
+            if (!(own & WITHOUT_SPACES)) marks &= ~UNSPACED;
+            if (group && group != (own & GROUP)) marks |= MIXED;
+            group = own & GROUP;
+        }
+        if (c != JOINER) {
+            if (clustered++ && !(own & EXTENDS || (own & CONSONANT && last_in_cluster & LINKER))) marks &= ~CLUSTER;
+            last_in_cluster = own;
+        }
+        const bool opens_with_space = length == 1 && last == ' ' && c != ' ' && c != '\t';
+        if (opens_with_space || (last == '\n' && c != '\n') || (last == '.' && c == ' ')) marks |= BROKEN;
+        spaces += c == ' ';
+        run = c - '0' < 10 ? run + 1 : 0;
+        digits = std::max(digits, run), last = c;
+    }
+    auto capped = [](size_t count) { return u8(std::min<size_t>(count, 255)); };
+    return {capped(length), capped(spaces), capped(digits), u8(marks)};
+}
+
+void shapes(nb::handle given, Vector<const u32> properties, Vector<u8> results) {
+    const Texts texts(given);
+    require(properties.size() == CODE_POINTS, "every code point needs its properties");
+    Shape* shape = reinterpret_cast<Shape*>(texts.results(results, sizeof(Shape)));
+    for (size_t i = 0; i < texts.count; ++i) shape[i] = shape_of(texts[i], properties.data());
+}
+
+}  // namespace
+
+void bind_texts(nb::module_& module) {
+    module.def("split_fields", split).def("text_integers", integers).def("text_firsts", firsts);
+    module.def("text_places", find).def("text_equal", equal).def("text_copy", copy).def("text_shapes", shapes);
+}
