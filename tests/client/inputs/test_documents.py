@@ -1,16 +1,18 @@
 import bz2
 import codecs
+import datetime
 import gzip
 import json
 import lzma
 
+import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from lexicode.errors import InputError
 from lexicode.inputs import documents, storage, textio
-from lexicode.inputs.documents import Reading, read_texts
+from lexicode.inputs.documents import BadRecords, Reading, read_texts
 
 TEXTS = ["The bus, at last", "Học sinh; giỏi", 'ශ්\u200dරී "quoted"\u2028on']
 JSON_LINES = "".join(json.dumps({"id": 1, "text": text}, ensure_ascii=False) + "\n" for text in TEXTS)
@@ -45,6 +47,9 @@ def any_block_size(request, monkeypatch):
         ("a.jsonl.zst", pa.compress(JSON_LINES.encode(), "zstd", asbytes=True), {}),
         ("a.csv", "id,text\n" + "".join(f"1,{text}\n" for text in QUOTED), {}),
         ("a.csv", "\ufeffText;\r\n;\r\nID; TEXT \r\n" + "".join(f"1;{text}\r\n;\r\n" for text in QUOTED), {}),
+        ("a.csv", "Text\nid,text\n" + "".join(f"1,{text}\nid,text\n" for text in QUOTED), {}),
+        ("a.csv", "sep=|\nid|text\n" + "".join(f"1|{text}\n" for text in TEXTS), {}),
+        ("a.tsv", "id\ttext\n" + "".join(f"1\t{text}\n" for text in TEXTS), {}),
         ("a.tsv", "text\tid\r" + "".join(f"{text}\t1\r" for text in QUOTED), {}),
     ],
 )
@@ -102,7 +107,11 @@ def test_a_whole_file_is_kept_exactly_but_for_its_byte_order_mark(tmp_path):
         ("a.txt.gz", gzip.compress(b"one\n" * 99, mtime=0)[:-9], "cannot read .*a.txt.gz"),
         ("a.txt.xz", b"plain text, not packed", "cannot read .*a.txt.xz"),
         ("a.parquet", b"plain text, not Parquet", "as Parquet"),
-        ("a.xlsx", b"PK", "save it as"),
+        ("a.xlsx", b"PK", "not a whole .xlsx"),
+        ("a.xls", b"PK", "save it as"),
+        ("a.csv", "id,text\n1,Dear Sam,\n", "line 2: its cells do not fit"),
+        ("a.csv", "text,text\na,b\n", "2 columns headed 'text'"),
+        ("a.csv", "text\nab\n".encode("utf-16"), "--encoding utf-16"),
     ],
 )
 def test_a_fault_is_named_with_its_place(tmp_path, name, content, message):
@@ -114,3 +123,78 @@ def test_a_record_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(documents, "MAX_RECORD_BYTES", 50)
     with pytest.raises(InputError, match="limit of 50 bytes"):
         read(tmp_path, "a.txt", "short\n" + "x" * 99)
+
+
+UNQUOTED = 'id\ttext\n1\t"It was late.\n2\tWe left.\n3\tThe end."\n4\t"Stop!"\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "reading", "texts"),
+    [
+        ("pandas.tsv", "\ttext\n0\tFirst doc\n1\tHello, world\n2\ttext\n", {}, ["First doc", "Hello, world", "text"]),
+        ("one-column.tsv", "text\nDear Sam,\nBye\n", {}, ["Dear Sam,", "Bye"]),
+        (
+            "one-column.csv",
+            'text\nDear Sam,\n"a\nb"\nArt, text, sound\n',
+            {},
+            ["Dear Sam,", "a\nb", "Art, text, sound"],
+        ),
+        ("unquoted.tsv", UNQUOTED, {"quotes": "literal"}, ['"It was late.', "We left.", 'The end."', '"Stop!"']),
+        ("unquoted.tsv", UNQUOTED, {"quotes": "csv"}, ["It was late.\n2\tWe left.\n3\tThe end.", "Stop!"]),
+        ("a.tsv", 'id\ttext\n1\t"Stop!"\n2\t"No," I said\n', {}, ['"Stop!"', '"No," I said']),
+        ("a.tsv", 'id\ttext\n1\t"a\nb"\n', {}, ["a\nb"]),
+    ],
+)
+def test_each_rows_text_is_exact(tmp_path, name, content, reading, texts):
+    assert read(tmp_path, name, content, **reading) == texts
+
+
+@pytest.mark.parametrize("content", [UNQUOTED, 'id\ttext\n1\t"Stop!"\n', 'text\n"a\nb"\n'])
+def test_quotation_marks_that_can_be_read_two_ways_need_an_option(tmp_path, content):
+    with pytest.raises(InputError, match=r"line 2: .* --quotes csv or --quotes literal"):
+        read(tmp_path, "a.tsv", content)
+
+
+def test_a_workbook_is_read_by_its_column(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["Our texts"], [], ["n", "Text"], *enumerate(TEXTS), [9, datetime.date(2020, 3, 1)]]:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    bad = BadRecords(skip=True)
+    assert (list(read_texts([tmp_path], bad=bad)), bad.skipped) == (TEXTS, 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "encoding"),
+    [
+        ("a.csv", b'id,text\n1,a\n2,"open\n3,b\n', "utf-8"),
+        ("a.csv", b'id,text\n1,a\n2,"x"y\n3,b\n', "utf-8"),
+        ("a.csv", b"id,text\n1,a\n2,caf\xe9\n3,b\n", "utf-8"),
+        ("a.csv", b"id,text\n1,a\n2," + b"x" * 200 + b"\n3,b\n", "utf-8"),
+        ("a.csv", b"id,text\n1,a\n2\n3,b\n", "utf-8"),
+        ("a.txt", b"a\n\n\x81\nb\n", "cp1252"),
+        ("a.txt", b"a\n\n" + b"x" * 200 + b"\nb\n", "utf-8"),
+        ("a.jsonl", b'{"text": "a"}\n\n{"text": "' + b"x" * 200 + b'"}\n{"text": "b"}\n', "utf-8"),
+    ],
+)
+def test_every_kind_of_bad_record_can_be_skipped(tmp_path, monkeypatch, caplog, name, content, encoding):
+    monkeypatch.setattr(textio, "BLOCK", 7)
+    monkeypatch.setattr(textio, "MAX_LINE", 50)
+    monkeypatch.setattr(documents, "MAX_RECORD_BYTES", 50)
+    (tmp_path / name).write_bytes(content)
+    bad = BadRecords(skip=True)
+    assert list(read_texts([tmp_path], Reading("line", encoding=encoding), bad)) == ["a", "b"]
+    assert bad.skipped == 1
+    assert f"{name}, line 3: " in caplog.text
+
+
+def test_a_parquet_text_that_is_not_utf8_is_one_bad_row(tmp_path):
+    pq.write_table(pa.table({"text": pa.array([b"a", b"\xff", b"b"]).view(pa.string())}), tmp_path / "a.parquet")
+    bad = BadRecords(skip=True)
+    assert (list(read_texts([tmp_path], bad=bad)), bad.skipped) == (["a", "b"], 1)
+
+
+def test_quotation_marks_that_never_close_are_refused_quickly(tmp_path):
+    with pytest.raises(InputError, match="never closed"):
+        (tmp_path / "a.csv").write_text("id,text\n" + 'a","\n' * 500)
+        list(read_texts([tmp_path], bad=BadRecords(skip=True)))

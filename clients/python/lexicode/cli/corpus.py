@@ -14,7 +14,7 @@ from lexicode.corpus.job import SHARD_BYTES, encode_corpus
 @options.reading_options(documents="file")
 @click.option("--output", "-o", required=True, metavar="FOLDER", help="A new folder, or an fsspec URL.")
 @click.option("--prefix", metavar="CONTROL", help="Start each document with this control token, such as BOS.")
-@click.option("--skip-bad", is_flag=True, help="Report a bad record and go on.")
+@options.skip_bad_option
 @click.option("--shard-bytes", type=int, default=SHARD_BYTES, show_default=True, help="About this much text a shard.")
 @click.option("--threads", type=int, help="[default: one a core, at most 4]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
@@ -24,7 +24,7 @@ from lexicode.corpus.job import SHARD_BYTES, encode_corpus
 def corpus(files: tuple[str, ...], output: str, source: Path | None, as_json: bool, **settings: Any) -> None:
     """Encode FILES into shards for training.
 
-    FILES are text, JSON Lines, CSV or Parquet, compressed or not, or folders or fsspec URLs of them.
+    FILES are text, JSON Lines, CSV, .xlsx or Parquet, compressed or not, or folders or fsspec URLs of them.
     After an interruption, the same command resumes.
     """
     manifest = encode_corpus(options.open_tokenizer(source), files, output, **settings)

@@ -12,7 +12,7 @@ from lexicode.cli.running import emit
 from lexicode.errors import InputError
 from lexicode.evaluation import contenders, report, scores
 from lexicode.inputs import storage
-from lexicode.inputs.documents import Reading, read_texts
+from lexicode.inputs.documents import BadRecords, Reading, read_texts
 from lexicode.support.progress import reporting
 
 _ENGLISH = re.compile(r"(^|[._])(en|eng|eng_Latn)(\.|$)", re.IGNORECASE)
@@ -30,6 +30,7 @@ _ENGLISH = re.compile(r"(^|[._])(en|eng|eng_Latn)(\.|$)", re.IGNORECASE)
 )
 @click.option("--english", metavar="FILE", help="The English of parallel FILES.  [default: one named like en.txt]")
 @click.option("--html", type=options.FILE, help="Also write a page with charts.")
+@options.skip_bad_option
 @options.json_option
 def evaluate(
     files: tuple[str, ...],
@@ -37,6 +38,7 @@ def evaluate(
     against: tuple[str, ...],
     english: str | None,
     html: Path | None,
+    skip_bad: bool,
     as_json: bool,
     **reading: Any,
 ) -> None:
@@ -51,9 +53,11 @@ def evaluate(
         *(contenders.Table(str(table or "lexicode"), options.open_tokenizer(table)) for table in tables or [None]),
         *map(contenders.open_peer, against),
     ]
-    texts = {name: read_texts([path], Reading(**reading)) for path, name in names.items()}
+    bad = BadRecords(skip_bad)
+    texts = {name: read_texts([path], Reading(**reading), bad) for path, name in names.items()}
     with reporting("Scoring", len(texts)) as bar:
         scored = scores.evaluate(texts, field, names.get(english or ""), bar.advance)
+    bad.sum_up()
     if html:
         with options.writing(html) as page:
             page.write(report.page(scored).encode(errors="replace"))

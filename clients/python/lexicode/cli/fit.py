@@ -13,7 +13,7 @@ from lexicode.fitting import learning, merging, wordlist
 from lexicode.formats import lockfile
 from lexicode.formats.extension import Extension
 from lexicode.formats.profile import Profile
-from lexicode.inputs.documents import Reading, read_texts
+from lexicode.inputs.documents import BadRecords, Reading, read_texts
 from lexicode.pins import building, loading, pinning, releases
 from lexicode.support.progress import reporting
 
@@ -26,6 +26,7 @@ from lexicode.support.progress import reporting
 @click.option("--word", multiple=True, metavar="TEXT", help="Give this a row. Repeatable.")
 @click.option("--words", multiple=True, type=options.PATH, help="Give each word of this list a row. Repeatable.")
 @click.option("--control", multiple=True, metavar="NAME", help="Name a control token. Repeatable.")
+@options.skip_bad_option
 @click.option("--output", "-o", type=options.FILE, help="[default: the lock's, else lexicode.fit beside it]")
 @click.option("--lock", type=options.FILE, help="[default: the nearest lexicode.lock, else a new one here]")
 @options.json_option
@@ -37,6 +38,7 @@ def fit(
     word: tuple[str, ...],
     words: tuple[Path, ...],
     control: tuple[str, ...],
+    skip_bad: bool,
     output: Path | None,
     lock: Path | None,
     as_json: bool,
@@ -60,14 +62,17 @@ def fit(
 
     own = [entry for entry in extension.words if not entry.zipf]
     own += [wordlist.own_word(text, language, plain) for text in word]
-    own += [entry for path in words for entry in wordlist.read_words(path, language, plain, reading["encoding"])]
+    bad = BadRecords(skip_bad)
+    for path in words:
+        own += wordlist.read_words(path, language, plain, reading["encoding"], reading["quotes"], bad)
     controls = tuple(dict.fromkeys([*extension.controls, *control]))
     if files:
         with reporting("Reading") as bar:
-            texts = read_texts(files, Reading(**reading))
+            texts = read_texts(files, Reading(**reading), bad)
             extension = learning.fit(
                 texts, plain, method=method, phrases=phrases, language=language, progress=bar.describe
             )
+    bad.sum_up()
     counted = [entry for entry in extension.words if entry.zipf]
     extension = replace(extension, words=(*dict.fromkeys(own), *counted), controls=controls)
 

@@ -10,6 +10,7 @@ import click
 
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.formats import lockfile
+from lexicode.inputs.delimited import QUOTES
 from lexicode.pins.loading import load
 from lexicode.support.files import replacing
 
@@ -25,6 +26,10 @@ lock_option = click.option("--lock", type=FILE, default=lockfile.NAME, show_defa
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 language_option = click.option("--language", "-l", metavar="TAG", help="Read homographs in this language.")
 encoding_option = click.option("--encoding", default="utf-8", show_default=True, help="The text's encoding.")
+quotes_option = click.option(
+    "--quotes", type=click.Choice(QUOTES), help="Whether a table's quotation marks enclose cells, or are text."
+)
+skip_bad_option = click.option("--skip-bad", is_flag=True, help="Report a bad record, count it and go on.")
 output_option = click.option("--output", "-o", type=FILE, help="Write here, not to standard output.")
 
 
@@ -46,6 +51,7 @@ def reading_options(documents: str, required: bool = True) -> Callable[[Command]
             help="The files' format.  [default: by their names]",
         ),
         encoding_option,
+        quotes_option,
     )
 
     def decorate(command: Command) -> Command:

@@ -42,7 +42,7 @@ def encode_corpus(
 ) -> dict[str, Any]:
     """Encode files into the folder `output`, or resume doing so, and return the manifest.
 
-    The arguments are the options of `lexicode corpus`; `reading` takes documents, field, format and encoding.
+    The arguments are the options of `lexicode corpus`; `reading` takes documents, field, format, encoding, quotes.
     """
     from lexicode.support.progress import reporting
 

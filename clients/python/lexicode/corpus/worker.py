@@ -13,9 +13,7 @@ from lexicode.corpus.shard import Entry, ShardWriter
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.formats import sealed
 from lexicode.inputs import storage
-from lexicode.inputs.documents import Batch, Reading, read_span
-
-MAX_LISTED_FAULTS = 1000
+from lexicode.inputs.documents import MAX_LISTED_FAULTS, Batch, Reading, read_span
 
 
 class Job(NamedTuple):
@@ -28,9 +26,11 @@ class Job(NamedTuple):
     shard_bytes: int
 
     @property
-    def settings(self) -> "Job":
+    def settings(self) -> list[object]:
         """What decides the shards. Skipping is left out, so that a job that met a bad record can go on from there."""
-        return self._replace(output="", skip_bad=False)
+        # Corpora made before there was an option for quotes must be found finished.
+        reading = self.reading if self.reading.quotes else self.reading[:-1]
+        return ["", self.table, reading, self.language, self.prefix, False, self.shard_bytes]
 
 
 @dataclass

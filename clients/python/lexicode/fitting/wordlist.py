@@ -1,6 +1,5 @@
 """A project's own words, which get a row whatever their frequency."""
 
-import io
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,11 +9,8 @@ from lexicode.errors import InputError
 from lexicode.fitting.learning import language_tag
 from lexicode.formats.extension import MAX_SPELLING, Word
 from lexicode.formats.records import NO_LANGUAGE
-from lexicode.inputs import sheets
-from lexicode.inputs.documents import Reading, read_texts
-from lexicode.inputs.storage import suffix
-
-_HEADINGS = ("word", "text")
+from lexicode.inputs.documents import BadRecords, Reading
+from lexicode.inputs.wordlists import listed_words
 
 
 def own_word(text: str, language: str | None, tokenizer: Tokenizer) -> Word:
@@ -33,22 +29,21 @@ def own_word(text: str, language: str | None, tokenizer: Tokenizer) -> Word:
     return Word(text, language_tag(language, tokenizer), kind="phrase" if " " in text else "lemma")
 
 
-def read_words(path: Path, language: str | None, tokenizer: Tokenizer, encoding: str) -> Iterator[Word]:
-    """One word a line, or a CSV or TSV with a column headed `word` and perhaps one headed `language`."""
-    reading = Reading(encoding=encoding)
-    reading.format_of(str(path))  # refuses a workbook by its name
-    lines = list(io.StringIO("".join(read_texts([path], reading._replace(format="text"))), newline=None))
-    if suffix(str(path)) in (".csv", ".tsv") or any("\t" in line.strip() for line in lines):
-        rows = list(sheets.rows(lines, _HEADINGS, str(path)))
-    else:
-        rows = [(number, {"word": line}) for number, line in enumerate(lines, 1) if line.strip()]
-    if not rows:
+def read_words(
+    path: Path,
+    language: str | None,
+    tokenizer: Tokenizer,
+    encoding: str,
+    quotes: str | None = None,
+    bad: BadRecords | None = None,
+) -> Iterator[Word]:
+    listed = list(listed_words(path, Reading(encoding=encoding, quotes=quotes)))
+    if not listed:
         raise InputError(f"{path} lists no word; write one on each line")
-    for number, cells in rows:
+    for line, text, own_language, fault in listed:
         try:
-            if cells is None:
-                raise InputError("its cells do not fit the headings; quote a word that holds the separator")
-            text = cells.get("word", cells.get("text", ""))
-            yield own_word(text, cells.get("language", "").strip() or language, tokenizer)
+            if fault:
+                raise InputError(fault)
+            yield own_word(text, own_language or language, tokenizer)
         except InputError as error:
-            raise InputError(f"{path}, line {number}: {error}") from error
+            (bad or BadRecords(skip=False)).meet(f"{path}, line {line}", str(error))

@@ -1,21 +1,22 @@
-"""Documents from text, JSON Lines, CSV and Parquet, a batch at a time, from any part of a file."""
+"""Documents from text, JSON Lines, tables and Parquet, a batch at a time, from any part of a file."""
 
 import codecs
-import csv
 import io
 import json
+import logging
 import os
 import re
 from collections.abc import Iterable, Iterator
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
 from lexicode.errors import InputError
-from lexicode.inputs import sheets, storage, textio
+from lexicode.inputs import sheets, storage, textio, workbooks
 from lexicode.support.extras import require
 
 MAX_RECORD_BYTES = 16 << 20
+MAX_LISTED_FAULTS = 1000
 
 _FORMATS = {
     ".jsonl": "jsonl",
@@ -23,16 +24,20 @@ _FORMATS = {
     ".json": "jsonl",
     ".csv": "csv",
     ".tsv": "csv",
+    **dict.fromkeys(workbooks.SUFFIXES, "csv"),
     ".parquet": "parquet",
 }
-_UNREAD = (".xlsx", ".xls", ".ods", ".docx", ".pdf", ".zip", ".tar", ".tgz", ".7z")
+_UNREAD = (*workbooks.UNREADABLE, ".docx", ".pdf", ".zip", ".tar", ".tgz", ".7z")
 # Each matches up to the last place where a file may be cut without changing its documents or their tokens.
 _CUTS = {
     "file": re.compile(rb"(?s).*\n(?=[^\n])"),
     "paragraph": re.compile(rb"(?s).*\n[ \t\r]*\n"),
     "line": re.compile(rb"(?s).*\n"),
 }
+_CUT_BYTES = 256
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*\n)++")
+
+_log = logging.getLogger("lexicode")
 
 
 class Reading(NamedTuple):
@@ -40,6 +45,7 @@ class Reading(NamedTuple):
     field: str = "text"
     format: str | None = None
     encoding: str = "utf-8"
+    quotes: str | None = None  # in a table: csv or literal, where the file does not show which
 
     def format_of(self, path: str) -> str:
         if not self.format and storage.suffix(path) in _UNREAD:
@@ -71,23 +77,45 @@ class Batch(NamedTuple):
     continues: bool = False  # whether the first text goes on with the document before it
 
 
+class BadRecords:
+    """What `--skip-bad` does: stop at the first, or else name each and count them."""
+
+    def __init__(self, skip: bool) -> None:
+        self.skip, self.skipped = skip, 0
+
+    def meet(self, place: str, cause: str) -> None:
+        if not self.skip:
+            raise InputError(f"{place}: {cause}, or pass --skip-bad")
+        self.skipped += 1
+        if self.skipped <= MAX_LISTED_FAULTS:
+            _log.warning("skipped %s: %s", place, cause)
+
+    def sum_up(self) -> None:
+        if self.skipped:
+            _log.warning("skipped %d bad records in all", self.skipped)
+
+
 def locate(path: str, line: int, reading: Reading) -> str:
     return f"{path}, {'row' if reading.format_of(path) == 'parquet' else 'line'} {line}"
 
 
-def read_texts(paths: Iterable[str | os.PathLike[str]], reading: Reading | None = None) -> Iterator[str]:
+def read_texts(
+    paths: Iterable[str | os.PathLike[str]], reading: Reading | None = None, bad: BadRecords | None = None
+) -> Iterator[str]:
     """The files' documents. A text file that is one document comes in blocks, which encode as the whole would."""
     reading = reading or Reading()
     for path in storage.expand(paths):
         with storage.opened(path) as (file, _):
             for batch in read_span(file, Span(path), reading):
                 for line, cause in batch.faults:
-                    raise InputError(f"{locate(path, line, reading)}: {cause}")
+                    if bad is None:
+                        raise InputError(f"{locate(path, line, reading)}: {cause}")
+                    bad.meet(locate(path, line, reading), cause)
                 yield from batch.texts
 
 
 def read_span(file: IO[bytes], span: Span, reading: Reading) -> Iterator[Batch]:
-    readers = {"text": _text, "jsonl": _json_lines, "csv": _sheet, "parquet": _parquet}
+    readers = {"text": _text, "jsonl": _json_lines, "csv": _table, "parquet": _parquet}
     if reading.documents not in _CUTS or reading.format_of(span.path) not in readers:
         raise InputError(f"documents must be one of {', '.join(_CUTS)}, and the format one of {', '.join(readers)}")
     return readers[reading.format_of(span.path)](file, span, reading)
@@ -119,27 +147,51 @@ def _json_lines(file: IO[bytes], span: Span, reading: Reading) -> Iterator[Batch
         first = batch.lines + 1
 
 
-def _sheet(file: IO[bytes], span: Span, reading: Reading) -> Iterator[Batch]:
-    def lines() -> Iterator[str]:
-        for batch in _blocks(file, span, reading):
-            # A quoted cell may span lines, so a line cannot be left out by itself.
-            for line, cause in batch.faults:
-                raise InputError(f"{span.path}, line {line}: {cause}")
-            yield from io.StringIO(batch.texts[0], newline=None)
+def _table(file: IO[bytes], span: Span, reading: Reading) -> Iterator[Batch]:
+    wanted = reading.field.strip().casefold()
 
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
-    heading, batch, size = reading.field.strip().casefold(), Batch([], [], 0), 0
-    for line, cells in sheets.rows(lines(), [heading], span.path):
-        if cells is None or heading not in cells:
-            batch.faults.append((line, "its cells do not fit the headings; quote a text that holds the separator"))
-        else:
-            batch.texts.append(cells[heading])
-            size += len(cells[heading])
-        size += 16
-        if size >= textio.BLOCK:
-            yield batch._replace(lines=line)
-            batch, size = Batch([], [], 0), 0
+    def places(cells: list[str]) -> list[int]:
+        return [place for place, cell in enumerate(cells) if cell.strip().casefold() == wanted]
+
+    batch, size, headed = Batch([], [], 0), 0, False
+    for sheet in sheets.read(
+        file, span.path, lambda cells: bool(places(cells)), encoding=reading.encoding, quotes=reading.quotes, exact=True
+    ):
+        where = f"in the sheet {sheet.name!r}, " if sheet.name else ""
+        if not sheet.headings:
+            if sheet.name and (first := next(sheet.rows, None)):
+                batch.faults.append((first.line, f"{where}no column is headed {wanted!r}; delete the sheet"))
+            continue
+        headed, headings = True, sheet.headings.cells
+        column, *others = places(headings)
+        if others:
+            raise InputError(f"{span.path} has {1 + len(others)} columns headed {wanted!r}; rename all but one")
+        for row in sheet.rows:
+            if fault := row.fault or _cell_fault(row.cells, len(headings), column, bool(sheet.name)):
+                batch.faults.append((row.line, where + fault))
+            elif len(headings) == 1 or row.cells != headings:
+                batch.texts.append(row.cells[column])
+                size += len(row.cells[column])
+            size += 16
+            if size >= textio.BLOCK:
+                yield batch._replace(lines=row.line)
+                batch, size = Batch([], [], 0), 0
+    if not headed:
+        raise InputError(
+            f"{span.path} has no column headed {wanted!r} in its first {sheets.HEADING_LINES} lines; "
+            "add one, or name the text's with --field"
+        )
     yield batch
+
+
+def _cell_fault(cells: list[str], width: int, column: int, in_workbook: bool) -> str:
+    # After the last column, even a separator with nothing behind it may be the end of the text.
+    overflows = not in_workbook and (len(cells) > width if column == width - 1 else any(cells[width:]))
+    if overflows or column >= len(cells):
+        return "its cells do not fit the headings; quote a text that holds the separator"
+    if in_workbook and cells[column] == workbooks.CONVERTED:
+        return "the spreadsheet has made the text a date, a truth value or an error; format the cell as text"
+    return ""
 
 
 def _parquet(file: IO[bytes], span: Span, reading: Reading) -> Iterator[Batch]:
@@ -151,12 +203,22 @@ def _parquet(file: IO[bytes], span: Span, reading: Reading) -> Iterator[Batch]:
             about = table.metadata.row_group(group)
             step = min(1024, 1 + textio.BLOCK * about.num_rows // (about.total_byte_size + 1))
             for rows in table.iter_batches(step, [group], [column], use_threads=False):
-                values = rows.column(0).to_pylist()
+                values = _values(rows.column(0))
                 faults = [(n, _no_text(column, v)) for n, v in enumerate(values, done + 1) if not isinstance(v, str)]
                 done += len(values)
                 yield Batch([value for value in values if isinstance(value, str)], faults, done)
     except (ValueError, arrow.ArrowException) as error:
         raise InputError(f"cannot read {span.path} as Parquet: {error}") from error
+
+
+def _values(column: Any) -> list[object]:
+    """A text that is not UTF-8 stays bytes, which is its own row's fault."""
+    try:
+        return list(column.to_pylist())
+    except UnicodeDecodeError:
+        if len(column) == 1:
+            return [b""]
+        return [value for place in range(len(column)) for value in _values(column.slice(place, 1))]
 
 
 def _field(record: object, field: str) -> str:
@@ -182,7 +244,12 @@ def _no_text(field: str, value: object) -> str:
 def _blocks(file: IO[bytes], span: Span, reading: Reading) -> Iterator[Batch]:
     """Whole records as text: one string, or the stretches between the lines that are not in the encoding."""
     lines, offset = 0, span.start
-    for block in _records(_chunks(file, span, reading), reading.cut(span.path), span.path):
+    for block in _records(_chunks(file, span, reading), reading.cut(span.path)):
+        if isinstance(block, _Overlong):
+            cause = f"the line or paragraph is past the limit of {MAX_RECORD_BYTES:,} bytes; break it with line feeds"
+            yield Batch([""], [(lines + 1, cause)], lines + block.lines)
+            lines, offset = lines + block.lines, offset + block.size
+            continue
         if not offset and block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             raise InputError(
                 f"{span.path} is not utf-8 at byte offset 0, and looks like UTF-16; pass --encoding utf-16"
@@ -197,7 +264,8 @@ def _blocks(file: IO[bytes], span: Span, reading: Reading) -> Iterator[Batch]:
                 try:
                     good.append(line.decode())
                 except UnicodeDecodeError as error:
-                    faults.append((number, textio.undecodable("utf-8", position + error.start)))
+                    at = position + error.start if reading.is_utf8 else None
+                    faults.append((number, textio.undecodable(reading.encoding, at)))
                     texts.append("".join(good))
                     good = []
                 position += len(line)
@@ -211,7 +279,9 @@ def _blocks(file: IO[bytes], span: Span, reading: Reading) -> Iterator[Batch]:
 
 def _chunks(file: IO[bytes], span: Span, reading: Reading) -> Iterator[bytes]:
     if not reading.is_utf8:
-        yield from textio.encoded(textio.decoded(file, reading.encoding, span.path), "utf-8")
+        # What cannot be decoded stays bytes that are not UTF-8 either, and is then found in its own line.
+        blocks = textio.decoded(file, reading.encoding, span.path, textio.MARKING)
+        yield from (block.encode(errors="surrogatepass") for block in blocks)
     elif span.stop is None:
         yield from iter(lambda: file.read(textio.BLOCK), b"")
     else:
@@ -219,17 +289,33 @@ def _chunks(file: IO[bytes], span: Span, reading: Reading) -> Iterator[bytes]:
         yield from (file.read(min(textio.BLOCK, span.stop - at)) for at in range(span.start, span.stop, textio.BLOCK))
 
 
-def _records(chunks: Iterable[bytes], cut: re.Pattern[bytes], path: str) -> Iterator[bytes]:
-    held = b""
+class _Overlong(NamedTuple):
+    """Stands for a record past the limit, which is never held whole."""
+
+    size: int
+    lines: int
+
+
+def _records(chunks: Iterable[bytes], cut: re.Pattern[bytes]) -> Iterator[bytes | _Overlong]:
+    held, chunks = b"", iter(chunks)
     for chunk in chunks:
         held += chunk
         if whole := cut.match(held):
             yield held[: whole.end()]
             held = held[whole.end() :]
         if len(held) > MAX_RECORD_BYTES:
-            raise InputError(
-                f"{path} has a line or paragraph past the limit of {MAX_RECORD_BYTES:,} bytes,"
-                f" starting {held[:30]!r}; break it with line feeds"
-            )
+            passed, held = _pass_over(held, chunks, re.compile(cut.pattern.replace(b".*", b".*?", 1)))
+            yield passed
     if held:
         yield held
+
+
+def _pass_over(held: bytes, chunks: Iterator[bytes], first_cut: re.Pattern[bytes]) -> tuple[_Overlong, bytes]:
+    """Read to the end of a record. Returns what was passed over, and what was read beyond it."""
+    size = lines = 0
+    while not (end := first_cut.match(held)) and (chunk := next(chunks, None)) is not None:
+        # A cut may begin in one chunk and end in the next.
+        passed, held = held[:-_CUT_BYTES], held[-_CUT_BYTES:] + chunk
+        size, lines = size + len(passed), lines + passed.count(b"\n")
+    stop = end.end() if end else len(held)
+    return _Overlong(size + stop, lines + held.count(b"\n", 0, stop)), held[stop:]

@@ -1,12 +1,20 @@
 """Bytes to text and back, a block at a time, with nothing changed and faults named by their byte offset."""
 
 import codecs
+import io
 from collections.abc import Iterable, Iterator
 from typing import IO
 
 from lexicode.errors import InputError
 
 BLOCK = 1 << 20
+MAX_LINE = 16 << 20
+
+# Bytes that are not in the encoding become half a surrogate pair, which no decoder gives. So the fault is found in
+# its own line, and the lines after it can still be read.
+MARKING = "lexicode.mark"
+_MARK = "\udcff"
+codecs.register_error(MARKING, lambda error: (_MARK, getattr(error, "end", 0)))
 
 
 def codec(encoding: str) -> codecs.CodecInfo:
@@ -17,12 +25,42 @@ def codec(encoding: str) -> codecs.CodecInfo:
         raise InputError(f"{encoding!r} is not a text encoding; try utf-8, utf-16 or cp1252") from error
 
 
-def undecodable(encoding: str, offset: int) -> str:
-    return f"not {encoding} at byte offset {offset}; name the file's encoding with --encoding"
+def undecodable(encoding: str, offset: int | None) -> str:
+    where = "" if offset is None else f" at byte offset {offset}"
+    return f"not {encoding}{where}; name the file's encoding with --encoding"
 
 
-def decoded(file: IO[bytes], encoding: str, name: str) -> Iterator[str]:
-    decoder, consumed = codec(encoding).incrementaldecoder(), 0
+def lines(file: IO[bytes], encoding: str, name: str) -> Iterator[str]:
+    """Each ends in a line feed, whatever the file has. Ask `line_fault` before using one."""
+    text = io.TextIOWrapper(file, codec(encoding).name, MARKING)
+    try:
+        line = text.readline(MAX_LINE)
+        if line.startswith(2 * _MARK) and "\0" in line:
+            raise InputError(f"{name} looks like UTF-16; save the file as UTF-8, or pass --encoding utf-16")
+        while line:
+            yield line.removeprefix("\ufeff") if len(line) < MAX_LINE else line
+            while len(line) == MAX_LINE and not line.endswith("\n"):
+                line = text.readline(MAX_LINE)
+            line = text.readline(MAX_LINE)
+    except UnicodeError as error:
+        raise InputError(f"{name} is not {encoding}; save the file as UTF-8, or pass --encoding") from error
+    finally:
+        # The file is the caller's to close.
+        if not text.closed:
+            text.detach()
+
+
+def line_fault(line: str, encoding: str) -> str:
+    """Why a line from `lines` cannot be read, and what to do; empty if it can."""
+    if len(line) >= MAX_LINE:
+        return f"the line is past the limit of {MAX_LINE:,} characters; split it"
+    if _MARK in line:
+        return f"the line is not {encoding.removesuffix('-sig')}; save the file as UTF-8, or pass --encoding"
+    return ""
+
+
+def decoded(file: IO[bytes], encoding: str, name: str, errors: str = "strict") -> Iterator[str]:
+    decoder, consumed = codec(encoding).incrementaldecoder(errors), 0
     while True:
         block = file.read(BLOCK)
         consumed += len(block)
