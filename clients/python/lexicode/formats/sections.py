@@ -1,6 +1,6 @@
 """The records that give a table its meaning, and the bits of a modifier. native/table.hpp declares the same."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,7 @@ MEANING: dict[str, np.dtype[np.generic]] = {
     "forms": np.dtype(
         [(name, _U32) for name in ("row", "cell", "unit", "text")]
         + [(name, _U8) for name in ("length", "language", "roles", "weight")]
-        + [("cost", "<u2"), ("unused", "<u2")]
+        + [("cost", "<u2"), ("rank", "<u2")]
     ),
     "text": np.dtype("<u2"),
     "parts": np.dtype(_U32),
@@ -30,11 +30,47 @@ MEANING: dict[str, np.dtype[np.generic]] = {
     "schema": np.dtype(_U8),
 }
 
+
+class Rules(NamedTuple):
+    """All that the encoder does differently since version 1, where each of these is 0."""
+
+    switch_cost: int = 0  # of changing language on the path through a passage
+    evidence_floor: int = 0  # the weight at which a word starts to speak for its language
+    passage: int = 0  # the length from which a line is cut into passages
+    own_case: int = 0  # a reading that is listed in the text's case comes first
+    final_dots: int = 0  # a phrase may end with the first dot of a run of marks
+    fragments: int = 0  # the bits FRAGMENT and MARKED exist
+    first_margin: int = 0  # the first of the rows that are also modifiers: the prefixes, then the endings
+    prefixes: int = 0
+    endings: int = 0
+
+
+MAX_MARKS = 14
+BORROWING = np.dtype([("form", _U32), ("language", _U8), ("weight", _U8), ("unused", "<u2")])
+# A table of encoder 1 lacks these, and is read as if they held zeros.
+ADDED_MEANING: dict[str, np.dtype[np.generic]] = {
+    "rules": np.dtype([(name, _U32) for name in Rules._fields]),
+    "languages": np.dtype([("entry_cost", _U32), ("marks", _U32, MAX_MARKS)]),
+    "borrowings": BORROWING,
+}
+
 SPACE, CASE_SHIFT, DECOMPOSED, CELL_SHIFT = 1, 1, 16, 5
 CELL_MASK = 0xFFFFFFFF >> CELL_SHIFT << CELL_SHIFT
 BEFORE_SHIFT, BEFORE2_SHIFT, AFTER_SHIFT, ATTACHMENT_BITS = 32, 42, 52, 10
 CASES = ("listed", "lower", "first", "each", "upper", "head")
 LISTED, LOWER, FIRST, EACH, UPPER, HEAD = range(len(CASES))
+
+# Since encoder 2. A cell has the bits of a listed form, and below them those of its respelling.
+FRAGMENT, MARKED = 1 << 30, 1 << 31
+LISTED_CELL_BITS = 22
+RESPELLINGS = ("width", "ligature", "encoding", "bare", "neighbour", "substitute", "alternative")
+PREFIX_SHIFT, ENDING_SHIFT = 32, 60
+PREFIXES = (*(" " * length for length in range(1, 41)), *("\t" * length for length in range(1, 9)), "_", "__")
+ENDINGS = ("\n", "\n\n", "\r\n", "\n\n\n")
+# A MARKED token's upper bits are steps along its letters: a skip, or mark n after the next letter (FIRST_MARK + 2n) or
+# after the same letter as the last mark (one more).
+STEP_SHIFT, STEP_BITS, MAX_STEPS = 32, 5, 6
+SKIPS, FIRST_MARK = (0, 1, 2, 4), 4
 
 SWITCH_ROW, CHAR_ROW = 6, 7
 NEUTRAL = 0  # the language of what has none, and of program code
@@ -43,6 +79,7 @@ TRACE_SHIFT = 20  # a traced piece has 1 + its line's language above its row
 
 # Groups: a chunk is a run of one. Those above LATIN are the other scripts.
 INHERITS, SYMBOL, BLANK, DIGIT, LATIN = range(5)
+LINE_BREAK = 250  # of LF and CR, since encoder 2
 # Traits of a character.
 EXTENDS, LINKER, VIRAMA, CONSONANT, SMALL, CAPITAL = 1, 2, 4, 8, 64, 128
 # Roles of a form: it matches whole chunks, opens a chunk, continues one, sets the language as a piece, is Turkic.
@@ -51,6 +88,9 @@ WORD, STARTS, CONTINUES, CLAIMS, TURKIC = 1, 2, 4, 8, 16
 DECOMPOSES = 32
 
 MAX_PIECE, MAX_PHRASE_CHUNKS, CHUNK_GAIN = 32, 24, 1024
+MAX_PASSAGE, MAX_EVIDENCE = 65536, 63
+# A heading is known by this many other capitals, within this many characters on either side.
+HEADING_CAPITALS, HEADING_REACH = 5, 32
 
 
 def attached_cases(shape: Any) -> Any:
