@@ -12,6 +12,7 @@ MOVED = {
     "models": "store.models",
     "paging": "support.paging",
     "refusals": "support.refusals",
+    "server.gate": "server.middleware",
     "server.lane": "service.lookups",
     "server.limits": "service.limits",
     "startup": "admin.startup",

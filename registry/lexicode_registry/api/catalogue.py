@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from lexicode_registry.api.parameters import Cursor, LanguageTag, Limit, ReleaseName
 from lexicode_registry.browse import languages, units
+from lexicode_registry.browse.coverage import coverage
 from lexicode_registry.browse.languages import optional_tag
 from lexicode_registry.browse.lookup import MAX_TEXT, MAX_TEXTS, look_up
 from lexicode_registry.browse.search import MAX_QUERY, Filters, Match, search
@@ -14,12 +15,12 @@ from lexicode_registry.browse.snapshot import Snapshot
 from lexicode_registry.browse.views import (
     Coverage,
     Equivalent,
+    Found,
     Reading,
     Schema,
     Status,
     UnitDetail,
     UnitKind,
-    UnitSummary,
 )
 from lexicode_registry.proposals.changes import NO_NUL, NewForm, Strict, Text
 from lexicode_registry.proposals.scope import Scope
@@ -50,7 +51,7 @@ async def lookup(
     release: ReleaseName = None,
 ) -> Page[Reading]:
     tag = optional_tag(language)
-    (readings,) = await service.lane.read(lambda connection: look_up(Snapshot.of(connection, release), [text], tag))
+    (readings,) = await service.lookups.read(lambda connection: look_up(Snapshot.of(connection, release), [text], tag))
     return Page[Reading](items=readings)
 
 
@@ -65,14 +66,16 @@ def lookup_many(service: Shared, body: Texts) -> Page[Readings]:
 def search_units(
     service: Shared,
     q: Annotated[str, Query(max_length=MAX_QUERY, examples=["hoc sinh"])] = "",
-    match: Annotated[Match | None, Query(description="By default prefix, and near if that finds nothing")] = None,
+    match: Annotated[
+        Match | None, Query(description="By default prefix, and near unless a common word is spelled so")
+    ] = None,
     kind: UnitKind | None = None,
     language: LanguageTag = None,
     status: Status | None = None,
     release: ReleaseName = None,
     cursor: Cursor = None,
     limit: Limit = DEFAULT_LIMIT,
-) -> Page[UnitSummary]:
+) -> Page[Found]:
     with service.snapshot(release) as snapshot:
         return search(snapshot, q, match, Filters(kind, optional_tag(language), status), cursor, limit)
 
@@ -97,12 +100,12 @@ def equivalents(
     return page_of(found, cursor, limit)
 
 
-@router.get("/languages", summary="The languages, and how much of each the catalogue holds")
-def coverage(
+@router.get("/languages", name="coverage", summary="The languages, and how much of each the catalogue holds")
+def list_languages(
     service: Shared, release: ReleaseName = None, cursor: Cursor = None, limit: Limit = MAX_LIMIT
 ) -> Page[Coverage]:
     with service.snapshot(release) as snapshot:
-        return page_of(service.census.coverage(snapshot), cursor, limit)
+        return page_of(coverage(service.figures, snapshot), cursor, limit)
 
 
 @router.get("/schemas", summary="Each language's modifier values, attachments and paradigms")

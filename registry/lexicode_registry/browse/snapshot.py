@@ -22,6 +22,14 @@ def holds(*aliases: str, epoch: str = "epoch") -> str:
     return " AND ".join(f"{alias}.since <= %({epoch})s AND {alias}.until > %({epoch})s" for alias in aliases)
 
 
+def only_in(alias: str, state: "Snapshot", other: "Snapshot") -> str:
+    """The rows that hold in one state and not in another, in terms that the indexes on their epochs serve."""
+    held = f"{alias}.since <= {state.epoch:d} AND {alias}.until > {state.epoch:d}"
+    if state.epoch > other.epoch:
+        return f"{held} AND {alias}.since > {other.epoch:d}"
+    return f"{held} AND {alias}.until <= {other.epoch:d} AND {alias}.until <> {OPEN}"
+
+
 # The columns that `summary` takes, from the units aliased as `u`.
 SUMMARY = f"""u.id, u.kind, u.language, u.text, u.homograph, u.status, u.zipf,
     (SELECT n.text FROM notes n WHERE n.unit = u.id AND n.field = 'gloss' AND {holds("n")}) AS gloss"""
@@ -37,6 +45,10 @@ class Snapshot(NamedTuple):
             return cls(connection)
         # A query turns the `+` of a mirror's version into a space.
         return cls(connection, releases.find(connection, release.replace(" ", "+")).epoch)
+
+    def release_before(self) -> "Snapshot | None":
+        (found,) = self.rows("SELECT max(epoch) AS epoch FROM releases WHERE epoch < %(epoch)s")
+        return None if found.epoch is None else Snapshot(self.connection, found.epoch)
 
     def rows(self, query: str, *, prepare: bool | None = None, **parameters: object) -> list[Any]:
         """Named tuples, straight from the driver: a look-up has about a millisecond to spend in all."""

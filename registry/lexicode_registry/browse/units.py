@@ -33,7 +33,7 @@ SELECT {SUMMARY}, c.concept, m.position
 FROM (SELECT target AS concept, position FROM links l WHERE unit = %(id)s AND relation = 'concept' AND {holds("l")}
       UNION SELECT %(id)s::integer, 0) c
 JOIN links m ON m.target = c.concept AND m.relation = 'concept' AND m.unit <> %(id)s AND {holds("m")}
-JOIN units u ON u.id = m.unit AND {holds("u")}
+JOIN units u ON u.id = m.unit AND u.status <> 'deprecated' AND {holds("u")}
 ORDER BY c.position, c.concept, u.language, m.position, u.id
 """
 
@@ -54,7 +54,7 @@ def find_unit(snapshot: Snapshot, written: str) -> UnitSummary:
 
 
 def equivalents(snapshot: Snapshot, unit: UnitSummary, language: str | None = None) -> list[Equivalent]:
-    """The other members of a unit's concepts, or the members of a concept."""
+    """The other members of a unit's concepts, or the members of a concept. Deprecated ones are left out."""
     rows = snapshot.rows(_EQUIVALENTS, id=unit.id)
     wanted = (row for row in rows if language in (None, row.language))
     return [Equivalent(**summary(row), concept=row.concept, rank=row.position) for row in wanted]

@@ -28,6 +28,12 @@ class Reading(UnitSummary):
     modifiers: dict[str, str] = Field(examples=[{"space": "leading", "inflection": "N;PL", "variant": "1"}])
 
 
+class Found(UnitSummary):
+    form: str = Field(
+        default="", description="The form that matched, if not the unit's own spelling", examples=["buses"]
+    )
+
+
 class Related(UnitSummary):
     position: int = Field(description="A component's place, or a member's rank")
     source: str
@@ -101,6 +107,9 @@ class Coverage(LanguageView):
     provisional: int
     forms: int
     concepts: int
+    with_frequency: int = Field(description="How many lemmas and phrases have a frequency")
+    with_forms: int = Field(description="How many of them have an inflected form")
+    with_concept: int = Field(description="How many of them are members of a concept")
 
 
 class Schema(BaseModel):

@@ -23,6 +23,7 @@ from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.catalogue.report import Report
 from lexicode_registry.catalogue.rows import Checker, Row, references
 from lexicode_registry.catalogue.staging import Staging
+from lexicode_registry.store import form_keys
 from lexicode_registry.store.database import driver
 from lexicode_registry.store.keys import search_key
 from lexicode_registry.store.minting import mint
@@ -167,6 +168,7 @@ class _Writer:
             self.merger.stage(table, staged)
         self.merger.merge("sources", "languages")
         self._insert_units(vouched)
+        form_keys.add(self.connection, (row[2] for row in rows["forms"]))
         self.merger.merge("identifiers", "deprecations")
 
     def _insert_units(self, vouched: dict[int, tuple[Any, ...]]) -> None:

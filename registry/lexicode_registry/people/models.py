@@ -1,9 +1,20 @@
-"""The tables about people and what they do: tokens, proposals, comments and the audit log. No release holds them."""
+"""The tables about people and what they do: tokens, drafts, proposals and the audit log. No release holds them."""
 
 from datetime import datetime
 from typing import Annotated, Any
 
-from sqlalchemy import BigInteger, CheckConstraint, ForeignKey, Identity, Index, Integer, UniqueConstraint, func
+from sqlalchemy import (
+    BigInteger,
+    CheckConstraint,
+    Computed,
+    ForeignKey,
+    Identity,
+    Index,
+    Integer,
+    Text,
+    UniqueConstraint,
+    func,
+)
 from sqlalchemy import text as sql
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 from sqlalchemy.orm import Mapped, mapped_column
@@ -42,6 +53,8 @@ class Proposal(Base):
         Index("proposals_open_content", "author", "fingerprint", unique=True, postgresql_where=sql("status = 'open'")),
         Index("proposals_queue", "status", "id"),
         Index("proposals_units", "units", postgresql_using="gin"),
+        Index("proposals_claims", "claims", postgresql_using="gin", postgresql_with={"fastupdate": "off"}),
+        Index("proposals_news", "author", postgresql_where=sql("news")),
     )
     id: Mapped[Serial]
     author: Mapped[str]
@@ -59,6 +72,39 @@ class Proposal(Base):
     reason: Mapped[str] = mapped_column(server_default="")
     # Once accepted: the unit that each change added or changed, if any.
     units: Mapped[list[int | None]] = mapped_column(ARRAY(Integer), server_default="{}")
+    # Once accepted: for each change, the notes and the frequency that it overwrote.
+    replaced: Mapped[list[dict[str, str]]] = mapped_column(JSONB, server_default="[]")
+    size: Mapped[int] = mapped_column(Computed("jsonb_array_length(changes)", persisted=True))
+    revised: Mapped[Now]
+    # The title was made from the changes, and is made again when they are amended on the site.
+    automatic_title: Mapped[bool] = mapped_column(server_default="false")
+    # Someone else has decided or commented since the author last looked.
+    news: Mapped[bool] = mapped_column(server_default="false")
+    # The parts of words that it changes, by which conflicts are found.
+    claims: Mapped[list[str] | None] = mapped_column(ARRAY(Text))
+
+
+class DraftEdit(Base):
+    """An edit that someone has made on the site and not yet sent."""
+
+    __tablename__ = "draft_edits"
+    __table_args__ = (UniqueConstraint("owner", "slot"),)
+    id: Mapped[Serial]
+    owner: Mapped[str]
+    slot: Mapped[str]
+    changes: Mapped[list[dict[str, Any]]] = mapped_column(JSONB)
+    created: Mapped[Now]
+
+
+class Cut(Base):
+    """The last cut that was started on the site."""
+
+    __tablename__ = "cuts"
+    version: Mapped[str] = mapped_column(primary_key=True)
+    actor: Mapped[str]
+    step: Mapped[str]
+    failure: Mapped[str] = mapped_column(server_default="")
+    started: Mapped[Now]
 
 
 class RequestKey(Base):

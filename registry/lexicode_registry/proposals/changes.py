@@ -1,12 +1,15 @@
 """What a proposal may say. Only the shape is checked here; `validation` checks it against the catalogue."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 MAX_CHANGES = 1_000
 MAX_FORMS = 1_000
 MAX_PARTS = 64
+# The members of changes that hold a reference, or a list of them.
+REFERENCES = ("unit", "target", "into", "successors", "components", "concepts")
 
 # Postgres text cannot hold NUL, and pydantic refuses half a surrogate pair by itself.
 NO_NUL = r"^[^\x00]*$"
@@ -175,6 +178,23 @@ Change = Annotated[
     | Split,
     Field(discriminator="op"),
 ]
+
+
+def change_number(reference: object) -> int | None:
+    """The N of `#N`, which stands for the unit that change N adds."""
+    digits = reference[1:] if isinstance(reference, str) and reference.startswith("#") else ""
+    return int(digits) if digits.isdecimal() and len(digits) < 10 else None
+
+
+def renumbered(change: Mapping[str, Any], numbers: Mapping[int, int]) -> dict[str, Any]:
+    """A change whose references to other changes have new numbers. KeyError names an old one that has none."""
+
+    def moved(reference: object) -> object:
+        if isinstance(reference, list):
+            return list(map(moved, reference))
+        return reference if (number := change_number(reference)) is None else f"#{numbers[number]}"
+
+    return {name: moved(value) if name in REFERENCES else value for name, value in change.items()}
 
 
 class Changes(Strict):

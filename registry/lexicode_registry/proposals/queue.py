@@ -43,6 +43,10 @@ class ProposalView(ProposalSummary):
     reason: str
     units: list[int | None] = Field(description="Once accepted, the id of each change's unit")
     comments: list[CommentView]
+    automatic_title: bool = Field(description="Whether the site made the title from the changes")
+    replaced: list[dict[str, str]] = Field(
+        description="Once accepted, the notes and frequency that each change overwrote"
+    )
 
 
 class LogEntry(BaseModel):

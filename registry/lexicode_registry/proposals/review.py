@@ -16,6 +16,7 @@ from lexicode_registry.people.models import Comment, Proposal, RequestKey
 from lexicode_registry.proposals import queue
 from lexicode_registry.proposals.application import apply, credited
 from lexicode_registry.proposals.changes import Draft
+from lexicode_registry.proposals.effects import claims, replaced
 from lexicode_registry.proposals.plan import Plan
 from lexicode_registry.proposals.queue import CommentView, ProposalView
 from lexicode_registry.proposals.validation import validate
@@ -25,7 +26,9 @@ from lexicode_registry.support.refusals import Finding, RefusalError, summary
 _AUTHOR_LOCKS = 0x4C584303
 
 
-def file(connection: Connection, account: Account, draft: Draft, key: str | None = None) -> ProposalView:
+def file(
+    connection: Connection, account: Account, draft: Draft, key: str | None = None, *, automatic_title: bool = False
+) -> ProposalView:
     """A request that repeats an idempotency key, or an open proposal of the same author, gives that proposal."""
     fingerprint = _fingerprint(draft)
     _wait_for_own_requests(connection, account)
@@ -34,7 +37,7 @@ def file(connection: Connection, account: Account, draft: Draft, key: str | None
         raise RefusalError(422, "key-reused", "the Idempotency-Key was used for another proposal; send a new key")
     number = earlier.proposal if earlier else _open_twin(connection, account, fingerprint)
     if number is None:
-        content = _content(connection, account, draft)
+        content = _content(connection, account, draft, automatic_title)
         number = connection.execute(
             insert(Proposal).returning(Proposal.id), {"author": account.name, **content}
         ).scalar_one()
@@ -45,23 +48,41 @@ def file(connection: Connection, account: Account, draft: Draft, key: str | None
     return queue.proposal(connection, number)
 
 
-def amend(connection: Connection, account: Account, number: int, draft: Draft) -> ProposalView:
+def filed_under(connection: Connection, account: Account, key: str) -> int | None:
+    return connection.scalar(select(RequestKey.proposal).filter_by(account=account.name, key=key))
+
+
+def check_amendable(account: Account, held: ProposalView) -> None:
+    _own(account, _open(held))
+
+
+def amend(
+    connection: Connection,
+    account: Account,
+    number: int,
+    draft: Draft,
+    revision: int | None = None,
+    *,
+    automatic_title: bool = False,
+) -> ProposalView:
+    """`revision` is the one that the author started from."""
     _wait_for_own_requests(connection, account)
     held = _own(account, _undecided(connection, number))
     if (twin := _open_twin(connection, account, _fingerprint(draft))) == number:
         return held
     if twin is not None:
         raise RefusalError(409, "duplicate-proposal", f"your open proposal {twin} says the same; withdraw one of them")
-    content = _content(connection, account, draft)
+    _check_revision(held, revision)
+    content = _content(connection, account, draft, automatic_title) | {"revised": func.now()}
     connection.execute(update(Proposal).filter_by(id=number).values(revision=held.revision + 1, **content))
     _log(connection, account, "amend", number, revision=held.revision + 1, replaced=held.changes)
     return queue.proposal(connection, number)
 
 
-def withdraw(connection: Connection, account: Account, number: int) -> ProposalView:
+def withdraw(connection: Connection, account: Account, number: int, reason: str = "") -> ProposalView:
     _own(account, _undecided(connection, number))
     _log(connection, account, "withdraw", number)
-    return _close(connection, account, number, "withdrawn")
+    return _close(connection, account, number, "withdrawn", reason=reason)
 
 
 def comment(connection: Connection, account: Account, number: int, text: str, key: str | None = None) -> CommentView:
@@ -74,6 +95,10 @@ def comment(connection: Connection, account: Account, number: int, text: str, ke
         made = connection.execute(select(Comment).filter_by(**row)).one()
     else:
         _log(connection, account, "comment", number, comment=made.id)
+        # A proposal that is locked is being decided or amended, so its author hears of it anyway.
+        free = select(Proposal.id).where(Proposal.id == number, Proposal.author != account.name)
+        free = free.with_for_update(key_share=True, skip_locked=True)
+        connection.execute(update(Proposal).where(Proposal.id.in_(free)).values(news=True))
     return CommentView(**made._asdict())
 
 
@@ -84,14 +109,14 @@ def accept(
     if (own := held.author == account.name) and not account.may("admin"):
         raise RefusalError(403, "own-proposal", "a reviewer cannot accept their own proposal; ask another reviewer")
     lock_catalogue(connection)
-    draft = Draft.model_validate(held.model_dump(include=set(Draft.model_fields)))
-    plan, source = _checked(connection, held.author, draft, 409)
+    plan, source = _checked(connection, held.author, as_sent(held), 409)
+    outcome = {"reason": reason, "warnings": _warnings(plan), "replaced": replaced(plan)}
     try:
         units = apply(plan, source)
     except InputError as error:
         raise RefusalError(409, "conflict", str(error)) from error
     _log(connection, account, "accept", number, revision=held.revision, own_proposal=own, units=units)
-    return _close(connection, account, number, "accepted", reason=reason, units=units, warnings=_warnings(plan))
+    return _close(connection, account, number, "accepted", units=units, **outcome)
 
 
 def reject(
@@ -102,22 +127,32 @@ def reject(
     return _close(connection, account, number, "rejected", reason=reason)
 
 
-def _checked(connection: Connection, author: str, draft: Draft, status: int) -> tuple[Plan, Source]:
-    snapshot = Snapshot(connection)
+def examine(snapshot: Snapshot, author: str, draft: Draft) -> tuple[Plan, Source | None]:
+    """What accepting a proposal now would do, and whom it would credit. A fault of the source is among the findings."""
     plan = validate(snapshot, draft.changes)
     try:
-        source = credited(snapshot, author, draft.source)
+        return plan, credited(snapshot, author, draft.source)
     except Problem as problem:
         plan.findings.append(Finding(code=problem.code, pointer="/source", message=problem.message))
-    if not plan.valid:
+        return plan, None
+
+
+def as_sent(held: ProposalView) -> Draft:
+    return Draft.model_validate(held.model_dump(include=set(Draft.model_fields)))
+
+
+def _checked(connection: Connection, author: str, draft: Draft, status: int) -> tuple[Plan, Source]:
+    plan, source = examine(Snapshot(connection), author, draft)
+    if source is None or not plan.valid:
         raise RefusalError(status, "invalid" if status == 422 else "conflict", summary(plan.findings), plan.findings)
     return plan, source
 
 
-def _content(connection: Connection, account: Account, draft: Draft) -> dict[str, Any]:
+def _content(connection: Connection, account: Account, draft: Draft, automatic_title: bool) -> dict[str, Any]:
     plan, _ = _checked(connection, account.name, draft, 422)
     sent = {"description": "", "source": None} | draft.model_dump(mode="json", exclude_unset=True)
-    return sent | {"warnings": _warnings(plan), "fingerprint": _fingerprint(draft)}
+    found = {"warnings": _warnings(plan), "claims": claims(plan, draft.changes), "fingerprint": _fingerprint(draft)}
+    return sent | found | {"automatic_title": automatic_title}
 
 
 def _warnings(plan: Plan) -> list[dict[str, Any]]:
@@ -138,12 +173,20 @@ def _open_twin(connection: Connection, account: Account, fingerprint: str) -> in
 
 
 def _undecided(connection: Connection, number: int, revision: int | None = None) -> ProposalView:
-    held = queue.proposal(connection, number, lock=True)
-    if held.status != "open":
-        raise RefusalError(409, "closed", f"proposal {number} is already {held.status}; file a new one to change more")
-    if revision not in (None, held.revision):
-        raise RefusalError(409, "amended", f"proposal {number} is now at revision {held.revision}; read it again")
+    held = _open(queue.proposal(connection, number, lock=True))
+    _check_revision(held, revision)
     return held
+
+
+def _open(held: ProposalView) -> ProposalView:
+    if held.status != "open":
+        raise RefusalError(409, "closed", f"proposal {held.id} is already {held.status}; file a new one to change more")
+    return held
+
+
+def _check_revision(held: ProposalView, revision: int | None) -> None:
+    if revision not in (None, held.revision):
+        raise RefusalError(409, "amended", f"proposal {held.id} is now at revision {held.revision}; read it again")
 
 
 def _own(account: Account, held: ProposalView) -> ProposalView:
@@ -153,7 +196,12 @@ def _own(account: Account, held: ProposalView) -> ProposalView:
 
 
 def _close(connection: Connection, account: Account, number: int, status: str, **outcome: object) -> ProposalView:
-    decision = {"status": status, "decided": func.now(), "decided_by": account.name}
+    decision = {
+        "status": status,
+        "decided": func.now(),
+        "decided_by": account.name,
+        "news": Proposal.author != account.name,
+    }
     connection.execute(update(Proposal).filter_by(id=number).values(**decision, **outcome))
     return queue.proposal(connection, number)
 

@@ -15,7 +15,7 @@ from lexicode_registry.catalogue.features import INVENTORY, Inventory
 from lexicode_registry.catalogue.languages import canonical_tag, describe
 from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.catalogue.spelling import MAX_SPELLING, prose, without_joiners
-from lexicode_registry.proposals.changes import Identity, NewForm
+from lexicode_registry.proposals.changes import Identity, NewForm, change_number
 from lexicode_registry.store.keys import search_key
 
 _UNITS = f"SELECT id, kind, language, text, homograph, status FROM units u WHERE {holds('u')} AND"
@@ -129,8 +129,7 @@ class Scope:
                 return found
             raise Problem("unknown-unit", f"there is no {key.kind} {quoted(key.text)} in {key.language}; add it first")
         if isinstance(reference, str) and reference.startswith("#"):
-            index = int(reference[1:]) if reference[1:].isdecimal() else -1
-            if index not in self.by_change:
+            if (index := change_number(reference)) is None or index not in self.by_change:
                 raise Problem("unknown-unit", f"no earlier change {quoted(reference)} adds a unit; count from #0")
             return self.by_change[index]
         try:

@@ -14,7 +14,7 @@ from lexicode_registry.releases import rebasing
 from lexicode_registry.releases.archives import lock_releases, publish, seal
 from lexicode_registry.releases.tables import TABLES, copy_in
 from lexicode_registry.releases.versions import Published, is_standard, newest_standard, order, published
-from lexicode_registry.store import models
+from lexicode_registry.store import form_keys, models
 from lexicode_registry.store.database import Registry, cause, is_root, lock_catalogue
 
 
@@ -59,6 +59,8 @@ def _load(connection: Connection, release: Release, progress: Callable[[str], No
         _fill(connection, release, progress)
     else:
         rebasing.adopt(connection, release, base, progress)
+    progress("Making search keys")
+    form_keys.add_loaded(connection)
     private = (models.Unit.id >= ids.REGISTRY_PRIVATE.start) & models.Unit.holds()
     if connection.scalar(select(exists().where(private))):
         raise FormatError(f"release {release.version} holds private-use ids; tell whoever cut it")

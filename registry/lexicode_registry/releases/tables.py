@@ -11,7 +11,7 @@ from lexicode.formats import records
 from lexicode.formats.release import Release, member_name
 from lexicode_registry.store import models
 from lexicode_registry.store.database import driver
-from lexicode_registry.store.keys import search_key
+from lexicode_registry.store.keys import search_keys
 
 _COPY_BYTES = 1 << 20
 _ESCAPES = {"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
@@ -62,7 +62,7 @@ def copy_in(connection: Connection, release: Release, table: Table, target: str)
 
 def _with_keys(content: bytes, spellings: list[str]) -> bytes:
     escapes = str.maketrans(_ESCAPES)
-    keys = (search_key(spelling).translate(escapes).encode() for spelling in spellings)
+    keys = (key.encode() if key.isalnum() else key.translate(escapes).encode() for key in search_keys(spellings))
     return b"".join(b"%s\t%s\n" % pair for pair in zip(content.split(b"\n")[:-1], keys, strict=True))
 
 

@@ -12,13 +12,13 @@ from fastapi.staticfiles import StaticFiles
 from lexicode_registry import web
 from lexicode_registry.api import catalogue, proposals, releases
 from lexicode_registry.server import problems, telemetry
-from lexicode_registry.server.gate import Gate
+from lexicode_registry.server.middleware import RequestMiddleware
 from lexicode_registry.service import Service
 from lexicode_registry.service.limits import REQUESTS_A_MINUTE, WRITES_A_MINUTE
 from lexicode_registry.store.database import Registry
 from lexicode_registry.web import browsing, playground, proposing, reviewing, sessions
 
-# Fewer than the pool has connections, since the lane keeps one and a cut takes two.
+# Fewer than the pool has connections, since single look-ups keep one and a cut takes three.
 _THREADS = 16
 _DESCRIPTION = (
     "Reading is open; writing needs a bearer token. Lists are `{items, next}`, and errors are RFC 9457 problems. "
@@ -59,7 +59,7 @@ def create_app(
         lifespan=lifespan,
     )
     app.state.service = service
-    app.add_middleware(Gate, requests_a_minute=requests_a_minute)
+    app.add_middleware(RequestMiddleware, requests_a_minute=requests_a_minute)
     for expected in problems.EXPECTED:
         app.add_exception_handler(expected, problems.answer)
     for api in (catalogue, releases, proposals):

@@ -17,8 +17,8 @@ from lexicode_registry.support.refusals import Finding, RefusalError, malformed
 from lexicode_registry.web.rendering import error_page
 
 MEDIA_TYPE = "application/problem+json"
-_OUTAGES = (psycopg.OperationalError, sqlalchemy.exc.OperationalError, sqlalchemy.exc.TimeoutError)
-EXPECTED = (LexicodeError, HTTPException, RequestValidationError, *_OUTAGES)
+OUTAGES = (psycopg.OperationalError, sqlalchemy.exc.OperationalError, sqlalchemy.exc.TimeoutError)
+EXPECTED = (LexicodeError, HTTPException, RequestValidationError, *OUTAGES)
 
 _PROGRAMS = ("/v1", "/healthz", "/readyz", "/metrics", "/openapi.json")
 _CODES = {UnknownReleaseError: (404, "unknown-release"), VersionError: (409, "bad-version")}
@@ -45,7 +45,7 @@ def refusal(error: Exception) -> RefusalError:
         return RefusalError(error.status_code, code, f"{error.detail}; see /docs for the routes", headers=error.headers)
     if isinstance(error, InputError):
         return RefusalError(*_CODES.get(type(error), (422, getattr(error, "code", "bad-input"))), str(error))
-    if isinstance(error, (LexicodeError, *_OUTAGES)):
+    if isinstance(error, (LexicodeError, *OUTAGES)):
         message = "the registry's database or disk is unavailable; try again shortly"
         return RefusalError(503, "unavailable", message, headers={"Retry-After": "5"})
     return RefusalError(500, "internal-error", "the registry failed; tell its owner the X-Request-Id of this answer")

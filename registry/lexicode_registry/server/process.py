@@ -2,8 +2,9 @@
 
 import os
 import socket
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory
 
@@ -11,9 +12,11 @@ import uvicorn
 from fastapi import FastAPI
 from uvicorn.supervisors import Multiprocess
 
-from lexicode.errors import RegistryError
+from lexicode.errors import LexicodeError, RegistryError
 from lexicode_registry.server.app import create_app
+from lexicode_registry.server.problems import OUTAGES
 from lexicode_registry.server.telemetry import METRICS_FOLDER, logging_settings
+from lexicode_registry.service import Service
 from lexicode_registry.store.database import Registry
 
 _SHUTDOWN_SECONDS = 10
@@ -32,7 +35,15 @@ class Worker:
 
     def __call__(self) -> FastAPI:
         limits = {"requests_a_minute": self.requests_a_minute, "writes_a_minute": self.writes_a_minute}
-        return create_app(self.registry or Registry(self.url), **limits)
+        app = create_app(self.registry or Registry(self.url), **limits)
+        threading.Thread(target=_count_ahead, args=(app.state.service,), daemon=True).start()
+        return app
+
+
+def _count_ahead(service: Service) -> None:
+    # If the database is away or the server stops meanwhile, the first visitor counts instead.
+    with suppress(LexicodeError, *OUTAGES):
+        service.count_ahead()
 
 
 class Listener:

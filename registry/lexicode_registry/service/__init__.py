@@ -9,11 +9,12 @@ from fastapi import Depends, Request
 from sqlalchemy import Connection
 
 from lexicode_registry import releases
-from lexicode_registry.browse.languages import Census
+from lexicode_registry.browse.coverage import coverage
+from lexicode_registry.browse.figures import Figures
 from lexicode_registry.browse.snapshot import Snapshot
 from lexicode_registry.people.accounts import Account
 from lexicode_registry.service.limits import RateLimit
-from lexicode_registry.service.lookups import Lane
+from lexicode_registry.service.lookups import LookupThread
 from lexicode_registry.service.tokenizers import Tables
 from lexicode_registry.store.database import Registry
 
@@ -23,17 +24,22 @@ _CATALOGUE_WRITERS = 3
 class Service:
     def __init__(self, registry: Registry, writes_a_minute: int) -> None:
         self.registry = registry
-        self.census = Census()
+        self.figures = Figures()
         self.tables = Tables(registry)
         self.writes = RateLimit(writes_a_minute, "writes an account")
         self.catalogue_writers = anyio.Semaphore(_CATALOGUE_WRITERS)
         # Reading outside a transaction saves two round trips, and the rollback that would drop prepared statements.
         self._reading = registry.engine.execution_options(isolation_level="AUTOCOMMIT")
-        self.lane = Lane(self.reading)
+        self.lookups = LookupThread(self.reading)
+
+    def count_ahead(self) -> None:
+        """Count what the first visitor would otherwise wait for."""
+        with self.snapshot() as snapshot:
+            coverage(self.figures, snapshot)
 
     def close(self) -> None:
         self.tables.close()
-        self.lane.close()
+        self.lookups.close()
 
     def reading(self) -> Connection:
         return self._reading.connect()

@@ -15,7 +15,7 @@ from sqlalchemy import Connection
 Result = TypeVar("Result")
 
 
-class Lane:
+class LookupThread:
     def __init__(self, connect: Callable[[], Connection]) -> None:
         self._connect = connect
         self._connection: Connection | None = None

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from sqlalchemy import (
     CheckConstraint,
+    Column,
     ColumnElement,
     DateTime,
     ForeignKey,
@@ -16,6 +17,7 @@ from sqlalchemy import (
     MetaData,
     PrimaryKeyConstraint,
     SmallInteger,
+    Table,
     Text,
     and_,
     column,
@@ -23,6 +25,7 @@ from sqlalchemy import (
     literal_column,
 )
 from sqlalchemy import text as sql
+from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 from lexicode.formats import ids
@@ -75,6 +78,23 @@ class ArchivePart(Base):
     content: Mapped[bytes]
 
 
+class Figure(Base):
+    """Something counted of one release or two. Any row may be deleted, and is then counted again."""
+
+    __tablename__ = "figures"
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[Any] = mapped_column(JSONB)
+
+
+FORM_KEYS = Table(
+    "form_keys",
+    Base.metadata,
+    Column("key", Text(collation="C"), nullable=False),
+    Column("spelling", Text, nullable=False),
+    Index("form_keys_key", "key"),
+)
+
+
 class Fact(Base):
     """A row that holds from the epoch `since` up to, but not in, the epoch `until`. The database sets both."""
 
@@ -101,6 +121,12 @@ def _folded(table: str) -> Index:
     return Index(
         f"{table}_folded", func.fold(column("text")).label("folded"), postgresql_ops={"folded": "text_pattern_ops"}
     )
+
+
+def _by_epoch(table: str) -> tuple[Index, Index]:
+    """These find what a release added or ended without a pass over a large table, and cost almost nothing to build."""
+    ended = Index(f"{table}_ended", "until", postgresql_where=sql(f"until <> {OPEN}"))
+    return Index(f"{table}_since", "since", postgresql_using="brin"), ended
 
 
 class Source(Fact):
@@ -196,6 +222,7 @@ class Unit(Fact):
             postgresql_where=sql(f"until = {OPEN} AND kind <> 'concept'"),
         ),
         _folded("units"),
+        *_by_epoch("units"),
         Index("units_key", "key", "id"),
         Index(
             "units_rare_key",
@@ -222,6 +249,7 @@ class Form(Fact):
         *_keyed("unit", "inflection", "variant"),
         CheckConstraint("text <> '' AND variant >= 0 AND (inflection <> '' OR variant > 0)", "cell"),
         _folded("forms"),
+        *_by_epoch("forms"),
     )
     unit: Mapped[int]
     inflection: Mapped[str]
@@ -239,6 +267,7 @@ class Link(Fact):
         _one_of("relation", RELATIONS),
         CheckConstraint("unit <> target", "other"),
         Index("links_target", "target", "relation"),
+        *_by_epoch("links"),
     )
     unit: Mapped[int]
     relation: Mapped[str]
@@ -249,7 +278,11 @@ class Link(Fact):
 
 class Identifier(Fact):
     __tablename__ = "identifiers"
-    __table_args__ = (*_keyed("unit", "scheme", "value"), Index("identifiers_value", "value", "scheme"))
+    __table_args__ = (
+        *_keyed("unit", "scheme", "value"),
+        Index("identifiers_value", "value", "scheme"),
+        *_by_epoch("identifiers"),
+    )
     unit: Mapped[int]
     scheme: Mapped[str]
     value: Mapped[str]
@@ -258,7 +291,7 @@ class Identifier(Fact):
 
 class Note(Fact):
     __tablename__ = "notes"
-    __table_args__ = _keyed("unit", "field")
+    __table_args__ = (*_keyed("unit", "field"), *_by_epoch("notes"))
     unit: Mapped[int]
     field: Mapped[str]
     text: Mapped[str]
@@ -267,7 +300,7 @@ class Note(Fact):
 
 class Piece(Fact):
     __tablename__ = "pieces"
-    __table_args__ = _keyed("unit", "language")
+    __table_args__ = (*_keyed("unit", "language"), *_by_epoch("pieces"))
     language: Mapped[str]
     unit: Mapped[int]
     zipf: Mapped[Band]

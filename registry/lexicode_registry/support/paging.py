@@ -1,11 +1,16 @@
-"""Lists in pages. A cursor says where a page ended, so rows added meanwhile neither repeat nor hide others."""
+"""Lists in pages.
+
+Programs follow a cursor, which says where a page ended, so rows added meanwhile neither repeat nor hide others.
+People get a `Listing`: a numbered page with a total, from which they can go either way.
+"""
 
 import base64
 import json
-from collections.abc import Sequence
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from pydantic import BaseModel, Field
+from sqlalchemy import Connection, Select, func, select
 
 from lexicode_registry.support.refusals import RefusalError
 
@@ -49,3 +54,49 @@ def place(cursor: str | None, *first: int | str) -> list[Any]:
 
 def _storable(part: int | str) -> bool:
     return 0 <= part < 1 << 31 if isinstance(part, int) else b"\0" not in part.encode()
+
+
+class Listing(NamedTuple, Generic[Item]):
+    items: Sequence[Item]
+    total: int
+    number: int
+    size: int
+    uncounted: bool = False  # counting stopped at `total`, and there are more
+
+    @property
+    def skipped(self) -> int:
+        return (self.number - 1) * self.size
+
+    @property
+    def last(self) -> int:
+        return max(1, -(-self.total // self.size))
+
+
+def joined(
+    totals: Sequence[int], read: Callable[[int, int, int], Sequence[Item]], number: int, size: int
+) -> Listing[Item]:
+    """A page of several lists, end to end. `read` is given a list's index, and how many items to skip and to take.
+
+    A number past the end gives the last page, since a list may have shrunk after its link was made.
+    """
+    blank = Listing[Item]([], sum(totals), number, size)
+    blank = blank._replace(number=min(number, blank.last))
+    items: list[Item] = []
+    skipped = blank.skipped
+    for part, total in enumerate(totals):
+        if (wanted := min(total - skipped, size - len(items))) > 0:
+            items += read(part, skipped, wanted)
+        skipped = max(0, skipped - total)
+    return blank._replace(items=items)
+
+
+def sliced(items: Sequence[Item], number: int, size: int) -> Listing[Item]:
+    return joined([len(items)], lambda _, skipped, wanted: items[skipped : skipped + wanted], number, size)
+
+
+def selected(connection: Connection, query: Select[Any], number: int, size: int) -> Listing[Any]:
+    def read(_: int, skipped: int, wanted: int) -> Sequence[Any]:
+        return connection.execute(query.offset(skipped).limit(wanted)).all()
+
+    total = connection.execute(select(func.count()).select_from(query.order_by(None).subquery())).scalar_one()
+    return joined([total], read, number, size)

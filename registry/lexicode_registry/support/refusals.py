@@ -9,6 +9,21 @@ from lexicode.errors import LexicodeError
 
 _MAX_FAULTS = 100
 _UNION_ARMS = ("constrained-", "Identity")
+# Pydantic's faults, by their types, in words for whoever filled in the field.
+_PLAIN = {
+    "missing": "this is needed; fill it in",
+    "string_too_short": "this is needed; fill it in",
+    "string_too_long": "this is too long; use {max_length:,} characters at most",
+    "string_pattern_mismatch": "this is not written as it must be; check it for stray characters",
+    "too_short": "this needs at least {min_length:,}; add more",
+    "too_long": "this takes at most {max_length:,}; send the rest separately",
+    "float_parsing": "this is not a number; write one such as 3.5",
+    "finite_number": "this is not a number; write one such as 3.5",
+    "int_parsing": "this is not a whole number; write one such as 2",
+    "greater_than_equal": "this is too small; use {ge:g} or more",
+    "less_than_equal": "this is too large; use {le:g} or less",
+    "literal_error": "there is no such choice; use {expected}",
+}
 
 
 class Finding(BaseModel):
@@ -19,6 +34,13 @@ class Finding(BaseModel):
     pointer: str = Field(description="A JSON pointer into the request", examples=["/changes/0/text"])
     change: int | None = Field(default=None, description="The index of the change at fault")
     message: str
+
+    def moved(self, places: int) -> "Finding":
+        """As if its change stood this many places later."""
+        if self.change is None:
+            return self
+        pointer = self.pointer.replace(f"/changes/{self.change}", f"/changes/{self.change + places}", 1)
+        return self.model_copy(update={"change": self.change + places, "pointer": pointer})
 
 
 class RefusalError(LexicodeError):
@@ -54,4 +76,9 @@ def _finding(fault: Mapping[str, Any]) -> Finding:
         location[2:] = [step for step in location[3:] if not str(step).startswith(_UNION_ARMS)]
     pointer = "".join("/" + str(step).replace("~", "~0").replace("/", "~1")[:100] for step in location)
     code = "too-many" if fault["type"] == "too_long" else "schema"
-    return Finding(code=code, pointer=pointer, change=change, message=fault["msg"][:500])
+    return Finding(code=code, pointer=pointer, change=change, message=_plain(fault))
+
+
+def _plain(fault: Mapping[str, Any]) -> str:
+    plain = _PLAIN.get(fault["type"])
+    return plain.format_map(fault.get("ctx", {})) if plain else str(fault["msg"])[:500]

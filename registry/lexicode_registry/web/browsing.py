@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query, Response
 
 from lexicode_registry import releases
 from lexicode_registry.browse import differences, units
+from lexicode_registry.browse.coverage import coverage
 from lexicode_registry.browse.languages import optional_tag
 from lexicode_registry.browse.search import MAX_QUERY, Filters, Match, search
 from lexicode_registry.browse.snapshot import DRAFT, Snapshot
@@ -25,7 +26,7 @@ _ID_COLUMNS = ("id", "unit", "target", "left", "right", "result")
 def home(visit: Visiting) -> Response:
     with visit.service.reading() as connection:
         newest = next(iter(releases.published(connection)), None)
-        covered = visit.service.census.coverage(Snapshot(connection, newest.epoch)) if newest else []
+        covered = coverage(visit.service.figures, Snapshot(connection, newest.epoch)) if newest else []
         return visit.render("home.html", newest=newest, covered=covered, root=is_root(connection))
 
 
@@ -58,7 +59,7 @@ def unit_page(visit: Visiting, unit_id: str, release: str = "") -> Response:
 @router.get("/languages")
 def languages_page(visit: Visiting, release: str = "") -> Response:
     with visit.service.snapshot(release) as snapshot:
-        return visit.render("languages.html", covered=visit.service.census.coverage(snapshot), release=release)
+        return visit.render("languages.html", covered=coverage(visit.service.figures, snapshot), release=release)
 
 
 @router.get("/releases")
@@ -76,7 +77,7 @@ def compare_page(visit: Visiting, old: str = "latest", new: str = DRAFT, cursor:
         records = [record for item in found.items for record in (item.old, item.new) if record]
         named = (int(record[column]) for record in records for column in _ID_COLUMNS if column in record)
         shown = {"found": found, "units": Snapshot(before.connection).units(named), "id_columns": _ID_COLUMNS}
-        tally = {} if cursor else differences.tally(before, after)
+        tally = {} if cursor else {(t, c): n for t, c, n in differences.tally(visit.service.figures, before, after)}
     return visit.render("compare.html", old=old, new=new, tally=tally, **shown)
 
 

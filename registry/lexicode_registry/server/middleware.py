@@ -18,7 +18,7 @@ _HEADERS = [
 _CLIENT_LEFT = 499
 
 
-class Gate:
+class RequestMiddleware:
     def __init__(self, app: ASGIApp, requests_a_minute: int) -> None:
         self._app = app
         self._requests = RateLimit(requests_a_minute, "requests an address")

@@ -1,0 +1,117 @@
+"""The queue as reviewers and authors work through it: searched, ordered, and with each proposal's conflicts."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import BaseModel, StringConstraints
+from sqlalchemy import ColumnElement, Connection, Select, Text, func, literal_column, or_, select, update
+from sqlalchemy.orm import aliased
+
+from lexicode_registry.browse.snapshot import Snapshot
+from lexicode_registry.people.models import Comment, Proposal
+from lexicode_registry.proposals.changes import NO_NUL, Changes
+from lexicode_registry.proposals.effects import claims
+from lexicode_registry.proposals.queue import State
+from lexicode_registry.proposals.validation import validate
+from lexicode_registry.support.paging import Listing, selected
+
+Order = Literal["newest", "oldest", "largest", "smallest"]
+Phrase = Annotated[str, StringConstraints(max_length=200, pattern=NO_NUL, strip_whitespace=True)]
+
+_ORDERS: dict[Order, tuple[Any, ...]] = {
+    "newest": (Proposal.id.desc(),),
+    "oldest": (Proposal.id,),
+    "largest": (Proposal.size.desc(), Proposal.id),
+    "smallest": (Proposal.size, Proposal.id),
+}
+_SPELLINGS = func.jsonb_path_query_array(Proposal.changes, literal_column("'strict $.**.text'")).cast(Text)
+
+
+class Selection(BaseModel):
+    status: State | Literal["all"] = "open"
+    author: Phrase = ""
+    q: Phrase = ""
+    order: Order = "newest"
+
+
+class Conflict(NamedTuple):
+    """Another proposal that changes the same thing of the same word, and is open or was accepted meanwhile."""
+
+    id: int
+    status: str
+
+
+def listing(connection: Connection, selection: Selection, number: int, size: int) -> Listing[Any]:
+    """Rows of proposals. In an author's own list, those with news for them come first."""
+    last = select(Comment).where(Comment.proposal == Proposal.id).order_by(Comment.id.desc()).limit(1)
+    columns = (
+        *(Proposal.id, Proposal.title, Proposal.author, Proposal.status, Proposal.created, Proposal.size),
+        *(Proposal.decided_by, Proposal.reason, Proposal.news),
+        last.with_only_columns(Comment.author).scalar_subquery().label("commenter"),
+        last.with_only_columns(Comment.text).scalar_subquery().label("comment"),
+    )
+    query = _matching(select(*columns), selection).where(_has_status(selection))
+    first = [Proposal.news.desc()] if selection.author else []
+    return selected(connection, query.order_by(*first, *_ORDERS[selection.order]), number, size)
+
+
+def following(connection: Connection, selection: Selection, number: int) -> Any:
+    """The open proposal after this one, going round at the end; None if there is no other."""
+    query = _matching(select(Proposal.id, Proposal.title), selection)
+    query = query.where((Proposal.status == "open") | (Proposal.id == number)).order_by(*_ORDERS[selection.order])
+    rows = connection.execute(query).all()
+    own = next((place for place, row in enumerate(rows) if row.id == number), -1)
+    return next((row for row in rows[own + 1 :] + rows if row.id != number), None)
+
+
+def conflicts(connection: Connection, numbers: Sequence[int]) -> dict[int, list[Conflict]]:
+    """For those of these proposals that are open."""
+    _claim_older(connection)
+    other = aliased(Proposal)
+    rival = (other.status == "open") | (other.status == "accepted") & (other.decided > Proposal.revised)
+    query = (
+        select(Proposal.id, other.id, other.status)
+        .join(other, other.claims.overlap(Proposal.claims) & (other.id != Proposal.id) & rival)
+        .where(Proposal.id.in_(numbers), Proposal.status == "open")
+        .order_by(other.status, other.id)
+    )
+    found: dict[int, list[Conflict]] = {}
+    for number, *conflict in connection.execute(query):
+        found.setdefault(number, []).append(Conflict(*conflict))
+    return found
+
+
+def news(connection: Connection, author: str) -> int:
+    """How many of an author's proposals have a decision or a comment that they have not seen."""
+    return connection.execute(select(func.count()).where(Proposal.author == author, Proposal.news)).scalar_one()
+
+
+def mark_seen(connection: Connection, author: str, number: int) -> None:
+    # A proposal that is being accepted may stay locked for minutes, and reading it must not wait for that.
+    own = select(Proposal.id).where(Proposal.id == number, Proposal.author == author, Proposal.news)
+    free = own.with_for_update(key_share=True, skip_locked=True)
+    connection.execute(update(Proposal).where(Proposal.id.in_(free)).values(news=False))
+
+
+def _matching(query: Select[Any], selection: Selection) -> Select[Any]:
+    if selection.author:
+        query = query.where(Proposal.author == selection.author)
+    if words := selection.q:
+        claimed = func.array_to_string(Proposal.claims, " ")
+        texts = Proposal.title, Proposal.author, Proposal.description, claimed, _SPELLINGS
+        numbered = Proposal.id.cast(Text) == words.removeprefix("#")
+        query = query.where(or_(numbered, *(text.icontains(words, autoescape=True) for text in texts)))
+    return query
+
+
+def _has_status(selection: Selection) -> ColumnElement[bool]:
+    return Proposal.id.is_not(None) if selection.status == "all" else Proposal.status == selection.status
+
+
+def _claim_older(connection: Connection) -> None:
+    """Open proposals from before claims were kept get theirs, once."""
+    unclaimed = select(Proposal.id, Proposal.changes).where(Proposal.status == "open", Proposal.claims.is_(None))
+    for number, changes in connection.execute(unclaimed).all():
+        parsed = Changes.model_validate({"changes": changes}).changes if changes else []
+        claimed = claims(validate(Snapshot(connection), parsed), parsed)
+        connection.execute(update(Proposal).filter_by(id=number, claims=None).values(claims=claimed))

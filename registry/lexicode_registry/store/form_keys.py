@@ -1,0 +1,48 @@
+"""The search keys of forms' spellings.
+
+They are hints with no history: a search goes on from a spelling to the forms that have it in the state being read.
+A spelling of plain letters and digits is its own key, and needs no row.
+"""
+
+from collections.abc import Iterable
+
+from sqlalchemy import Connection, exists, select, text
+
+from lexicode_registry.store.database import driver
+from lexicode_registry.store.keys import search_keys
+from lexicode_registry.store.models import FORM_KEYS
+
+_UNKEYED = r"""
+SELECT string_agg(text, E'\n') FROM (
+    SELECT text, unit FROM forms f WHERE (text COLLATE "C") ~ '[^A-Za-z0-9]'
+        AND NOT EXISTS (SELECT FROM form_keys k WHERE k.spelling = f.text)
+) unkeyed GROUP BY unit / 4096
+"""
+_ADD = """
+INSERT INTO form_keys SELECT * FROM unnest(%s::text[], %s::text[]) AS added (key, spelling)
+WHERE NOT EXISTS (SELECT FROM form_keys k WHERE k.key = added.key AND k.spelling = added.spelling)
+"""
+
+
+def add(connection: Connection, spellings: Iterable[str]) -> None:
+    """For forms that are being written."""
+    if listed := [spelling for spelling in set(spellings) if not (spelling.isascii() and spelling.isalnum())]:
+        driver(connection).execute(_ADD, (search_keys(listed), listed), prepare=False)
+
+
+def add_loaded(connection: Connection) -> None:
+    """For all forms that lack a key, as after a release has been loaded."""
+    # Building the index at the end is several times faster, but would stop a serving registry's searches.
+    rebuilt = () if connection.scalar(select(exists().select_from(FORM_KEYS))) else FORM_KEYS.indexes
+    blocks = [block for (block,) in driver(connection).execute(_UNKEYED)]
+    for index in rebuilt:
+        index.drop(connection)
+    with driver(connection).cursor().copy("COPY form_keys FROM STDIN") as copy:
+        for block in blocks:
+            # Control characters, which no contributed form has, would end a field of COPY.
+            spellings = list(set(block.replace("\t", " ").replace("\r", " ").split("\n")))
+            lines = "\n".join(map("\t".join, zip(search_keys(spellings), spellings, strict=True)))
+            copy.write(lines.replace("\\", "\\\\") + "\n")
+    for index in rebuilt:
+        index.create(connection)
+    connection.execute(text("ANALYZE form_keys"))
