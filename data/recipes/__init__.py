@@ -1,1 +1,1 @@
-"""Rebuilds the seed release from pinned packages. Run `python -m data.recipes --help` in the project's root."""
+"""Builds the next standard release from the published one. docs/reference/recipes.md describes it."""

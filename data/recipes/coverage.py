@@ -1,57 +1,91 @@
-"""The tables of coverage and of sources in docs/reference/data.md, counted from a release."""
+"""The tables of docs/figures/coverage.md and docs/reference/sources.md, counted from a release."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from data.recipes.languages import LANGUAGES
-from lexicode.formats.records import BOUND, NO_LANGUAGE, Form, Link, Source, Unit
+from data.recipes.junk import Verdict
+from lexicode.formats.records import BOUND, CODE, NO_LANGUAGE, Form, Language, Link, Source, Unit
 from lexicode.formats.release import Release
 from lexicode_registry.catalogue.features import is_bundle
 
-_KINDS = {"lemma": "lemmas", "phrase": "phrases", "morpheme": "morphemes", "sentence": "sentences", "class": "classes"}
-_COLUMNS = (*_KINDS.values(), "provisional", "forms", "with features", "concepts")
+# A language counts as having inflected forms from this many on.
+_INFLECTED = 1_000
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]], align: str) -> str:
+class Coverage(NamedTuple):
+    words: int  # lemmas and phrases that are not deprecated
+    attested: int  # those of them that have a frequency, or a form that has one
+    provisional: int
+    forms: int
+    with_features: int
+    morphemes: int
+    concepts: int
+
+
+def _count(release: Release, tag: str) -> Coverage:
+    units, kinds, _, _, statuses, bands, *_ = release.columns(Unit, tag)
+    owners, inflections, _, _, form_bands, *_ = release.columns(Form, tag)
+    used = {unit for unit, band in zip(units + owners, bands + form_bands, strict=True) if band}
+    live = [each for each in zip(units, kinds, statuses, strict=True) if each[2] != "deprecated"]
+    words = {unit: status for unit, kind, status in live if kind in ("lemma", "phrase")}
+    cells = Counter(inflections)
+    return Coverage(
+        len(words),
+        len(used.intersection(words)),
+        sum(status == "provisional" for status in words.values()),
+        cells.total() - cells[BOUND],
+        sum(count for inflection, count in cells.items() if is_bundle(inflection)),
+        sum(kind == "morpheme" for _, kind, _ in live),
+        len({target for _, kind, _, target, _ in zip(*release.columns(Link, tag), strict=True) if kind == "concept"}),
+    )
+
+
+def count(release: Release) -> dict[str, Coverage]:
+    return {tag: _count(release, tag) for tag in release.folders if tag not in (NO_LANGUAGE, CODE)}
+
+
+_TOTALS: dict[str, Callable[[Coverage], int]] = {
+    "languages with 10,000 words and their frequencies": lambda each: each.attested >= 10_000,
+    "languages with 1,000 words": lambda each: each.words >= 1_000,
+    "languages with inflected forms under their lemmas": lambda each: each.with_features >= _INFLECTED,
+    "forms": lambda each: each.forms,
+    "languages with morphemes": lambda each: each.morphemes > 0,
+    "words": lambda each: each.words,
+    "provisional words": lambda each: each.provisional,
+    "languages with concepts": lambda each: each.concepts > 0,
+}
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]], align: str = "---:") -> str:
     rule = ["---", *[align] * (len(header) - 1)]
     cells = ([f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row] for row in (header, rule, *rows))
     return "\n".join(f"| {' | '.join(row)} |" for row in cells)
 
 
-def _coverage(release: Release) -> str:
-    kinds, spanned, counts = Counter[str](), Counter[int](), {}
-    for tag in release.folders:
-        _, unit_kinds, _, _, statuses, *_ = release.columns(Unit, tag)
-        inflections = Counter(release.columns(Form, tag)[1])
-        concepts = {link.target for link in release.read(Link, tag) if link.relation == "concept"}
-        kinds.update(unit_kinds)
-        spanned.update(concepts)
-        counts[tag] = [
-            *map(unit_kinds.count, _KINDS),
-            statuses.count("provisional"),
-            inflections.total() - inflections[BOUND],
-            sum(count for inflection, count in inflections.items() if is_bundle(inflection)),
-            len(concepts),
-        ]
-    names = {language.tag: f"{language.name} `{language.tag}`" for language in LANGUAGES}
-    tags = [tag for tag in dict.fromkeys([*names, *counts]) if tag in counts and tag != NO_LANGUAGE]
-    *totals, _ = map(sum, zip(*(counts[tag] for tag in tags), strict=True))
-    rows = [*([names.get(tag, f"`{tag}`"), *counts[tag]] for tag in tags), ["all", *totals, len(spanned)]]
-    return (
-        f"{_table(['language', *_COLUMNS], rows, '---:')}\n\n"
-        f"Release {release.version} has {kinds.total():,} units besides characters, {kinds['group']:,} of them groups. "
-        f"{sum(count > 1 for count in spanned.values()):,} concepts link two or more languages."
-    )
+def totals(counts: Mapping[str, Mapping[str, Coverage]]) -> str:
+    """`counts` is by version and language."""
+    rows = ([name, *(sum(map(of, each.values())) for each in counts.values())] for name, of in _TOTALS.items())
+    return _table(["", *counts], rows)
 
 
-def _sources(release: Release) -> str:
+def languages(release: Release, counts: Mapping[str, Coverage], verdicts: Mapping[str, Verdict]) -> str:
+    names = {language.tag: f"{language.name} `{language.tag}`" for language in release.read(Language)}
+    junk = {tag: f"{found.junk} of {found.judged}" if found.judged else "" for tag, found in verdicts.items()}
+    rows = sorted([names[tag], each.words, *each[2:], junk[tag]] for tag, each in counts.items())
+    total = f"{sum(found.junk for found in verdicts.values()):,} of {sum(v.judged for v in verdicts.values()):,}"
+    words, _, *sums, _ = map(sum, zip(*counts.values(), strict=True))
+    header = ["language", "words", "provisional", "forms", "with features", "morphemes", "concepts", "junk"]
+    return _table(header, [*rows, ["all", words, *sums, "", total]])
+
+
+def sources(release: Release) -> str:
     rows = ((f"[{s.name}]({s.url})" if s.url else s.name, s.license, s.method, s.credit) for s in release.read(Source))
     return _table(["source", "licence", "method", "credit"], rows, "---")
 
 
-def updated(page: str, release: Release) -> str:
+def updated(page: str, tables: Mapping[str, str]) -> str:
     """The page with fresh tables between its `<!-- NAME -->` and `<!-- /NAME -->` marks."""
-    tables = {"coverage": _coverage(release), "sources": _sources(release)}
     marked = re.compile(rf"<!-- ({'|'.join(tables)}) -->.*?<!-- /\1 -->", re.DOTALL)
     return marked.sub(lambda found: f"<!-- {found[1]} -->\n{tables[found[1]]}\n<!-- /{found[1]} -->", page)

@@ -1,34 +1,142 @@
-"""What a recipe is, and the cache that lets one be rebuilt alone."""
+"""What is to be built: a folder with recipe.toml, sources.toml, and a declaration of each language."""
 
-import pickle
-from collections.abc import Callable, Iterable
+import hashlib
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from data.recipes.packages import cache_folder
-from lexicode.formats.records import Source
-from lexicode.support.files import replacing
+from data.recipes.pinned import Folder, Package, Repository
+from lexicode.errors import InputError
+from lexicode.formats.records import Language, Source
 
-# Facts that one source vouches for.
-Batch = tuple[Source, list[Any]]
+_RIGHT_TO_LEFT = {"Adlm", "Arab", "Hebr", "Mand", "Nkoo", "Rohg", "Samr", "Syrc", "Thaa"}
+
+Record = TypeVar("Record")
 
 
-class Recipe(NamedTuple):
-    """A deterministic function of pinned packages, of tables in this folder and of earlier recipes' `batches`."""
+@dataclass(frozen=True)
+class Dataset:
+    """An entry of sources.toml: files of one format under one licence, usually a file for each language."""
 
+    source: Source
+    origin: Package | Repository | Folder | None  # None if the format's own library brings the data
+    format: str
+    path: str = "{}"  # `{}` stands for what a declaration calls the language's file
+    weight: float = 1.0  # of its frequencies among the language's other lists
+    cased: bool = True  # whether it shows true letter case
+    vouches: bool = True  # false for a lexicon that is only to link words to concepts
+
+
+class Input(NamedTuple):
+    dataset: Dataset
     name: str
-    build: Callable[[], Iterable[tuple[Source, Iterable[Any]]]]
+
+    def path(self) -> Path:
+        origin = self.dataset.origin
+        path = origin.path(self.dataset.path.replace("{}", self.name)) if origin else Path(self.name)
+        if not path.is_file():
+            raise InputError(f"the source {self.dataset.source.name} has no file {path}; correct {self.name!r}")
+        return path
+
+    def pin(self) -> object:
+        """What changes when the file's content does."""
+        if isinstance(self.dataset.origin, Folder):
+            return hashlib.sha256(self.path().read_bytes()).hexdigest()
+        return self.dataset.origin, self.dataset.path, self.name
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The `[words]` table of a declaration: how much of its lists a language takes."""
+
+    most: int = 15_000  # of its sound words, the commonest first
+    margin: float = 3.0  # a word that one list alone has must be this many times as common as that list's rarest
+    vouched: bool = False  # take only what a lexicon has
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """A file of languages/. docs/reference/recipes.md says what each key means."""
+
+    tag: str
+    name: str
+    scripts: list[str]
+    inputs: list[Input]
+    words: Limits
+    casing: str = "default"
+    speakers: int = 0
+    contact: list[str] = field(default_factory=lambda: ["en"])
+    respell: dict[str, str] = field(default_factory=dict)
+    morphology: dict[str, Any] | None = None
 
     @property
-    def output(self) -> Path:
-        return cache_folder() / "facts" / f"{self.name}.pickle"
+    def language(self) -> Language:
+        direction = "rtl" if _RIGHT_TO_LEFT.intersection(self.scripts) else "ltr"
+        return Language(self.tag, self.name, " ".join(self.scripts), direction, self.casing)
 
-    def rebuild(self) -> list[Batch]:
-        batches = [(source, list(facts)) for source, facts in self.build()]
-        self.output.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(self.output) as scratch:
-            scratch.write_bytes(pickle.dumps(batches))
-        return batches
 
-    def batches(self) -> list[Batch]:
-        return pickle.loads(self.output.read_bytes()) if self.output.exists() else self.rebuild()
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read {path} ({error}); correct it") from error
+
+
+def _made(record: type[Record], where: object, *values: object, **keys: object) -> Record:
+    try:
+        return record(*values, **keys)
+    except TypeError as error:
+        reason = str(error).partition("() ")[2].replace("keyword argument", "key").replace("positional argument", "key")
+        raise InputError(f"{where}: {reason or error}; see docs/reference/recipes.md for the keys") from error
+
+
+def _origin(keys: dict[str, Any], folder: Path, where: str) -> Package | Repository | Folder | None:
+    if "repository" in keys:
+        return _made(Repository, where, keys.pop("repository"), *filter(None, [keys.pop("commit", None)]))
+    if "package" in keys:
+        return _made(Package, where, *keys.pop("package"))
+    return Folder(folder / keys.pop("folder")) if "folder" in keys else None
+
+
+def _datasets(path: Path) -> dict[str, Dataset]:
+    datasets = {}
+    for name, keys in read_toml(path).items():
+        where = f"{path}, [{name}]"
+        credit = {"url": keys.get("repository", "")} | {key: keys.pop(key) for key in Source._fields if key in keys}
+        source, origin = _made(Source, where, name, **credit), _origin(keys, path.parent, where)
+        datasets[name] = _made(Dataset, where, source, origin, **keys)
+    return datasets
+
+
+def _declaration(path: Path, datasets: dict[str, Dataset]) -> Declaration:
+    keys, inputs = read_toml(path), list[Input]()
+    for dataset, names in keys.pop("sources", {}).items():
+        if dataset not in datasets:
+            raise InputError(f"{path} names the source {dataset}, which sources.toml lacks; add it there")
+        inputs += (Input(datasets[dataset], name) for name in ([names] if isinstance(names, str) else names))
+    limits = _made(Limits, f"{path}, [words]", **keys.pop("words", {}))
+    return _made(Declaration, path, tag=path.stem, inputs=inputs, words=limits, **keys)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    folder: Path
+    languages: dict[str, Declaration]  # in the order in which they are given ids
+    datasets: dict[str, Dataset]
+    version: str
+    encoder: int
+    base: str  # the folder of the published release that this one succeeds
+
+    @classmethod
+    def read(cls, folder: Path) -> "Recipe":
+        keys, datasets = read_toml(folder / "recipe.toml"), _datasets(folder / "sources.toml")
+        languages = {path.stem: _declaration(path, datasets) for path in folder.glob("languages/*.toml")}
+        return _made(cls, folder / "recipe.toml", folder, dict(sorted(languages.items())), datasets, **keys)
+
+    def chosen(self, tags: Iterable[str]) -> list[Declaration]:
+        """The declarations of these languages, or of all if none is named."""
+        if unknown := sorted(set(tags) - set(self.languages)):
+            raise InputError(f"{self.folder / 'languages' / unknown[0]}.toml is missing; declare the language there")
+        return [declaration for tag, declaration in self.languages.items() if tag in tags or not tags]

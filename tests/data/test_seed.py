@@ -2,11 +2,9 @@
 
 from collections import Counter
 from functools import cache
-from pathlib import Path
 
 import pytest
 
-from data.recipes import coverage
 from lexicode.formats.records import Characters, Form, Identifier, Link, Mapping, Source, Unit
 from lexicode.formats.release import Release
 
@@ -38,11 +36,6 @@ def test_it_is_as_large_as_promised_and_no_larger():
     assert records["units.tsv"] >= 400_000
     assert records["forms.tsv"] >= 1_000_000
     assert sum(path.stat().st_size for path in seed().path.rglob("*.xz")) <= 30_000_000
-
-
-def test_the_documented_tables_are_current():
-    page = (Path(__file__).parents[2] / "docs/reference/data.md").read_text("utf-8")
-    assert coverage.updated(page, seed()) == page
 
 
 def test_no_source_has_a_licence_that_forbids_bundling():

@@ -1,150 +1,123 @@
-"""Learns merges by BPE, then measures each piece by pruning.
+"""Finds pieces by BPE, then measures each by pruning.
 
 The encoder takes the cheapest path and a table keeps only the most used pieces. So a piece's frequency is its use in
 the smallest vocabulary that still keeps it, which makes the commonest n pieces a good vocabulary for every n.
 """
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, count
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
-LONGEST = 14
-STEP = 1.3
-ROUNDS = 16
+LONGEST = 12
 _BATCH = 2_000
 _PRIVATE_USE = 0xF0000
 
-
-class Word(NamedTuple):
-    symbols: Sequence[str]
-    language: str
-    frequency: float  # per billion words of its language
-    luck: float = 0  # the part of that which a sample may owe to chance
+LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}\u200c\u200d]*")
+# A grapheme cluster of several characters. A virama with a joiner on either side holds on to the next one.
+_MARK = regex.compile(r"[\p{M}\u200c\u200d\u0e33\u0eb3\u1100-\u11ff]")
+_CLUSTER = regex.compile(r"\X(?:(?<=\p{ccc=Virama}\u200d|\u200d\p{ccc=Virama})\X)*")
 
 
-class Vocabulary(NamedTuple):
-    merges: list[tuple[str, str]]
-    uses: dict[str, dict[str, float]]  # piece, language, frequency
+class Sample(NamedTuple):
+    """A word that stands for a part of the text that pieces must spell."""
+
+    text: str
+    rate: float  # per billion words
+    luck: float  # the part of that which it may owe to chance
 
 
-class _Alphabet:
-    """One character for each symbol, as the trainer needs."""
+class _Alphabet(dict[str, str]):
+    """One character for each cluster, so that no piece cuts one."""
 
     def __init__(self) -> None:
-        self._codes: dict[str, str] = {}
-        self._symbols: dict[int, str] = {}
+        self._clusters: dict[int, str] = {}
 
-    def _code(self, symbol: str) -> str:
-        if symbol not in self._codes:
-            code = symbol if len(symbol) == 1 and not symbol.isspace() else chr(_PRIVATE_USE + len(self._codes))
-            self._codes[symbol], self._symbols[ord(code)] = code, symbol
-        return self._codes[symbol]
+    def __missing__(self, cluster: str) -> str:
+        self[cluster] = code = cluster if len(cluster) == 1 else chr(_PRIVATE_USE + len(self._clusters))
+        if code != cluster:
+            self._clusters[ord(code)] = cluster
+        return code
 
-    def encode(self, symbols: Iterable[str]) -> str:
-        return "".join(map(self._code, symbols))
+    def encode(self, text: str) -> str:
+        return "".join(map(self.__getitem__, _CLUSTER.findall(text))) if _MARK.search(text) else text
 
     def decode(self, codes: str) -> str:
-        return codes.translate(self._symbols)
+        return codes.translate(self._clusters)
 
 
-def _merges(texts: list[str], weights: NDArray[np.float64], quantum: float) -> list[tuple[str, str]]:
-    # The trainer takes no counts, so each word is repeated.
-    repeats = np.diff(np.floor(np.cumsum(weights) / quantum), prepend=0).astype(int).tolist()
-    lines = (
-        "".join(f"{text} " * n for text, n in zip(texts[at : at + _BATCH], repeats[at : at + _BATCH], strict=True))
-        for at in range(0, len(texts), _BATCH)
-    )
+def _lines(texts: Sequence[str]) -> Iterable[str]:
+    return (" ".join(texts[at : at + _BATCH]) + " " for at in range(0, len(texts), _BATCH))
+
+
+def _merged(texts: Sequence[str], least: int) -> list[str]:
     tokenizer = Tokenizer(models.BPE())
     tokenizer.pre_tokenizer = pre_tokenizers.CharDelimiterSplit(" ")
-    trainer = trainers.BpeTrainer(vocab_size=400_000, min_frequency=2, max_token_length=LONGEST, show_progress=False)
-    tokenizer.train_from_iterator(lines, trainer)
-    return [(left, right) for left, right in json.loads(tokenizer.to_str())["model"]["merges"]]
+    trainer = trainers.BpeTrainer(vocab_size=50_000, min_frequency=least, max_token_length=LONGEST, show_progress=False)
+    tokenizer.train_from_iterator(_lines(texts), trainer)
+    return [left + right for left, right in json.loads(tokenizer.to_str())["model"]["merges"]]
 
 
 class _Paths:
     """The fewest pieces that spell each word, as pairs of a word's number and a piece's. Earlier pieces win ties."""
 
     def __init__(self, texts: list[str], pieces: list[str]) -> None:
-        self._texts, self._pieces = texts, pieces
+        self._texts = texts
+        self._scored = list(zip(pieces, (-1 - 1e-3 * np.log1p(np.arange(len(pieces)))).tolist(), strict=True))
         self.kept = np.ones(len(pieces), dtype=bool)
         self.word, self.piece = self._cut(np.arange(len(texts)))
 
     def _cut(self, words: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         numbers = np.flatnonzero(self.kept)
-        scored = [(self._pieces[n], -1 - 1e-3 * float(np.log1p(n))) for n in numbers.tolist()]
-        tokenizer = Tokenizer(models.Unigram([*scored, (" ", -1.0)]))
-        texts = [self._texts[word] for word in words.tolist()]
-        lines = (" ".join(texts[at : at + _BATCH]) + " " for at in range(0, len(texts), _BATCH))
-        ids = np.fromiter(chain.from_iterable(tokenizer.encode(line).ids for line in lines), dtype=np.int64)
-        ends = ids == len(scored)
+        tokenizer = Tokenizer(models.Unigram([*map(self._scored.__getitem__, numbers.tolist()), (" ", -1.0)]))
+        lines = _lines([self._texts[word] for word in words.tolist()])
+        encoded = (tokenizer.encode_batch_fast([line])[0].ids for line in lines)
+        ids = np.fromiter(chain.from_iterable(encoded), dtype=np.int64)
+        ends = ids == len(numbers)
         return words[np.cumsum(ends)[~ends]], numbers[ids[~ends]]
 
     def drop(self, pieces: NDArray[np.bool_]) -> None:
         self.kept &= ~pieces
         stale = np.unique(self.word[pieces[self.piece]])
-        valid = ~np.isin(self.word, stale)
-        word, piece = self._cut(stale)
-        self.word, self.piece = np.concatenate([self.word[valid], word]), np.concatenate([self.piece[valid], piece])
-
-
-def _ancestry(merges: list[tuple[str, str]], pieces: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """The first merge that makes each of these pieces and each of their parts, in order."""
-    first = {left + right: (left, right) for left, right in reversed(merges)}
-    needed = set(pieces)
-    for piece in sorted(first, key=len, reverse=True):
-        if piece in needed:
-            needed.update(first[piece])
-    return (merge for merge in merges if (piece := merge[0] + merge[1]) in needed and first[piece] == merge)
+        if len(stale):
+            valid = ~np.isin(self.word, stale)
+            word, piece = self._cut(stale)
+            self.word, self.piece = np.concatenate([self.word[valid], word]), np.concatenate([self.piece[valid], piece])
 
 
 def learn(
-    words: Sequence[Word],
-    weights: dict[str, float],
-    rarest: float,
-    free: Iterable[Sequence[str]] = (),
-    allowed: Callable[[str], bool] = bool,
-) -> Vocabulary:
-    """`weights` says how much each language counts. `free` spellings have rows anyway, so they are never pruned."""
-    alphabet, languages = _Alphabet(), list(weights)
-    texts = [alphabet.encode(word.symbols) for word in words]
-    language = np.array([languages.index(word.language) for word in words])
-    scale = np.array(list(weights.values()))[language]
-    frequency, luck = np.array([word.frequency for word in words]), np.array([word.luck for word in words])
-    merges = _merges(texts, frequency * scale, rarest / 2)
-    symbols = sorted(set(chain.from_iterable(texts)))
-    learned = dict.fromkeys([*symbols, *(a + b for a, b in merges if allowed(alphabet.decode(a + b)))])
-    permanent = dict.fromkeys([*symbols, *map(alphabet.encode, free)])
-    pieces = list(permanent | learned)
-    prunable = np.array([piece not in permanent for piece in pieces])
-    # What is never pruned is measured in a vocabulary of the usual size.
-    constant = np.array([piece in learned for piece in pieces]) & ~prunable
-    paths, uses = _Paths(texts, pieces), np.zeros((len(pieces), len(languages)))
-    for turn in count(-2):
-        cell, size = paths.piece * len(languages) + language[paths.word], uses.size
-        lucky = np.zeros(size)
-        np.maximum.at(lucky, cell, luck[paths.word])
-        used = (np.bincount(cell, frequency[paths.word], size) - lucky).reshape(uses.shape)
-        if turn == 3:
-            uses[constant] = used[constant]
-        falling = paths.kept & prunable & ((used @ list(weights.values()) < rarest * STEP**turn) | (turn == ROUNDS))
-        if turn > 0:
+    samples: Sequence[Sample], thresholds: Sequence[float], candidates: Iterable[str] = (), free: Iterable[str] = ()
+) -> dict[str, float]:
+    """Pieces with their frequencies, found by BPE unless `candidates` are given, the likeliest first.
+
+    Pieces used less than each threshold are dropped in turn, and those under the first for good. `free` spellings
+    have rows anyway, so they compete with pieces but are never dropped.
+    """
+    alphabet = _Alphabet()
+    texts = [alphabet.encode(sample.text) for sample in samples]
+    rates, luck = np.array([sample.rate for sample in samples]), np.array([sample.luck for sample in samples])
+    clusters = sorted(set("".join(texts)))
+    permanent = dict.fromkeys([*clusters, *map(alphabet.encode, free)])
+    pieces = list(permanent | dict.fromkeys([*map(alphabet.encode, candidates)] or _merged(texts, least=3)))
+    prunable, is_cluster = np.arange(len(pieces)) >= len(permanent), np.arange(len(pieces)) < len(clusters)
+    paths, uses = _Paths(texts, pieces), np.zeros(len(pieces))
+    for turn, threshold in enumerate([*thresholds, np.inf]):
+        lucky = np.zeros(len(pieces))
+        np.maximum.at(lucky, paths.piece, luck[paths.word])
+        used = np.bincount(paths.piece, rates[paths.word], len(pieces)) - lucky
+        falling = paths.kept & prunable & (used < threshold)
+        if turn:
             uses[falling] = used[falling]
-        if turn == ROUNDS:
-            break
-        paths.drop(falling)
-    worth = np.flatnonzero(uses @ list(weights.values()) >= np.where(prunable, rarest, rarest / 8))
-    ranked = worth[np.argsort(-(uses[worth] @ list(weights.values())), kind="stable")].tolist()
-    return Vocabulary(
-        [(alphabet.decode(a), alphabet.decode(b)) for a, b in _ancestry(merges, (pieces[n] for n in ranked))],
-        {
-            alphabet.decode(pieces[n]): {
-                tag: use for tag, use in zip(languages, uses[n].tolist(), strict=True) if use > 0
-            }
-            for n in ranked
-        },
-    )
+        if turn == len(thresholds) // 2:
+            # Clusters are never dropped, so they are measured in a vocabulary of middling size.
+            uses[is_cluster] = used[is_cluster]
+        if turn < len(thresholds):
+            paths.drop(falling)
+    worth = np.flatnonzero(uses >= np.where(prunable, thresholds[0], thresholds[0] / 8))
+    ranked = worth[np.argsort(-uses[worth], kind="stable")]
+    return {alphabet.decode(pieces[n]): use for n, use in zip(ranked.tolist(), uses[ranked].tolist(), strict=True)}

@@ -1,0 +1,157 @@
+"""Puts the languages together as the successor of the published release. New ids follow its last, without gaps."""
+
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from data.recipes import published, respellings
+from data.recipes.caching import cached, code
+from data.recipes.finishing import Finished
+from data.recipes.pieces import shared
+from data.recipes.recipe import Declaration, Recipe
+from data.recipes.steps import Steps
+from data.recipes.usage import band
+from lexicode.errors import InputError
+from lexicode.formats import ids
+from lexicode.formats import records as r
+from lexicode.formats.release import Release, member_name, serialize, write_release
+
+PIECES = r.Source(
+    "lexicode-pieces",
+    "CC-BY-SA-4.0",
+    "rule",
+    "Pieces learned by BPE from the word lists of this notice, and from the words of simplemma, jusText's stop lists "
+    "and the translations of Scratch (BSD-3-Clause), Blockly (Apache-2.0) and Django (BSD-3-Clause)",
+    "",
+)
+# A new language is given the punctuation and digits that `und` has in this band or above.
+_MARKS, _COMMON_MARK = "lexicode-marks", 48
+_CASED_SCRIPTS = {"Latn", "Cyrl", "Grek", "Armn", "Adlm"}
+_CASES = ("listed", "lower", "first", "each", "upper", "head")
+
+Member = tuple[str, bytes]
+
+
+def _schema(declaration: Declaration) -> Iterator[r.Value]:
+    cases = _CASES if _CASED_SCRIPTS.intersection(declaration.scripts) else ()
+    dimensions = {"space": ("none", "leading"), "composition": ("composed", "decomposed"), "case": cases}
+    return (r.Value(dimension, value) for dimension, values in dimensions.items() for value in values)
+
+
+class _Assembly:
+    def __init__(self, recipe: Recipe, base: Release, progress: Callable[[str], None]) -> None:
+        self._recipe, self._base, self._progress = recipe, base, progress
+        units = (unit for tag in base.folders for unit in base.columns(r.Unit, tag)[0] if unit in ids.STANDARD)
+        self._next = max(units) + 1
+        self._neutral = base.read(r.Unit, r.NO_LANGUAGE)
+        self._groups = {unit.text: unit.id for unit in self._neutral if unit.kind == "group"}
+        self._new_groups: dict[str, int] = {}
+        self._common_pieces = base.read(r.Piece, r.NO_LANGUAGE)
+        self._sources = {source.name: source for source in base.read(r.Source)}
+
+    def members(self, declarations: Sequence[Declaration], whole: bool) -> Iterator[Member]:
+        """Unless the build is `whole`, the pieces of `und` stay as they were published."""
+        written = set()
+        for name, content in self._changed(declarations, whole):
+            written.add(name)
+            yield name, content
+        yield from ((name, self._base.content(name)) for name in self._base.members if name not in written)
+
+    def _changed(self, declarations: Sequence[Declaration], whole: bool) -> Iterator[Member]:
+        for declaration in declarations:
+            yield from self._language(Steps(declaration, self._recipe, self._base))
+        new = [each for each in declarations if each.tag not in published.languages(self._base)]
+        if whole and new:
+            yield member_name(r.Piece, r.NO_LANGUAGE), serialize(self._shared_pieces(new))
+        groups = ((unit, "group", text, 1, "active", 0, 0, PIECES.name) for text, unit in self._new_groups.items())
+        yield member_name(r.Unit, r.NO_LANGUAGE), serialize([*self._neutral, *groups])
+        languages = {each.tag: each.language for each in new} | {each.tag: each for each in self._base.read(r.Language)}
+        yield member_name(r.Language), serialize(languages.values())
+        yield member_name(r.Source), serialize(self._sources.values())
+
+    def _cite(self, sources: Iterable[r.Source]) -> None:
+        self._sources.update((source.name, source) for source in sources)
+
+    def _language(self, steps: Steps) -> Iterator[Member]:
+        tag, declaration, rows = steps.tag, steps.declaration, steps.finished()
+        refused = "".join(f", {number:,} {what} refused" for what, number in sorted(rows.refused.items()))
+        self._progress(f"{tag}: {rows.minted:,} new units, {len(rows.forms):,} forms{refused}")
+        rules = respellings.of(self._recipe, declaration)
+        self._cite(given.dataset.source for given in declaration.inputs)
+        self._cite([*rows.sources, *[respellings.SOURCE] * bool(rules)])
+        values = {*self._base.read(r.Value, tag), *_schema(declaration)}
+        inflections = {form[1] for form in rows.forms} | {rule.inflection for rule in rows.paradigms}
+        values.update(r.Value("inflection", inflection) for inflection in inflections if inflection)
+        tables = self._numbered(rows) | {r.Value: values, r.Respelling: rules}
+        tables |= {r.ParadigmRule: rows.paradigms, r.Attachment: rows.attachments}
+        if tag not in published.languages(self._base):
+            marks = [piece for piece in self._common_pieces if piece.source == _MARKS and piece.zipf >= _COMMON_MARK]
+            tables[r.Piece] = self._pieces(steps.needs().pieces, marks)
+        yield from ((member_name(table, tag), serialize(records)) for table, records in tables.items())
+
+    def _numbered(self, rows: Finished) -> dict[type, Iterable[Sequence[object]]]:
+        before, self._next = self._next - 1, self._next + rows.minted
+
+        def final(unit: int) -> int:
+            return unit if unit >= 0 else before - unit
+
+        return {
+            r.Unit: [(final(row[0]), *row[1:]) for row in rows.units],
+            r.Form: [(final(row[0]), *row[1:]) for row in rows.forms],
+            r.Link: [(final(unit), kind, place, final(target), by) for unit, kind, place, target, by in rows.links],
+        }
+
+    def _group(self, text: str) -> int:
+        if len(text) == 1:
+            return ord(text)
+        if text not in self._groups:
+            self._groups[text] = self._new_groups[text] = self._next
+            self._next += 1
+        return self._groups[text]
+
+    def _pieces(self, learned: Mapping[str, float], given: Iterable[r.Piece]) -> list[r.Piece]:
+        self._cite([PIECES])
+        pieces = [r.Piece(self._group(text), band(rate), PIECES.name) for text, rate in learned.items()]
+        return list({piece.unit: piece for piece in (*pieces, *given)}.values())
+
+    def _shared_pieces(self, declarations: Sequence[Declaration]) -> list[r.Piece]:
+        self._progress(f"{r.NO_LANGUAGE}: the pieces that all languages share")
+        texts = {unit.id: unit.text for unit in self._neutral}
+        learned = [piece for piece in self._common_pieces if piece.source == PIECES.name]
+        before = {texts.get(unit) or chr(unit): 10 ** (zipf / 10) for unit, zipf, _ in learned}
+        weighted = [(shared.weight(each.speakers), Steps(each, self._recipe, self._base)) for each in declarations]
+        rates = cached(
+            "pieces-und",
+            ([(weight, steps.pieces_key) for weight, steps in weighted], code("pieces/shared.py")),
+            lambda: shared.average([(weight, steps.needs()) for weight, steps in weighted], before),
+        )
+        return self._pieces(rates, (piece for piece in self._common_pieces if piece.source != PIECES.name))
+
+
+def build(
+    recipe: Recipe,
+    output: Path,
+    only: Sequence[str] = (),
+    *,
+    quick: bool = False,
+    progress: Callable[[str], None] = lambda _: None,
+) -> Release:
+    """Write the release into a new folder, wholly or not at all. `quick` compresses less, for the same digest."""
+    if output.exists():
+        raise InputError(f"{output} exists; remove it, or name a new folder")
+    base, declarations = Release(recipe.folder / recipe.base), recipe.chosen(only)
+    members = _Assembly(recipe, base, progress).members(declarations, whole=not only)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=output.parent, prefix=".building-") as scratch:
+        folder = Path(scratch, "release")
+        write_release(
+            folder,
+            recipe.version,
+            base.unicode,
+            members,
+            preset=0 if quick else 6,
+            previous=base,
+            encoder=recipe.encoder,
+        )
+        folder.rename(output)
+    return Release(output)

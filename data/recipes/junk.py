@@ -1,0 +1,46 @@
+"""A random sample of each language's new units, and the share of it that was judged to be junk.
+
+junk.tsv has a line for each language: its tag, the judged units that are sound, and those that are junk, each list
+separated by `|`. A unit's place in the sample depends on its spelling alone, so a rebuild leaves little to judge anew.
+"""
+
+import hashlib
+import heapq
+from pathlib import Path
+from typing import NamedTuple
+
+from lexicode.formats.records import Unit
+from lexicode.formats.release import Release
+
+SAMPLE = 100
+LIMIT = 0.03
+# Samples with other seeds were read while the rules were being made. This one was drawn afterwards.
+SEED = "final"
+
+
+class Labels(NamedTuple):
+    sound: frozenset[str] = frozenset()
+    junk: frozenset[str] = frozenset()
+
+
+class Verdict(NamedTuple):
+    junk: int
+    judged: int
+    unjudged: list[str]
+
+
+def read_labels(path: Path) -> dict[str, Labels]:
+    lines = (line.split("\t") for line in path.read_text("utf-8").splitlines()) if path.exists() else ()
+    return {tag: Labels(*(frozenset(filter(None, texts.split("|"))) for texts in lists)) for tag, *lists in lines}
+
+
+def sample(release: Release, base: Release, tag: str, seed: str = SEED, size: int = SAMPLE) -> list[str]:
+    published = set(base.columns(Unit, tag)[0])
+    units, _, texts, *_ = release.columns(Unit, tag)
+    new = {text for unit, text in zip(units, texts, strict=True) if unit not in published}
+    return heapq.nsmallest(size, new, key=lambda text: hashlib.md5(f"{seed}\t{tag}\t{text}".encode()).digest())
+
+
+def verdict(drawn: list[str], labels: Labels) -> Verdict:
+    unjudged = [text for text in drawn if text not in labels.sound and text not in labels.junk]
+    return Verdict(len(labels.junk.intersection(drawn)), len(drawn) - len(unjudged), unjudged)

@@ -1,0 +1,66 @@
+"""The steps that build one language. Each is cached under the code, the declaration and the sources that it reads."""
+
+from dataclasses import replace
+from importlib import import_module
+
+from data.recipes import concepts, published, respellings
+from data.recipes.caching import cached, code
+from data.recipes.draft import Draft
+from data.recipes.finishing import Finished, finish
+from data.recipes.pieces import own
+from data.recipes.recipe import Declaration, Recipe
+from data.recipes.usage import Usage
+from data.recipes.words import evidence, minting, sifting
+from lexicode.formats.release import Release
+
+
+class Steps:
+    def __init__(self, declaration: Declaration, recipe: Recipe, base: Release) -> None:
+        self.declaration, self._recipe, self._base = declaration, recipe, base
+        self.tag = declaration.tag
+        files = [(given.dataset.format, given.dataset.vouches, given.pin()) for given in declaration.inputs]
+        self._read = (base.digest, files, declaration.scripts, declaration.casing, declaration.respell)
+        self._read += (code("words/readers.py", "words/evidence.py"),)
+        self._sifted = (
+            self._read,
+            replace(declaration, morphology=None, speakers=0, words=replace(declaration.words, most=0)),
+            code("words/weighing.py", "words/sifting.py"),
+        )
+        self.pieces_key = (self._sifted, code("pieces/own.py", "pieces/vocabulary.py"))
+        self._usage: Usage | None = None
+
+    def usage(self) -> Usage:
+        self._usage = self._usage or cached(f"usage-{self.tag}", self._sifted, self._sift)
+        return self._usage
+
+    def _sift(self) -> Usage:
+        def gather() -> evidence.Evidence:
+            return evidence.gather(self.declaration, published.vocabulary(self._base, "en").rates)
+
+        contacts = [published.vocabulary(self._base, tag) for tag in self.declaration.contact if tag != self.tag]
+        return sifting.sift(self.declaration, cached(f"evidence-{self.tag}", self._read, gather), contacts)
+
+    def needs(self) -> own.Needs:
+        return cached(f"pieces-{self.tag}", self.pieces_key, lambda: own.needs(self.usage()))
+
+    def finished(self) -> Finished:
+        rules = respellings.of(self._recipe, self.declaration)
+        steps = ["steps.py", "draft.py", "finishing.py", "concepts.py", "respellings.py", "words/minting.py"]
+        steps += ["morphology"] if self.declaration.morphology is not None else []
+        key = (self._sifted, self.declaration.morphology, rules, code(*steps))
+        return cached(f"finished-{self.tag}", key, self._finish)
+
+    def _finish(self) -> Finished:
+        declaration, draft = self.declaration, Draft(self.declaration.language, self._base)
+        if declaration.morphology is not None:
+            import_module("data.recipes.morphology").apply(draft, declaration.morphology, self.usage())
+        if declaration.words.most:
+            typed = respellings.Typed(respellings.of(self._recipe, declaration))
+            minting.add_words(draft, self.usage(), declaration.words.most, typed)
+        senses = cached(
+            f"senses-{self.tag}",
+            (self._read, [given.dataset.source.name for given in declaration.inputs], code("concepts.py")),
+            lambda: concepts.senses(declaration, self._recipe, self._base),
+        )
+        concepts.link(draft, senses)
+        return finish(draft)

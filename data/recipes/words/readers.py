@@ -1,0 +1,147 @@
+"""The formats of sources.toml. A format that the registry imports is read by its importer."""
+
+import html
+import json
+import pickle
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import islice, repeat
+from typing import Any
+
+import regex
+
+from data.recipes.recipe import Input
+from lexicode_registry.catalogue import facts
+from lexicode_registry.importers import omw
+from lexicode_registry.importers.resource import Resource
+
+# How far down a list is read.
+DEEPEST = 150_000
+WORD = regex.compile(r"[\p{L}\p{M}\u200c\u200d]+(?:['’‘·-][\p{L}\p{M}\u200c\u200d]+)*")
+
+_TAG = re.compile(r"<head>.*?</head>|<[^>]*>", re.DOTALL)
+# Zipf's law, with Mandelbrot's allowance for the first few words.
+_RANK_OFFSET = 2
+_LONGEST_ACRONYM = 5
+
+Counts = Iterator[tuple[str, float]]
+
+
+def _lines(given: Input) -> Iterator[str]:
+    return (line.rstrip() for line in Resource(given.path()).text() if line[0] not in "#\n")
+
+
+def _counts(given: Input) -> Counts:
+    rows = (line.replace("\t", " ").rpartition(" ") for line in _lines(given))
+    return ((word, float(count)) for word, _, count in rows if count.isdigit())
+
+
+def _ranked(given: Input) -> Counts:
+    """Words, the commonest first. Lists for OCR repeat words in capitals, at ranks that mean nothing."""
+    words = list(islice(_lines(given), DEEPEST))
+    usual = {word.upper() for word in words if not word.isupper()}
+    kept = (word for word in words if not word.isupper() or (word not in usual and len(word) <= _LONGEST_ACRONYM))
+    return ((word, 1 / (rank + _RANK_OFFSET)) for rank, word in enumerate(kept, 1))
+
+
+def _pairs(given: Input) -> Counts:
+    """Pairs of words, the commonest first."""
+    counts: dict[str, float] = {}
+    for rank, line in enumerate(islice(_lines(given), DEEPEST), 1):
+        for word in line.split():
+            counts[word] = counts.get(word, 0) + (rank + _RANK_OFFSET) ** -0.7
+    return iter(counts.items())
+
+
+def _text(given: Input) -> Counts:
+    """Running text, plain or in HTML. Headings in capitals show no letter case, and are left out."""
+    lines = html.unescape(_TAG.sub("\n", "".join(Resource(given.path()).text()))).splitlines()
+    return iter(Counter(word for line in lines if not line.isupper() for word in WORD.findall(line)).items())
+
+
+def emoji_names(given: Input) -> dict[str, dict[str, list[str]]]:
+    """CLDR's name (`tts`) and keywords (`default`) of each emoji."""
+    return dict(json.loads(given.path().read_bytes())["annotations"].get("annotations", {}))
+
+
+def _annotations(given: Input) -> Counts:
+    texts = (text for entry in emoji_names(given).values() for texts in entry.values() for text in texts)
+    return iter(Counter(word for text in dict.fromkeys(texts) for word in WORD.findall(text)).items())
+
+
+def _wordfreq(given: Input) -> Counts:
+    import wordfreq
+
+    for centibels, words in enumerate(wordfreq.get_frequency_list(given.name)):
+        # The lists are case-folded, which loses the final sigma.
+        yield from zip(
+            (f"{word[:-1]}ς" if word[-1] == "σ" else word for word in words), repeat(10 ** (-centibels / 100))
+        )
+
+
+class _CountsUnpickler(pickle.Unpickler):
+    """Builds nothing but plain containers, whatever the file asks for."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        allowed = {("builtins", "set"): set, ("nltk.probability", "FreqDist"): Counter}
+        if (module, name) not in allowed:
+            raise pickle.UnpicklingError(f"a word list has no use for {module}.{name}")
+        return allowed[module, name]
+
+
+def _sinling(given: Input) -> Counts:
+    with given.path().open("rb") as file:
+        return iter(_CountsUnpickler(file).load()["dist"].items())
+
+
+# Formats that show how often words are used. Each gives spellings with numbers in proportion to their uses.
+LISTS: dict[str, Callable[[Input], Counts]] = {
+    "counts": _counts,
+    "ranked": _ranked,
+    "pairs": _pairs,
+    "text": _text,
+    "annotations": _annotations,
+    "wordfreq": _wordfreq,
+    "sinling": _sinling,
+}
+
+Entries = Iterator[tuple[str, bool]]
+
+
+def _headwords(given: Input) -> Entries:
+    """A word on each line, before any tab."""
+    return ((line.partition("\t")[0].strip(), True) for line in _lines(given))
+
+
+def senses(given: Input) -> Iterator[tuple[str, str]]:
+    """A wordnet's words, each with a synset of WordNet 3.0."""
+    for entry in omw.read(Resource(given.path())):
+        for fact in entry.facts if isinstance(entry, facts.Entry) else ():
+            if isinstance(fact, facts.Sense) and isinstance(fact.unit, facts.Key):
+                assert isinstance(fact.concept, facts.OutsideId)
+                yield fact.unit.text, fact.concept.value
+
+
+def _wordnet(given: Input) -> Entries:
+    return ((text, True) for text, _ in senses(given))
+
+
+def translations(given: Input) -> Iterator[tuple[str, str]]:
+    """English words with their translations. Names, and what was left in English, are no words of the language."""
+    for line in _lines(given):
+        english, _, own = line.partition("\t")
+        if english.islower() and english.strip() != own.strip().lower():
+            yield english.strip(), own.strip().lower()
+
+
+def _glossary(given: Input) -> Entries:
+    return ((word, word == own) for _, own in translations(given) for word in WORD.findall(own))
+
+
+# Formats that vouch for spellings. Each gives spellings, and whether they are entries or only occur in one.
+LEXICONS: dict[str, Callable[[Input], Entries]] = {
+    "headwords": _headwords,
+    "omw": _wordnet,
+    "glossary": _glossary,
+}
