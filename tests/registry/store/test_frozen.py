@@ -4,12 +4,13 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from lexicode.formats import records
+from lexicode.formats import ids, records
 from lexicode.formats.release import Release
 from lexicode_registry import releases
 from lexicode_registry.admin.backups import restore
 from lexicode_registry.people import accounts
 from lexicode_registry.store.models import Base
+from tests.frozen.test_stored import FOLDERS as STORED
 from tests.registry.store import sample
 from tests.registry.store.freeze import FROZEN, changed_blocks, freeze_identities
 
@@ -46,3 +47,13 @@ def test_a_changed_identity_is_noticed_and_a_changed_fact_is_not(first_release, 
     content[records.Unit, "en"] = [bus._replace(**change), *others, bus._replace(id=sample.PRINT + 1, text="tram")]
     changed = changed_blocks(freeze_identities(first_release), sample.written(tmp_path, "1.1.0", content))
     assert changed == ([sample.BUS] if noticed else [])
+
+
+@pytest.mark.parametrize("folder", STORED, ids=lambda folder: folder.name)
+def test_a_mirrors_backup_gives_its_release_and_mints_on(new_registry, folder, tmp_path):
+    version, digest = json.loads((folder / "expected.json").read_text())["mirror"].values()
+    registry = new_registry(template="template0")
+    restore(registry, folder / "mirror.dump")
+    assert releases.export_release(registry, version, tmp_path / "again.zip").digest == digest
+    assert Release(folder / "mirror.zip").digest == digest
+    assert sample.add_word(registry, "van", source="own") == ids.REGISTRY_PRIVATE[1]
