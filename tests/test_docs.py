@@ -27,6 +27,8 @@ def run_page(page, folder):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     settings = {**os.environ, "PATH": path, "REPO": str(REPO), "XDG_DATA_HOME": str(folder / "data")}
     settings.pop("DATABASE_URL", None)
+    # Loading every bundled release would take minutes a page.
+    settings["LEXICODE_SEED"] = "1.0.0"
     with (folder / "log").open("wb") as log:
         runner = subprocess.Popen(
             [sys.executable, RUNNER, page],

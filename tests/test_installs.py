@@ -37,8 +37,8 @@ class Environment:
 
     def does_the_main_job(self):
         options = ["--languages", ",".join(PROFILE["languages"]), "--size", str(PROFILE["size"])]
-        pinned = json.loads(self.run("lexicode", "pin", *options, "--json"))
-        assert pinned["table_digest"] == lexicode.load(**PROFILE).digest
+        pinned = json.loads(self.run("lexicode", "pin", "latest", *options, "--json"))
+        assert pinned["table_digest"] == lexicode.load(release="latest", **PROFILE).digest
         assert self.run("lexicode", "decode", stdin=self.run("lexicode", "encode", stdin=TEXT)) == TEXT
         assert b"ok" in self.run("lexicode", "verify") and b"corpus" in self.run("lexicode", "--help")
 
@@ -82,6 +82,7 @@ def test_the_sdist_works(tmp_path):
 def test_a_git_url_works_with_the_registry_and_its_seed(tmp_path):
     installed = Environment(tmp_path, f"lexicode[registry] @ git+file://localhost{REPO}")
     installed.does_the_main_job()
+    installed.run("lexicode-registry", "load", "1.0.0", "--data-dir", "data")
     installed.run("lexicode-registry", "export", "release", "seed.zip", "--data-dir", "data")
     (exported,) = json.loads(installed.run("lexicode", "verify", "seed.zip", "--json"))
     assert exported["digest"] == lexicode.load(**PROFILE).metadata["release_digest"]

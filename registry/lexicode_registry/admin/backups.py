@@ -17,8 +17,6 @@ from lexicode_registry.store.models import ArchivePart
 
 def back_up(registry: Registry, path: Path) -> None:
     """Write a backup. The registry can go on serving and writing."""
-    if not inspect(registry.engine).has_table(ArchivePart.__tablename__):
-        raise RegistryError("this database holds no registry; check --data-dir and DATABASE_URL")
     with replacing(path) as scratch:
         # It holds the hashes of the tokens.
         scratch.touch(mode=0o600)

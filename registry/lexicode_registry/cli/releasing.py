@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from lexicode.formats.release import Release
+from lexicode.pins.releases import release_at
 from lexicode.support.progress import reporting
 from lexicode_registry import releases
-from lexicode_registry.admin.startup import open_registry
+from lexicode_registry.admin.startup import load_in_turn, open_registry
 from lexicode_registry.cli.options import data_dir_option
 from lexicode_registry.releases import syncing
 
@@ -27,18 +27,19 @@ def release(version: str | None, name: str | None, data_dir: Path | None) -> Non
 
 
 @click.command()
-@click.argument("path", type=click.Path(exists=True, path_type=Path))
+@click.argument("path", metavar="RELEASE")
 @click.option("--root", is_flag=True, help="Make this registry the root, which mints standard ids.")
 @data_dir_option
-def load(path: Path, root: bool, data_dir: Path | None) -> None:
-    """Load a standard release from an archive or a folder.
+def load(path: str, root: bool, data_dir: Path | None) -> None:
+    """Load a standard release: a bundled version, `latest`, an archive or a folder.
 
-    In a new registry it takes the seed's place. On a mirror this is sync without a network.
+    The registry's own words and changes are kept, as by sync. In a new registry, an archive or a folder takes the
+    place of the bundled releases.
     """
-    wanted = Release(path)
+    wanted = release_at(path)
     with open_registry(data_dir, root=root, seed=False) as registry, reporting("Loading") as bar:
-        loaded = releases.load(registry, wanted, progress=bar.describe)
-    _show(loaded)
+        for loaded in load_in_turn(registry, wanted, bar.describe):
+            _show(loaded)
 
 
 @click.command()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from lexicode_registry.admin.startup import open_registry
+from lexicode_registry.admin.startup import newer_bundled, open_registry
 from lexicode_registry.cli.options import data_dir_option
 from lexicode_registry.people import accounts
 from lexicode_registry.service import limits
@@ -43,7 +43,7 @@ def serve(
     log_level: str,
     data_dir: Path | None,
 ) -> None:
-    """Migrate the database, load the seed if it is empty, and serve the API and the web site."""
+    """Migrate the database, load the bundled releases if it is empty, and serve the API and the web site."""
     from lexicode_registry.server.process import Listener, Worker, run
 
     # Leaving by an exception lets the private Postgres stop too.
@@ -53,9 +53,12 @@ def serve(
         with registry.reading() as connection:
             role = "the root registry" if is_root(connection) else "a mirror"
             has_tokens = any(not token.revoked for token in accounts.issued_tokens(connection))
+            newer = newer_bundled(connection)
         click.echo(f"Serving {role} at {listener.open()}")
+        where = f" --data-dir {shlex.quote(str(data_dir))}" if data_dir else ""
+        if newer:
+            click.echo(f"Release {newer[-1]} is bundled. Take it up with: lexicode-registry load {newer[-1]}{where}")
         if not has_tokens:
-            where = f" --data-dir {shlex.quote(str(data_dir))}" if data_dir else ""
             click.echo(f"Nobody can write yet. Make a token with: lexicode-registry token NAME --role admin{where}")
         worker = Worker(registry.url, request_limit, write_limit, registry if workers == 1 else None)
         run(listener, worker, workers, log_level)

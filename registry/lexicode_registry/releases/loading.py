@@ -1,18 +1,19 @@
-"""Bringing a standard release into a registry: the first one, or on a mirror a newer one."""
+"""Bringing a standard release into a registry: the first one, or a newer one."""
 
 from collections.abc import Callable
 
 import psycopg
-from sqlalchemy import Connection, exists, or_, select, text, update
+from sqlalchemy import Connection, exists, func, or_, select, text, update
 from sqlalchemy.exc import DataError, IntegrityError
 
 from lexicode.errors import FormatError, RegistryError
-from lexicode.formats import ids
+from lexicode.formats import bundle, ids
 from lexicode.formats.release import Release
 from lexicode_registry.people import audit
 from lexicode_registry.releases import rebasing
 from lexicode_registry.releases.archives import lock_releases, publish, seal
 from lexicode_registry.releases.tables import TABLES, copy_in
+from lexicode_registry.releases.twins import succeed_twins
 from lexicode_registry.releases.versions import Published, is_standard, newest_standard, order, published
 from lexicode_registry.store import form_keys, models
 from lexicode_registry.store.database import Registry, cause, is_root, lock_catalogue
@@ -51,7 +52,7 @@ def _load(connection: Connection, release: Release, progress: Callable[[str], No
         raise RegistryError(f"{release.version[:60]!r} is not a standard release; load one that the root has cut")
     base, first = newest_standard(connection), is_empty(connection)
     if not first and is_root(connection):
-        raise RegistryError("the root cuts the standard releases and loads only its first; do this on a mirror")
+        _check_root_may_follow(connection, release, base)
     if base and order(release.version) < order(base.version):
         raise RegistryError(f"this registry is already at {base.version}; load a later release than {release.version}")
     connection.execute(text("SET LOCAL lexicode.loading = on"))
@@ -64,12 +65,34 @@ def _load(connection: Connection, release: Release, progress: Callable[[str], No
     private = (models.Unit.id >= ids.REGISTRY_PRIVATE.start) & models.Unit.holds()
     if connection.scalar(select(exists().where(private))):
         raise FormatError(f"release {release.version} holds private-use ids; tell whoever cut it")
+    loaded = publish_loaded(connection, release)
+    if not first:
+        rebasing.replay(connection)
+        succeed_twins(connection)
+    return loaded
+
+
+def publish_loaded(connection: Connection, release: Release) -> Published:
+    """Seal the draft, which now holds exactly this release."""
     connection.execute(update(models.State).values(unicode=release.unicode, encoder=release.encoder))
     loaded = publish(connection, seal(connection), release)
     audit.record(connection, audit.OPERATOR, "release.load", f"release/{loaded.version}", digest=loaded.digest)
-    if not first:
-        rebasing.replay(connection)
     return loaded
+
+
+def _check_root_may_follow(connection: Connection, release: Release, base: Published | None) -> None:
+    """The ids and variant numbers that a root has given out are for good, and a release cut elsewhere reuses them."""
+    bundled = {Release.bundled(version).digest for version in bundle.versions()}
+    if release.digest not in bundled:
+        raise RegistryError("the root cuts the standard releases, and loads only bundled ones; do this on a mirror")
+    if base and base.digest in bundled:
+        released = select(func.max(models.Unit.id)).where(models.Unit.holds(base.epoch)).scalar_subquery()
+        if not connection.scalar(select(exists().where(models.Unit.id > released))):
+            return
+    raise RegistryError(
+        f"this root has ids or releases of its own, and {release.version} gives the same ids to other words; keep it"
+        " as it is, or export its words and import them into a new registry, where they get new ids"
+    )
 
 
 def _fill(connection: Connection, release: Release, progress: Callable[[str], None]) -> None:

@@ -76,7 +76,7 @@ def replay(connection: Connection) -> None:
             f"ON CONFLICT ({', '.join(table.key)}, until) DO NOTHING",
         ):
             connection.execute(text(statement))
-    for statement in (_KEEP_WITHDRAWALS, _KEEP_DEPRECATIONS, _RENUMBER_VARIANTS, _DROP_REPEATED_FORMS, _SUCCEED_TWINS):
+    for statement in (_KEEP_WITHDRAWALS, _KEEP_DEPRECATIONS, _RENUMBER_VARIANTS, _DROP_REPEATED_FORMS):
         connection.execute(text(statement))
 
 
@@ -134,17 +134,6 @@ _DROP_REPEATED_FORMS = f"""
     DELETE FROM forms f USING added_forms a JOIN new_forms n USING (unit, inflection, text)
     WHERE (f.unit, f.inflection, f.variant, f.text, f.until) = (a.unit, a.inflection, a.variant, a.text, {OPEN})
     AND n.variant <> a.variant
-"""
-_SUCCEED_TWINS = f"""
-    WITH twins AS (
-        SELECT own.id, standard.id AS successor, own.source
-        FROM added_units own JOIN new_units standard USING ({_IDENTITY})
-        WHERE own.id >= {_PRIVATE} AND kind <> 'concept' AND NOT EXISTS (
-            SELECT FROM links WHERE unit = own.id AND relation = 'successor' AND until = {OPEN})
-    ), deprecated AS (
-        UPDATE units u SET status = 'deprecated' FROM twins WHERE u.id = twins.id AND u.until = {OPEN}
-    )
-    INSERT INTO links (unit, relation, position, target, source) SELECT id, 'successor', 1, successor, source FROM twins
 """
 
 

@@ -1,12 +1,14 @@
 """Moving whole tables between a release's members and the database."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import sqlalchemy
 from psycopg.sql import quote
 from sqlalchemy import Connection
 
+from lexicode.errors import FormatError
 from lexicode.formats import records
 from lexicode.formats.release import Release, member_name
 from lexicode_registry.store import models
@@ -15,6 +17,10 @@ from lexicode_registry.store.keys import search_keys
 
 _COPY_BYTES = 1 << 20
 _ESCAPES = {"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
+_ESCAPING = str.maketrans(_ESCAPES)
+_UNESCAPES = {escaped: plain for plain, escaped in _ESCAPES.items()}
+_ESCAPED = re.compile("|".join(map(re.escape, _UNESCAPES)))
+_SPELLING = records.Unit._fields.index("text")
 
 
 class Table(NamedTuple):
@@ -35,6 +41,12 @@ class Table(NamedTuple):
     def key(self) -> list[str]:
         return [f'"{column.name}"' for column in self.sql.primary_key if column.name != "until"]
 
+    def folders(self, *releases: Release) -> list[str | None]:
+        """The languages under which the releases may file this table; None alone for a shared one."""
+        if self.record in records.SHARED_TABLES:
+            return [None]
+        return [*sorted({folder for release in releases for folder in release.folders})]
+
 
 def _table(record: type) -> Table:
     return Table(record, getattr(models, record.__name__).__table__)
@@ -46,24 +58,44 @@ TABLES = [_table(record) for record in dict.fromkeys((*_FIRST, *records.SHARED_T
 
 
 def copy_in(connection: Connection, release: Release, table: Table, target: str) -> None:
-    """Add a release's records to `target`. A member's escapes are those of COPY, so it is sent as it is."""
-    folders = [None] if table.record in records.SHARED_TABLES else release.folders
-    with driver(connection).cursor().copy(f"COPY {target} ({', '.join(table.columns)}) FROM STDIN") as copy:
-        for language in folders:
-            content = release.content(member_name(table.record, language))
-            if table.record is records.Unit:
-                spellings = release.columns(records.Unit, language)[records.Unit._fields.index("text")]
-                content = _with_keys(content, spellings)
-            if "language" in table.sql.c:
-                content = content.replace(b"\n", f"\t{language}\n".encode())
+    """Add a release's records to `target`."""
+    contents = (
+        with_own_columns(release.content(member_name(table.record, language)), table, language)
+        for language in table.folders(release)
+    )
+    copy_lines(connection, target, table.columns, contents)
+
+
+def copy_lines(
+    connection: Connection, target: str, columns: list[str], contents: Iterable[bytes], *, freeze: bool = False
+) -> None:
+    """A member's escapes are those of COPY, so it is sent as it is."""
+    statement = f"COPY {target} ({', '.join(columns)}) FROM STDIN (FREEZE {freeze})"
+    with driver(connection).cursor().copy(statement) as copy:
+        for content in contents:
             for start in range(0, len(content), _COPY_BYTES):
                 copy.write(content[start : start + _COPY_BYTES])
 
 
-def _with_keys(content: bytes, spellings: list[str]) -> bytes:
-    escapes = str.maketrans(_ESCAPES)
-    keys = (key.encode() if key.isalnum() else key.translate(escapes).encode() for key in search_keys(spellings))
-    return b"".join(b"%s\t%s\n" % pair for pair in zip(content.split(b"\n")[:-1], keys, strict=True))
+def with_own_columns(content: bytes, table: Table, language: str | None) -> bytes:
+    """A member's lines, with the columns that only the database has."""
+    if table.record is records.Unit:
+        content = _with_keys(content)
+    return content.replace(b"\n", f"\t{language}\n".encode()) if "language" in table.sql.c else content
+
+
+def _with_keys(content: bytes) -> bytes:
+    try:
+        lines = content.decode().split("\n")[:-1]
+        spellings = [line.split("\t", _SPELLING + 1)[_SPELLING] for line in lines]
+    except (UnicodeDecodeError, IndexError) as error:
+        raise FormatError(f"the release's units cannot be read ({error}); tell whoever cut it") from error
+    if b"\\" not in content:
+        keys = search_keys(spellings)
+    else:
+        plain = [_ESCAPED.sub(lambda found: _UNESCAPES[found[0]], spelling) for spelling in spellings]
+        keys = [key.translate(_ESCAPING) for key in search_keys(plain)]
+    return "".join(map("{}\t{}\n".format, lines, keys)).encode()
 
 
 def members(connection: Connection, epoch: int) -> Iterator[tuple[str, bytes]]:

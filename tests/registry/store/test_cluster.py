@@ -8,7 +8,6 @@ import pytest
 from sqlalchemy import text
 
 from lexicode.errors import RegistryError
-from lexicode.formats.release import Release
 from lexicode_registry.admin.startup import open_registry
 from lexicode_registry.store.database import is_root
 from lexicode_registry.store.models import Unit
@@ -24,7 +23,8 @@ def data_dir(tmp_path_factory, first_release):
     folder = locked / ("từ điển's, folder " * 6)
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("DATABASE_URL", raising=False)
-        patch.setattr(Release, "bundled", lambda: first_release)
+        (locked / "1.0.0").symlink_to(first_release.path)
+        patch.setattr("lexicode.formats.bundle.FOLDER", locked)
         with open_registry(folder, root=True):
             pass
     return folder
