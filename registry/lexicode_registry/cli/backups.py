@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from lexicode.cli.options import force_option
+from lexicode.support.outputs import check_output
 from lexicode.support.progress import reporting
 from lexicode_registry.admin import backups
 from lexicode_registry.admin.startup import connect
@@ -12,9 +14,11 @@ from lexicode_registry.cli.options import data_dir_option
 
 @click.command()
 @click.argument("path", type=click.Path(dir_okay=False, path_type=Path))
+@force_option
 @data_dir_option
-def backup(path: Path, data_dir: Path | None) -> None:
+def backup(path: Path, force: bool, data_dir: Path | None) -> None:
     """Save the catalogue, releases, proposals and accounts in one file."""
+    check_output(path, b"PGDMP", force=force)
     with connect(data_dir, create=False) as registry, reporting("Backing up"):
         backups.back_up(registry, path)
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from lexicode.cli.options import refuse_options
 from lexicode_registry.admin.startup import open_registry
 from lexicode_registry.cli.options import data_dir_option
 from lexicode_registry.people import accounts
@@ -19,7 +20,10 @@ def token(name: str | None, role: str | None, revoke: bool, listing: bool, data_
     """Print a new bearer token for the account NAME. It cannot be shown again."""
     if not listing and not (name and (role or revoke)):
         raise click.UsageError("give NAME and --role, or NAME and --revoke, or --list")
-    with open_registry(data_dir, seed=False) as registry, registry.engine.begin() as connection:
+    if listing:
+        refuse_options("with --list", "name", "role", "revoke")
+    creates = not listing and not revoke
+    with open_registry(data_dir, seed=False, create=creates) as registry, registry.engine.begin() as connection:
         if listing or not name:
             answer = "\n".join(map(_line, accounts.issued_tokens(connection)))
         elif revoke or not role:

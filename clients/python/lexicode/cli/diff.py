@@ -5,7 +5,14 @@ from pathlib import Path
 
 import click
 
-from lexicode.cli.options import PATH, encoding_option, json_option, open_tokenizer
+from lexicode.cli.options import (
+    PATH,
+    encoding_option,
+    json_option,
+    open_tokenizer,
+    refuse_options,
+    refuse_unused_reading,
+)
 from lexicode.cli.running import emit
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.evaluation.differences import changed_bytes
@@ -32,6 +39,12 @@ def diff(
 
     NEW is the nearest lexicode.lock unless given. With --json every row is listed.
     """
+    if as_json:
+        refuse_options("with --json, which lists every row", "limit")
+    if samples:
+        refuse_unused_reading(samples, {"field": field, "encoding": encoding})
+    else:
+        refuse_options("without --sample", "field", "encoding")
     new = new or lockfile.find_lock(Path.cwd())
     before, after = open_tokenizer(old), open_tokenizer(new)
     upgrade = Upgrade.between(before, after, _pinned_release(new))

@@ -13,6 +13,7 @@ from lexicode.errors import InputError
 from lexicode.evaluation import contenders, report, scores
 from lexicode.inputs import storage
 from lexicode.inputs.documents import BadRecords, Reading, read_texts
+from lexicode.support.outputs import check_output
 from lexicode.support.progress import reporting
 
 _ENGLISH = re.compile(r"(^|[._])(en|eng|eng_Latn)(\.|$)", re.IGNORECASE)
@@ -31,6 +32,7 @@ _ENGLISH = re.compile(r"(^|[._])(en|eng|eng_Latn)(\.|$)", re.IGNORECASE)
 @click.option("--english", metavar="FILE", help="The English of parallel FILES.  [default: one named like en.txt]")
 @click.option("--html", type=options.FILE, help="Also write a page with charts.")
 @options.skip_bad_option
+@options.force_option
 @options.json_option
 def evaluate(
     files: tuple[str, ...],
@@ -39,11 +41,18 @@ def evaluate(
     english: str | None,
     html: Path | None,
     skip_bad: bool,
+    force: bool,
     as_json: bool,
     **reading: Any,
 ) -> None:
     """Compare tables and other tokenizers on FILES: length, bits per byte, parity, efficiency and round trips."""
     paths = storage.expand([*files, *filter(None, [english])])
+    options.refuse_unused_reading(paths, reading)
+    inputs = [*paths, *tables, *against]
+    if html:
+        check_output(html, report.OPENING, inputs, force)
+    else:
+        options.refuse_options("without --html", "force")
     english = english or next((path for path in paths if _ENGLISH.search(Path(path).name)), None)
     if english and english not in paths:
         raise InputError(f"--english {english} is not one file; name the file itself")
@@ -59,7 +68,7 @@ def evaluate(
         scored = scores.evaluate(texts, field, names.get(english or ""), bar.advance)
     bad.sum_up()
     if html:
-        with options.writing(html) as page:
+        with options.writing(html, report.OPENING, inputs, force) as page:
             page.write(report.page(scored).encode(errors="replace"))
     if as_json:
         emit([score._asdict() for score in scored])

@@ -11,53 +11,62 @@ from lexicode.cli.pinning import show_lock
 from lexicode.errors import InputError
 from lexicode.fitting import learning, merging, wordlist
 from lexicode.formats import lockfile
-from lexicode.formats.extension import Extension
+from lexicode.formats.extension import OPENING, Extension
 from lexicode.formats.profile import Profile
 from lexicode.inputs.documents import BadRecords, Reading, read_texts
 from lexicode.pins import building, loading, pinning, releases
+from lexicode.support.outputs import check_output
 from lexicode.support.progress import reporting
 
 
 @click.command()
 @options.reading_options(documents="file", required=False)
-@click.option("--method", type=click.Choice(merging.METHODS), default=learning.DEFAULT_METHOD, show_default=True)
-@click.option("--phrases/--no-phrases", default=True, help="Learn new tokens of several words.  [default: phrases]")
+@click.option("--method", type=click.Choice(merging.METHODS), help=f"[default: {learning.DEFAULT_METHOD}]")
+@click.option("--phrases/--no-phrases", default=None, help="Learn new tokens of several words.  [default: phrases]")
 @click.option("--language", "-l", metavar="TAG", help="The language of new words. It may be new, too.")
 @click.option("--word", multiple=True, metavar="TEXT", help="Give this a row. Repeatable.")
 @click.option("--words", multiple=True, type=options.PATH, help="Give each word of this list a row. Repeatable.")
 @click.option("--control", multiple=True, metavar="NAME", help="Name a control token. Repeatable.")
 @options.skip_bad_option
 @click.option("--output", "-o", type=options.FILE, help="[default: the lock's, else lexicode.fit beside it]")
-@click.option("--lock", type=options.FILE, help="[default: the nearest lexicode.lock, else a new one here]")
+@options.lock_option
+@options.force_option
 @options.json_option
 def fit(
     files: tuple[str, ...],
-    method: str,
-    phrases: bool,
+    method: str | None,
+    phrases: bool | None,
     language: str | None,
     word: tuple[str, ...],
     words: tuple[Path, ...],
     control: tuple[str, ...],
     skip_bad: bool,
     output: Path | None,
-    lock: Path | None,
+    lock: Path,
+    force: bool,
     as_json: bool,
     **reading: Any,
 ) -> None:
     """Fit the pinned table to FILES, or add words and control tokens of your own, and pin the result.
 
-    What is learned goes into one small file that the lock names. Words and controls added earlier stay.
+    What is learned goes into one small file that the lock names. Words and controls added earlier stay, and so
+    do --method, --phrases and --language unless they are named again.
     """
     if not (files or word or words or control):
         raise click.UsageError("name FILES to fit to, or use --word, --words or --control")
-    lock = lock or lockfile.find_lock(Path.cwd()) or Path(lockfile.NAME)
+    _refuse_unused(files, bool(word), bool(words), reading)
     held = lockfile.read_lock(lock) if lock.exists() else None
     release, profile = (held.release, held.profile) if held else (releases.bundled(), Profile())
     earlier = held.extension if held else None
     extension = building.open_extension(earlier) if earlier else Extension()
     output = output or (earlier.path if earlier else lock.with_suffix(".fit"))
-    if output.resolve() in [path.resolve() for path in (lock, *words, *map(Path, files))]:
-        raise InputError(f"{output} is the lock or an input, and would be overwritten; name another file with -o")
+    if output.resolve() == lock.resolve():
+        raise InputError(f"{output} is the lock, and would be overwritten; name another file with -o")
+    check_output(output, OPENING, [*words, *files], force)
+    named = {"method": method, "phrases": phrases, "language": language}
+    settings = {name: extension.settings.get(name) if value is None else value for name, value in named.items()}
+    settings = {name: value for name, value in settings.items() if value is not None}
+    language = settings.get("language")
     plain = loading.compiled(release, profile, None)
 
     own = [entry for entry in extension.words if not entry.zipf]
@@ -69,11 +78,20 @@ def fit(
     if files:
         with reporting("Reading") as bar:
             texts = read_texts(files, Reading(**reading), bad)
-            extension = learning.fit(
-                texts, plain, method=method, phrases=phrases, language=language, progress=bar.describe
-            )
+            extension = learning.fit(texts, plain, **settings, progress=bar.describe)
     bad.sum_up()
     counted = [entry for entry in extension.words if entry.zipf]
-    extension = replace(extension, words=(*dict.fromkeys(own), *counted), controls=controls)
+    extension = replace(extension, words=(*dict.fromkeys(own), *counted), controls=controls, settings=settings)
 
     show_lock(pinning.pin_with(lock, release, profile, extension, output), lock, as_json)
+
+
+def _refuse_unused(files: tuple[str, ...], has_word: bool, has_list: bool, reading: dict[str, Any]) -> None:
+    if files and not has_list:
+        options.refuse_unused_reading(files, reading)
+    if not files:
+        options.refuse_options("without FILES", "method", "phrases", "documents", "field", "format")
+    if not files and not has_list:
+        options.refuse_options("without a file to read", "encoding", "skip_bad", "quotes")
+    if not files and not has_list and not has_word:
+        options.refuse_options("on a control", "language")

@@ -1,18 +1,22 @@
 """Options that several commands share."""
 
+import filecmp
+import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.formats import lockfile
 from lexicode.inputs.delimited import QUOTES
 from lexicode.pins.loading import load
-from lexicode.support.files import replacing
+from lexicode.support import outputs
+from lexicode.support.files import PathLike, replacing
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -22,7 +26,13 @@ FILE = click.Path(path_type=Path, dir_okay=False)
 table_option = click.option(
     "--table", "-t", "source", type=PATH, help="A lock or a table.  [default: the nearest lexicode.lock]"
 )
-lock_option = click.option("--lock", type=FILE, default=lockfile.NAME, show_default=True)
+lock_option = click.option(
+    "--lock",
+    type=FILE,
+    default=lambda: _project_lock(),
+    help="[default: the nearest lexicode.lock, else a new one here]",
+)
+force_option = click.option("--force", is_flag=True, help="Replace the output, whatever file it is.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 language_option = click.option("--language", "-l", metavar="TAG", help="Read homographs in this language.")
 encoding_option = click.option("--encoding", default="utf-8", show_default=True, help="The text's encoding.")
@@ -72,19 +82,54 @@ def text(argument: str) -> str:
     return argument
 
 
+def _project_lock() -> Path:
+    return Path(os.path.relpath(lockfile.find_lock(Path.cwd()) or lockfile.NAME))
+
+
 def open_tokenizer(source: Path | None) -> Tokenizer:
     return load(source or lockfile.find_lock(Path.cwd()))
 
 
+def refuse_options(reason: str, *names: str) -> None:
+    """Refuse those of the running command's parameters that were given another value than their default."""
+    context = click.get_current_context()
+    for parameter in context.command.params:
+        name = parameter.name or ""
+        typed = name in names and context.get_parameter_source(name) is ParameterSource.COMMANDLINE
+        if typed and context.params[name] != parameter.default:
+            shown = "/".join(flag for flag in (*parameter.opts, *parameter.secondary_opts) if flag.startswith("--"))
+            raise click.UsageError(f"{shown or parameter.human_readable_name} has no effect {reason}; leave it out")
+
+
+def refuse_unused_reading(files: Iterable[str], reading: Mapping[str, Any]) -> None:
+    """Refuse the reading options that none of the files has a use for."""
+    from lexicode.inputs.documents import Reading
+    from lexicode.inputs.storage import expand
+
+    for name, reason in Reading(**reading).unused(expand(files)).items():
+        refuse_options(reason, name)
+
+
 @contextmanager
-def writing(path: Path | None) -> Iterator[IO[bytes]]:
-    """Standard output, or a file that appears whole or not at all."""
+def writing(
+    path: Path | None, opening: bytes | None, inputs: Iterable[PathLike | int | None] = (), force: bool = False
+) -> Iterator[IO[bytes]]:
+    """Standard output, or a file that appears whole or not at all. See `outputs` for what it may replace."""
     if path is None or str(path) == "-":
+        refuse_options("without a file to write", "force")
         yield sys.stdout.buffer
     elif path.exists() and not path.is_file():
         # Renaming over a device or a pipe would replace it.
         with path.open("wb") as file:
             yield file
     else:
-        with replacing(path.resolve()) as scratch, scratch.open("wb") as file:
-            yield file
+        if not force:
+            outputs.check_not_input(path, inputs)
+            if opening:
+                outputs.check_replaceable(path, opening)
+        with replacing(path.resolve()) as scratch:
+            with scratch.open("wb") as file:
+                yield file
+            # Plain text shows no sign of who wrote it, but writing the same again loses nothing.
+            if not force and not opening and path.exists() and not filecmp.cmp(scratch, path, shallow=False):
+                outputs.check_replaceable(path, None)

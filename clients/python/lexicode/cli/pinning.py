@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from lexicode.cli.options import PATH, json_option, lock_option, output_option, writing
+from lexicode.cli.options import PATH, force_option, json_option, lock_option, output_option, refuse_options, writing
 from lexicode.cli.running import emit
 from lexicode.corpus import Corpus
 from lexicode.corpus.manifest import MANIFEST as CORPUS_MANIFEST
@@ -16,8 +16,9 @@ from lexicode.formats import lockfile
 from lexicode.formats.lockfile import Lock
 from lexicode.formats.profile import Profile
 from lexicode.formats.release import MANIFEST, Release
-from lexicode.formats.table import Table
+from lexicode.formats.table import MAGIC, Table
 from lexicode.pins import building, cache, loading, pinning, releases
+from lexicode.support.outputs import check_output
 
 
 def _tags(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> list[str] | None:
@@ -48,6 +49,7 @@ def _weights(_context: click.Context, _option: click.Parameter, given: tuple[str
 @click.option("--extension", type=PATH, help="A file that `lexicode fit` wrote.")
 @click.option("--reset", is_flag=True, help="Keep nothing of an existing lock.")
 @lock_option
+@force_option
 @json_option
 def pin(
     version: str | None,
@@ -56,6 +58,7 @@ def pin(
     extension: Path | None,
     reset: bool,
     lock: Path,
+    force: bool,
     as_json: bool,
     **fields: Any,
 ) -> None:
@@ -64,6 +67,10 @@ def pin(
     VERSION is a release's number or `latest`, which a new project takes. What an existing lock says stays unless an
     option changes it.
     """
+    if not reset:
+        refuse_options("without --reset", "force")
+    elif lock.name != lockfile.NAME:
+        check_output(lock, lockfile.OPENING, force=force)
     held = lockfile.read_lock(lock) if lock.exists() and not reset else None
     given = {name: value for name, value in fields.items() if value not in (None, ())}
     if given.get("languages") == ["all"]:
@@ -91,11 +98,16 @@ def show_lock(lock: Lock, path: Path, as_json: bool) -> None:
 @click.command("compile")
 @click.option("--lock", type=PATH, help="[default: the nearest lexicode.lock, else the default table]")
 @output_option
+@force_option
 @json_option
-def compile_(lock: Path | None, output: Path | None, as_json: bool) -> None:
+def compile_(lock: Path | None, output: Path | None, force: bool, as_json: bool) -> None:
     """Build the pinned table in the cache, and with -o copy it to a file."""
     if str(output) == "-":
         raise InputError("a table is used in place, so it must be a file; name one with -o")
+    if output:
+        check_output(output, MAGIC, [lock], force)
+    else:
+        refuse_options("without --output", "force")
     if lock := lock or lockfile.find_lock(Path.cwd()):
         pinned = lockfile.read_lock(loading.resolve(lock))
         building.build_table(pinned.release, pinned.profile, pinned.extension)
@@ -103,7 +115,7 @@ def compile_(lock: Path | None, output: Path | None, as_json: bool) -> None:
     else:
         tokenizer = loading.load(building.build_table(releases.bundled(), Profile(), None))
     if output:
-        with tokenizer.path.open("rb") as cached, writing(output) as copy:
+        with tokenizer.path.open("rb") as cached, writing(output, MAGIC, [lock], force) as copy:
             shutil.copyfileobj(cached, copy)
     path, size = output or tokenizer.path, tokenizer.path.stat().st_size
     if as_json:

@@ -46,14 +46,16 @@ def propose(
     """Propose WORD, or what a file holds, to a registry. The token is read from LEXICODE_TOKEN."""
     head = {name: value for name in ("title", "description", "source") if (value := given.pop(name))}
     given["forms"] = [dict(zip(("text", "features"), form.split("=", 1), strict=False)) for form in given["forms"]]
-    details = {name: value for name, value in given.items() if value}
+    details = {name: value for name, value in given.items() if value or value == 0}
     if word and language and not file:
+        options.refuse_options("without a word list", "encoding", "skip_refused")
         draft: Json = {
             "title": f"Add {word}",
             "changes": [{"op": "add_unit", "language": language, "text": word, **details}],
         }
     elif file and not word and not details:
         if file.suffix.lower() == ".json":
+            options.refuse_options("on a proposal in JSON", "language", "encoding", "skip_refused")
             draft = _read_draft(file)
         else:
             draft = _from_list(file, client.read_table(file, language=language, encoding=encoding), skip_refused)

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -22,6 +23,7 @@ from lexicode.support.progress import Bar, reporting
 _TOKENS = re.compile(r"(?:\s*+[0-9]{1,10}+:[0-9]{1,19}+(?!\S))*+\s*+", re.ASCII)
 _COMMENT = re.compile(r"^#(?: (table|tokens) (\w+))?.*$", re.MULTILINE)
 _TOKENS_A_LINE = 16
+_OPENING = rb'(# table |{"table": ")[0-9a-f]{64}'
 
 Tokens = tuple[NDArray[np.int64], NDArray[np.int64]]
 
@@ -33,6 +35,7 @@ Tokens = tuple[NDArray[np.int64], NDArray[np.int64]]
 @options.language_option
 @options.encoding_option
 @options.output_option
+@options.force_option
 @options.json_option
 def encode(
     file: IO[bytes],
@@ -41,13 +44,19 @@ def encode(
     language: str | None,
     encoding: str,
     output: Path | None,
+    force: bool,
     as_json: bool,
 ) -> None:
     """Encode FILE or standard input as ROW:MODIFIERS pairs, which `decode` turns back into the same bytes."""
     if text is not None and file is not sys.stdin.buffer:
         raise click.UsageError("give FILE or --text, not both")
+    if text is not None:
+        options.refuse_options("with --text", "encoding")
     tokenizer = options.open_tokenizer(source)
-    with options.writing(output) as out, reporting("Encoding", _size(file)) as bar:
+    with (
+        options.writing(output, _OPENING, [_descriptor(file), source], force) as out,
+        reporting("Encoding", _size(file)) as bar,
+    ):
         blocks = [text] if text is not None else textio.at_line_ends(_read(file, encoding, bar))
         if as_json:
             tokens = tokenizer.encode("".join(blocks), language)
@@ -70,13 +79,19 @@ def encode(
 @options.table_option
 @options.encoding_option
 @options.output_option
+@options.force_option
 @options.json_option
 def decode(
-    file: IO[bytes], nearest: bool, source: Path | None, encoding: str, output: Path | None, as_json: bool
+    file: IO[bytes], nearest: bool, source: Path | None, encoding: str, output: Path | None, force: bool, as_json: bool
 ) -> None:
     """Decode what `encode` wrote, with or without --json, from FILE or standard input."""
+    if as_json:
+        options.refuse_options("with --json, which is always UTF-8", "encoding")
     tokenizer = options.open_tokenizer(source)
-    with options.writing(output) as out, reporting("Decoding", _size(file)) as bar:
+    with (
+        options.writing(output, None, [_descriptor(file), source], force) as out,
+        reporting("Decoding", _size(file)) as bar,
+    ):
         blocks = textio.at_line_ends(_read(file, "utf-8-sig", bar))
         first = next(blocks, "")
         parse = _parse_json if first.lstrip().startswith("{") else _parse_pairs
@@ -87,6 +102,12 @@ def decode(
             )
         else:
             out.writelines(textio.encoded(texts, encoding))
+
+
+def _descriptor(file: IO[bytes]) -> int | None:
+    with suppress(OSError):
+        return file.fileno()
+    return None
 
 
 def _size(file: IO[bytes]) -> int | None:

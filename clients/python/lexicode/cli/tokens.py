@@ -24,6 +24,8 @@ _HEADINGS = ("text", "unit", "row", "kind", "label", "language", "modifiers")
 @options.json_option
 def explain(text: tuple[str, ...], source: Path | None, language: str | None, encoding: str, as_json: bool) -> None:
     """Show the tokens of TEXT or standard input, with their units and modifiers."""
+    if text:
+        options.refuse_options("unless the text comes from standard input", "encoding")
     tokenizer = options.open_tokenizer(source)
     tokens = tokenizer.explain(" ".join(text) if text else _standard_input(encoding), language)
     if as_json:
@@ -43,6 +45,8 @@ def lookup(words: tuple[str, ...], source: Path | None, language: str | None, en
 
     Exits with 1 if any has none.
     """
+    if words:
+        options.refuse_options("unless the words come from standard input", "encoding")
     tokenizer = options.open_tokenizer(source)
     asked = words or list(filter(None, _standard_input(encoding).removeprefix("\ufeff").splitlines()))
     found = [(word, tokenizer.lookup(word, language)) for word in asked]

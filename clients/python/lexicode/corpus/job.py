@@ -52,6 +52,8 @@ def encode_corpus(
         raise InputError(f"the table has no control {prefix!r}; it has {', '.join(tokenizer.controls)}")
     if not 0 < shard_bytes <= MAX_SHARD_BYTES or (threads is not None and threads < 1):
         raise InputError(f"a shard takes from 1 to {MAX_SHARD_BYTES:,} bytes of text, and a job at least one thread")
+    if scheduler and threads is not None:
+        raise InputError("--threads has no effect with --scheduler, whose workers have their own; leave it out")
     tokenizer.encode("", language)
     row = None if prefix is None else tokenizer.controls[prefix]
     job = Job(_absolute(output), tokenizer.digest, Reading(**reading), language, row, skip_bad, shard_bytes)
@@ -60,6 +62,9 @@ def encode_corpus(
     inputs = [_describe(path) for path in map(_absolute, storage.expand(paths)) if not _is_inside(path, job.output)]
     if not inputs:
         raise InputError(f"there is no input outside {job.output}; name some files, and another folder for the output")
+    for name, reason in job.reading.unused(file.path for file in inputs).items():
+        if getattr(job.reading, name) != Reading._field_defaults[name]:
+            raise InputError(f"--{name} has no effect {reason}; leave it out")
     parts = plan(inputs, job.reading, shard_bytes)
     identity = sealed.digest([[file.path for file in inputs], job.settings])
     stamps = sealed.digest(inputs)

@@ -27,6 +27,7 @@ COLUMNS = (
     Column("cuts_inside_clusters", "in cluster", ".2%", "Tokens that start inside a grapheme cluster."),
     Column("round_trips", "round trip", ".1%", "Documents that decode to themselves."),
 )
+OPENING = b"<!doctype html>.*<title>Tokenizers compared</title>"
 _CHARTED = ("bytes_per_token", "bits_per_byte", "parity", "cuts_inside_clusters")
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#999999")

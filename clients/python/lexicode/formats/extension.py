@@ -6,16 +6,18 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lexicode.errors import FormatError, InputError
 from lexicode.formats.ids import CONTROL_NAMES
 from lexicode.support.files import replacing
+from lexicode.support.outputs import check_output
 
 FORMAT = 1
 MAX_BYTES = 256 << 20
 MAX_SPELLING = 120
 MAX_ZIPF = 90
+OPENING = rb'{"controls":'
 
 
 class Word(NamedTuple):
@@ -34,6 +36,8 @@ class Extension:
     words: tuple[Word, ...] = ()
     pieces: Mapping[str, int] = field(default_factory=dict)
     controls: tuple[str, ...] = ()
+    # How it was fitted, for the next `lexicode fit`. They change no table, so the digest leaves them out.
+    settings: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
     def __post_init__(self) -> None:
         for text, language, zipf, kind in (*self.words, *(Word(text, zipf=zipf) for text, zipf in self.pieces.items())):
@@ -51,17 +55,19 @@ class Extension:
                 raise InputError(f"{name!r:.40} cannot name a control token; use a short name that is not taken")
             taken.add(name)
 
-    def _canonical(self) -> bytes:
+    def _canonical(self, **more: object) -> bytes:
         content = {"format": FORMAT, "controls": self.controls, "pieces": dict(self.pieces), "words": self.words}
-        return json.dumps(content, ensure_ascii=False, sort_keys=True, separators=(",", ":")).encode()
+        return json.dumps(content | more, ensure_ascii=False, sort_keys=True, separators=(",", ":")).encode()
 
     @property
     def digest(self) -> str:
         return hashlib.sha256(self._canonical()).hexdigest()
 
-    def write(self, path: str | os.PathLike[str]) -> None:
+    def write(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        check_output(Path(path), OPENING, force=force)
+        more = {"settings": dict(self.settings)} if self.settings else {}
         with replacing(Path(path)) as scratch:
-            scratch.write_bytes(self._canonical() + b"\n")
+            scratch.write_bytes(self._canonical(**more) + b"\n")
 
     @classmethod
     def read(cls, path: Path) -> "Extension":
@@ -72,7 +78,10 @@ class Extension:
             if content["format"] != FORMAT:
                 raise FormatError(f"{path} is extension format {content['format']}, not {FORMAT}; upgrade lexicode")
             return cls(
-                tuple(Word(*word) for word in content["words"]), dict(content["pieces"]), tuple(content["controls"])
+                tuple(Word(*word) for word in content["words"]),
+                dict(content["pieces"]),
+                tuple(content["controls"]),
+                dict(content.get("settings", {})),
             )
         except OSError as error:
             raise InputError(f"cannot read the extension {path}: {error.strerror}; restore it, or fit again") from error

@@ -12,6 +12,7 @@ from lexicode.formats.versions import checked_encoder
 FORMAT = 1
 NAME = "lexicode.lock"
 BUNDLED = "bundled"
+OPENING = rb'.*"lexicode": "lock"'
 _REMEDY = "restore it from version control, or run `lexicode pin --reset`"
 
 

@@ -24,6 +24,7 @@ from lexicode.support.texts import Texts
 FORMAT = 2
 MANIFEST = "manifest.json"
 NOTICE = "NOTICE"
+ARCHIVE_OPENING = rb"PK.{28}manifest\.json"
 MAX_MANIFEST_BYTES = 16 << 20
 MAX_MEMBER_BYTES = 1 << 30
 MAX_RELEASE_BYTES = 4 << 30

@@ -52,6 +52,16 @@ class Reading(NamedTuple):
             raise InputError(f"{path} is not text, JSON Lines, CSV or Parquet; unpack it, or save it as one of them")
         return self.format or _FORMATS.get(storage.suffix(path), "text")
 
+    def unused(self, paths: Iterable[str]) -> dict[str, str]:
+        """The fields that have no effect on any of these files, each with the reason."""
+        formats = {self.format_of(path) for path in paths}
+        reasons = {
+            "documents": "text" not in formats and "where each record is a document",
+            "field": formats == {"text"} and "on plain text",
+            "encoding": formats == {"parquet"} and "on Parquet",
+        }
+        return {name: reason for name, reason in reasons.items() if reason and formats}
+
     def cut(self, path: str) -> re.Pattern[bytes]:
         return _CUTS[self.documents if self.format_of(path) == "text" else "line"]
 

@@ -130,7 +130,7 @@ def _download(pin: ReleasePin) -> "Release":
             return release
         with RegistryClient(str(pin.origin)) as registry, reporting(f"Downloading release {pin.version}") as bar:
             _check_digest(pin, registry.release(pin.version).get("digest"))
-            return registry.download(pin.version, path, bar.update)
+            return registry.download(pin.version, path, bar.update, force=True)
 
 
 def _check_digest(pin: ReleasePin, found: object) -> None:

@@ -13,8 +13,9 @@ from urllib.parse import quote
 import httpx
 
 from lexicode.errors import FormatError, InputError, RegistryError
-from lexicode.formats.release import MAX_RELEASE_BYTES, Release
+from lexicode.formats.release import ARCHIVE_OPENING, MAX_RELEASE_BYTES, Release
 from lexicode.support.files import replacing
+from lexicode.support.outputs import check_output
 
 __all__ = ["RefusedError", "RegistryClient"]
 
@@ -104,9 +105,15 @@ class RegistryClient:
         return self._items(f"/releases/{_segment(old)}/diff/{_segment(new)}", limit=200)
 
     def download(
-        self, version: str, path: str | os.PathLike[str], progress: Callable[[int, int], None] | None = None
+        self,
+        version: str,
+        path: str | os.PathLike[str],
+        progress: Callable[[int, int], None] | None = None,
+        *,
+        force: bool = False,
     ) -> Release:
         """Fetch a release's archive. It appears at `path` only once it matches the digest that the registry lists."""
+        check_output(Path(path), ARCHIVE_OPENING, force=force)
         path, listed = Path(path), self.release(version)
         if not listed.keys() >= {"version", "digest"}:
             raise self._stranger()
