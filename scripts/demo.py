@@ -37,7 +37,7 @@ def registry(project: Path) -> Iterator[str]:
         port = probe.getsockname()[1]
     url, log = f"http://127.0.0.1:{port}", project / "registry.log"
     command = ["lexicode-registry", "serve", "--port", str(port), "--data-dir", "registry"]
-    say(f"$ {shlex.join(command)} &\nStarting a private Postgres and loading the seed, which takes up to a minute.")
+    say(f"$ {shlex.join(command)} &\nStarting a private Postgres and loading the bundled releases, which takes a minute or two.")
     with log.open("wb") as output, subprocess.Popen(command, cwd=project, stdout=output, stderr=output) as server:
         try:
             deadline = time.monotonic() + START_SECONDS
@@ -53,7 +53,7 @@ def registry(project: Path) -> Iterator[str]:
 
 def answers(url: str) -> bool:
     with suppress(httpx.TransportError):
-        return httpx.get(f"{url}/v1/releases/1.0.0", trust_env=False).is_success
+        return httpx.get(f"{url}/v1/releases/latest", trust_env=False).is_success
     return False
 
 
@@ -72,7 +72,7 @@ def main() -> None:
         os.environ.pop("DATABASE_URL", None)
         os.environ.update(LEXICODE_CACHE=str(project / "cache"), no_proxy="127.0.0.1")
         with registry(project) as url:
-            run(project, "lexicode", "pin", "1.0.0", "--registry", url)
+            run(project, "lexicode", "pin", "latest", "--registry", url)
         # Pinning compiled a table to learn its digest. Without it, the next step shows that the lock is enough.
         for table in (project / "cache").rglob("*.lxc"):
             table.unlink()

@@ -59,6 +59,7 @@ class Reading(NamedTuple):
             "documents": "text" not in formats and "where each record is a document",
             "field": formats == {"text"} and "on plain text",
             "encoding": formats == {"parquet"} and "on Parquet",
+            "quotes": "csv" not in formats and "without a CSV or TSV file",
         }
         return {name: reason for name, reason in reasons.items() if reason and formats}
 
