@@ -188,40 +188,72 @@ size_t copy(nb::handle given, Vector<const u32> mapping, Vector<u8> pool, Vector
 struct Shape {
     u8 length, spaces, digits, marks;
 };
-enum Mark : u8 { UNSPACED = 1, MIXED = 2, CLUSTER = 4, BROKEN = 8, DENSE = 16 };
+enum Mark : u8 {
+    UNSPACED = 1,
+    MIXED = 2,
+    CLUSTER = 4,
+    DENSE = 8,
+    BROKEN_IN_1 = 16,
+    BROKEN_IN_2 = 32,
+    SCORED = 64,
+    FINAL_DOT = 128,
+};
+// A character's properties are its group, its traits above that, and then whether its script has no spaces.
 enum Property : u32 { GROUP = 255, EXTENDS = 1 << 8, LINKER = 2 << 8, CONSONANT = 8 << 8, WITHOUT_SPACES = 1 << 16 };
+enum Group : u32 { INHERITS, SYMBOL, BLANK, DIGIT, LATIN };
 constexpr u32 JOINER = 0x200D, FIRST_DENSE = 0x590;
 
-Shape shape_of(string_view text, const u32* properties) {
-    size_t length = 0, spaces = 0, run = 0, digits = 0, clustered = 0;
-    u32 marks = CLUSTER, group = 0, last = 0, last_in_cluster = 0;
-    for (; !text.empty(); ++length) {
-        const u32 c = take_character(text), own = properties[c];
-        if (length == 0) marks |= (own & WITHOUT_SPACES ? UNSPACED : 0) | (c >= FIRST_DENSE ? DENSE : 0);
-        if (own & GROUP) {
+bool ends_line(u32 c) { return c == '\n' || c == '\r'; }
+
+// The marks of a text that has other characters than letters.
+u32 marks_of_signs(std::u32string_view text, const u32* properties) {
+    auto group = [&](size_t at) { return properties[text[at]] & GROUP; };
+    u32 marks = text.size() > 1 && text.find('.') == text.size() - 1 ? FINAL_DOT : 0;
+    for (size_t at = 1; at < text.size(); ++at) {
+        const u32 last = text[at - 1], c = text[at];
+        const bool opens_with_space = at == 1 && last == ' ' && c != ' ' && c != '\t';
+        const bool dot_opens_run = at > 1 && last == '.' && group(at - 2) != SYMBOL && group(at) == SYMBOL;
+        if (opens_with_space || (last == '\n' && c != '\n') || (last == '.' && c == ' ')) marks |= BROKEN_IN_1;
+        if (opens_with_space || ends_line(last) || ends_line(c) || dot_opens_run) marks |= BROKEN_IN_2;
+        if ((last == '_' && group(at) >= LATIN) || (c == '_' && group(at - 1) >= LATIN)) marks |= SCORED;
+    }
+    return marks;
+}
+
+Shape shape_of(std::u32string_view text, const u32* properties) {
+    size_t spaces = 0, run = 0, digits = 0, clustered = 0;
+    u32 marks = CLUSTER, group = INHERITS, last_in_cluster = 0;
+    if (!text.empty()) marks |= (properties[text[0]] & WITHOUT_SPACES ? UNSPACED : 0) | (text[0] >= FIRST_DENSE) * DENSE;
+    for (const u32 c : text) {
+        const u32 own = properties[c];
+        if ((own & GROUP) != INHERITS) {
             if (!(own & WITHOUT_SPACES)) marks &= ~UNSPACED;
-            if (group && group != (own & GROUP)) marks |= MIXED;
+            if (group != INHERITS && group != (own & GROUP)) marks |= MIXED;
             group = own & GROUP;
         }
         if (c != JOINER) {
             if (clustered++ && !(own & EXTENDS || (own & CONSONANT && last_in_cluster & LINKER))) marks &= ~CLUSTER;
             last_in_cluster = own;
         }
-        const bool opens_with_space = length == 1 && last == ' ' && c != ' ' && c != '\t';
-        if (opens_with_space || (last == '\n' && c != '\n') || (last == '.' && c == ' ')) marks |= BROKEN;
         spaces += c == ' ';
         run = c - '0' < 10 ? run + 1 : 0;
-        digits = std::max(digits, run), last = c;
+        digits = std::max(digits, run);
     }
+    if (marks & MIXED || group < LATIN) marks |= marks_of_signs(text, properties);
     auto capped = [](size_t count) { return u8(std::min<size_t>(count, 255)); };
-    return {capped(length), capped(spaces), capped(digits), u8(marks)};
+    return {capped(text.size()), capped(spaces), capped(digits), u8(marks)};
 }
 
 void shapes(nb::handle given, Vector<const u32> properties, Vector<u8> results) {
     const Texts texts(given);
     require(properties.size() == CODE_POINTS, "every code point needs its properties");
     Shape* shape = reinterpret_cast<Shape*>(texts.results(results, sizeof(Shape)));
-    for (size_t i = 0; i < texts.count; ++i) shape[i] = shape_of(texts[i], properties.data());
+    std::vector<char32_t> characters;
+    for (size_t i = 0; i < texts.count; ++i) {
+        characters.clear();
+        for (string_view text = texts[i]; !text.empty();) characters.push_back(take_character(text));
+        shape[i] = shape_of({characters.data(), characters.size()}, properties.data());
+    }
 }
 
 }  // namespace

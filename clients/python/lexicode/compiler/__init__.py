@@ -7,10 +7,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from lexicode.compiler.assembly import assemble
-from lexicode.compiler.characters import Unicode
+from lexicode.compiler.cells import within_cells
 from lexicode.compiler.languages import Languages
 from lexicode.compiler.lexicon import Lexicon
+from lexicode.compiler.omissions import omissions
 from lexicode.compiler.project import extend
+from lexicode.compiler.rules import RULES
 from lexicode.compiler.selection import select
 from lexicode.errors import FormatError
 from lexicode.formats.extension import Extension
@@ -36,27 +38,27 @@ def compile_table(
 ) -> str:
     """Write the table and return its digest. `encoder` is the release's unless a lock names another."""
     report = progress or (lambda _stage: None)
-    own = extension or Extension()
+    own, rules = extension or Extension(), RULES[encoder or release.encoder]
     languages = Languages(release, profile, own)
     controls = dict(
         zip(own.controls, [*_SPARES, *range(len(CONTROL_NAMES), len(CONTROL_NAMES) + len(own.controls))], strict=False)
     )
     try:
         report("reading the release")
-        unicode = Unicode(release)
-        lexicon = Lexicon(release, languages, unicode, profile)
+        lexicon = Lexicon(release, languages, profile, rules)
         own_words = extend(lexicon, own)
         report("choosing rows")
-        rows = select(lexicon, profile, own_words, own.controls[len(_SPARES) :])
-        meaning = assemble(lexicon, rows, profile)
-        del lexicon, rows
+        selection = within_cells(lexicon, select(lexicon, profile, own_words, own.controls[len(_SPARES) :]), profile)
+        omitted = omissions(lexicon, selection, profile)
+        meaning = assemble(lexicon, selection, profile)
+        del lexicon, selection
     except (KeyError, IndexError, OverflowError, ValueError) as error:
         raise FormatError(
             f"the release {release.path} contradicts itself ({error!r}); report it to its registry"
         ) from error
     report("indexing the table")
     metadata = {
-        "encoder": encoder or release.encoder,
+        "encoder": rules.encoder,
         "release": release.version,
         "release_digest": release.digest,
         "unicode": release.unicode,
@@ -66,4 +68,4 @@ def compile_table(
         "controls": controls,
         "notice": notice(release.read(Source)),
     }
-    return write_table(path, meaning, metadata)
+    return write_table(path, meaning, metadata | ({"omissions": omitted} if omitted["count"] else {}))

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexicode.compiler.arrays import Numbers, Records, best_of_each, records
+from lexicode.compiler.borrowings import borrowings
 from lexicode.compiler.cells import Cells
 from lexicode.compiler.lexicon import Lexicon
 from lexicode.compiler.listing import CONCEPT
@@ -61,6 +62,8 @@ def assemble(lexicon: Lexicon, selection: Selection, profile: Profile) -> dict[s
     }
     arrays = {name: _with_end(np.asarray(listed, sections.MEANING[name])) for name, listed in meaning.items()}
     arrays["rows"]["first_form"] = np.searchsorted(forms.rows, np.arange(size + 2))
+    if lexicon.rules.language_path:
+        arrays["borrowings"] = borrowings(lexicon, forms.spellings, arrays["forms"][:-1])
     return arrays
 
 
@@ -162,9 +165,22 @@ def _form_records(lexicon: Lexicon, forms: _Forms, roles: Roles, text: _Text, si
         length=text.form_lengths,
         language=np.where(languages == lexicon.languages.code, sections.NEUTRAL, languages),
         roles=own_roles | np.array(lexicon.languages.turkic)[languages] * sections.TURKIC,
-        weight=lexicon.weights(forms.spellings),
+        weight=_weights(lexicon, forms.spellings),
+        rank=spellings["rank"],
         cost=roles.costs(spellings, own_roles),
     )
+
+
+def _weights(lexicon: Lexicon, spellings: Numbers) -> Numbers:
+    """On a path over languages a word weighs its band, and readings that differ only in case weigh alike."""
+    if not lexicon.rules.language_path:
+        return lexicon.weights(spellings)
+    languages = lexicon.spellings["language"][spellings]
+    weights = np.where(languages == sections.NEUTRAL, 0, lexicon.spellings["band"][spellings].clip(1))
+    _, alike = np.unique(lexicon.keys(spellings).firsts().astype(np.int64) << 8 | languages, return_inverse=True)
+    highest = np.zeros(len(spellings), weights.dtype)
+    np.maximum.at(highest, alike, weights)
+    return highest[alike]
 
 
 def _attachments(lexicon: Lexicon, numbers: Numbers, forms: _Forms, size: int) -> dict[str, list[tuple[int, bool]]]:

@@ -6,11 +6,27 @@ from lexicode.compiler.arrays import Mask, Numbers, opens_run
 from lexicode.compiler.lexicon import Lexicon
 from lexicode.compiler.selection import Selection
 from lexicode.errors import ProfileError
+from lexicode.formats.profile import Profile
 from lexicode.formats.records import BOUND
 from lexicode.formats.sections import CELL_SHIFT
 from lexicode.support.texts import ABSENT
 
-MAX_INFLECTIONS = 4096
+# Where a cell is short of bits, it keeps this many for variants before it drops inflections.
+_VARIANT_BITS = 3
+
+
+def within_cells(lexicon: Lexicon, selection: Selection, profile: Profile) -> Selection:
+    """Drop the rarest variants and then inflections, until a cell fits the bits that the encoder has for it."""
+    if (bits := lexicon.rules.cell_bits) is None:
+        return selection
+    if profile.share == "concept" or profile.markers:
+        bits -= (len(lexicon.languages.tags) - 2).bit_length()
+    names = _ranked_inflections(lexicon, selection)[: lexicon.rules.max_inflections]
+    variants, inflections = (lexicon.spellings[field][selection.spellings] for field in ("variant", "inflection"))
+    left_over = bits - (len(names) - 1).bit_length()
+    variant_bits = min(int(variants.max(initial=0)).bit_length(), max(left_over, _VARIANT_BITS))
+    kept = [lexicon.inflections[name] for name in names[: 1 << bits - variant_bits]]
+    return selection.with_only((variants < 1 << variant_bits) & np.isin(inflections, kept))
 
 
 class Cells:
@@ -48,9 +64,13 @@ def _ranked_inflections(lexicon: Lexicon, selection: Selection) -> list[str]:
     leaders = np.flatnonzero(uses == most[selection.rows])
     kept = set(np.unique(inflections[leaders[opens_run(selection.rows[leaders])]]).tolist())
 
+    promised = set(inflections[selection.whole_units[lexicon.spellings["unit"][selection.spellings]]].tolist())
+
     names = list(lexicon.inflections)
+
+    def precedence(each: int) -> tuple[bool, bool, bool, int, str]:
+        return each not in promised, each not in kept, names[each] != BOUND, -totals[each], names[each]
+
     used = np.flatnonzero(np.bincount(inflections)[1:]) + 1
-    ranked = sorted(
-        used.tolist(), key=lambda each: (each not in kept, names[each] != BOUND, -totals[each], names[each])
-    )
-    return ["", *(names[each] for each in ranked[: max(len(kept), MAX_INFLECTIONS - 1)])]
+    ranked = sorted(used.tolist(), key=precedence)
+    return ["", *(names[each] for each in ranked[: max(len(kept | promised), lexicon.rules.max_inflections - 1)])]

@@ -24,8 +24,12 @@ SHAPE = np.dtype([(name, "u1") for name in ("length", "spaces", "digits", "marks
 UNSPACED = 1  # It is all in scripts that are written without spaces.
 MIXED = 2  # It has characters of several groups: `(self`.
 CLUSTER = 4  # All but its first character are marks, or consonants of a conjunct.
-BROKEN = 8  # It opens with one space, or goes on after a line feed or after ". ".
-DENSE = 16  # It starts past the Latin and Cyrillic blocks, where a letter carries more.
+DENSE = 8  # It starts past the Latin and Cyrillic blocks, where a letter carries more.
+# No encoder matches a text that opens with one space, nor does encoder 1 one that goes on after a line feed or ". ",
+# nor encoder 2 one with a line end, or with a later run of marks that starts with a dot: `etc.,`.
+BROKEN_IN_1, BROKEN_IN_2 = 16, 32
+SCORED = 64  # An underscore touches a letter.
+FINAL_DOT = 128  # It ends with its only dot.
 
 
 class Unicode:
@@ -76,6 +80,9 @@ class Unicode:
 
     def lower(self, texts: Texts, turkic: bool = False) -> Texts:
         return texts.translated(self._turkic_lowering if turkic else self._lowering)
+
+    def traits(self, text: str) -> list[int]:
+        return [int(self._traits[ord(character)]) for character in text]
 
     def shapes(self, texts: Texts) -> Records:
         shapes = np.empty(len(texts), SHAPE)

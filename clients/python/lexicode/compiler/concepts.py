@@ -4,18 +4,20 @@ from collections import defaultdict
 
 import numpy as np
 
-from lexicode.compiler.arrays import Mask, Numbers
+from lexicode.compiler.arrays import Numbers
 from lexicode.compiler.lexicon import Lexicon
 from lexicode.compiler.listing import DEPRECATED
 
 
-def shared_rows(lexicon: Lexicon, usable: Mask) -> Numbers:
+def shared_rows(lexicon: Lexicon, usable_words: list[Numbers]) -> Numbers:
     """For each unit, the concept whose row it shares, or else itself.
 
     A concept takes one word a language, so that synonyms stay distinct, and a word joins one concept. First-ranked
     members are placed before the others, and among them the concepts that span most languages first.
     """
     units, links = lexicon.units, lexicon.links["concept"]
+    usable = np.zeros(len(units), bool)
+    usable[lexicon.spellings["unit"][np.concatenate(usable_words)]] = True
     words = lexicon.by_id.of(links["unit"])
     links, words = links[usable[words]], words[usable[words]]
     concepts, languages = lexicon.by_id.of(links["target"]), units["language"][words]

@@ -11,22 +11,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexicode.compiler.arrays import Growing, Numbers, Places, Records, in_order_of_appearance, records
+from lexicode.compiler.arrays import Growing, Mask, Numbers, Places, Records, in_order_of_appearance, records
 from lexicode.compiler.characters import SHAPE, Unicode
 from lexicode.compiler.languages import Languages
-from lexicode.compiler.listing import ACTIVE, CHARACTER, DEPRECATED, GROUP, Listing
+from lexicode.compiler.listing import ACTIVE, CHARACTER, DEPRECATED, GROUP, USES, Listing
+from lexicode.compiler.rules import CompileRules
 from lexicode.formats.extension import MAX_ZIPF
-from lexicode.formats.ids import CHARACTERS
+from lexicode.formats.ids import CHARACTERS, REGISTRY_PRIVATE
 from lexicode.formats.profile import Profile
-from lexicode.formats.records import Attachment, Form, Link, Piece, Unit
+from lexicode.formats.records import Attachment, Form, Link, Piece, Source, Unit
 from lexicode.formats.release import MAX_RELEASE_BYTES, Release
 from lexicode.formats.sections import NEUTRAL
 from lexicode.support.texts import ABSENT, Texts
 
-# Uses in 100 billion words, by frequency band: 100 * 10 ** (band / 10), in integers.
-USES = np.outer(10 ** np.arange(10), [100, 126, 158, 200, 251, 316, 398, 501, 631, 794]).ravel()
-
-UNIT = np.dtype([("text", "u8"), ("id", "i4"), ("kind", "u1"), ("status", "u1"), ("language", "u1")], align=True)
+UNIT = np.dtype(
+    [
+        ("text", "u8"),  # a span of the lexicon's pool
+        ("id", "i4"),
+        ("kind", "u1"),
+        ("status", "u1"),
+        ("language", "u1"),
+        ("accepted", "?"),  # it came from a proposal, or got a form from one
+    ]
+)
 SPELLING = np.dtype(
     [
         ("text", "u8"),
@@ -37,12 +44,15 @@ SPELLING = np.dtype(
         ("language", "u1"),
         ("variant", "u1"),
         ("band", "u1"),
-        ("measured", "?"),  # it was counted in the project's own text
+        ("rank", "u1"),  # among its language's readings that differ only in case
     ]
 )
+# A word's spelling that no table can give it. `winner` is the reading that goes before it, or ABSENT if it is too long.
+SET_ASIDE = np.dtype([("text", "u8"), ("unit", "i4"), ("winner", "i4")])
 LINK = np.dtype([("unit", "i8"), ("position", "i8"), ("target", "i8")])  # between ids
 
 _RELATIONS = ("component", "successor", "concept")
+_SAME_CASE = 256  # more than any weight
 _SPARE_ROOM = 1 << 20  # for characters, and for a project's own units
 
 
@@ -55,12 +65,13 @@ class NewUnit(NamedTuple):
 
 
 class Lexicon:
-    def __init__(self, release: Release, languages: Languages, unicode: Unicode, profile: Profile) -> None:
-        self.languages, self.unicode = languages, unicode
+    def __init__(self, release: Release, languages: Languages, profile: Profile, rules: CompileRules) -> None:
+        self.languages, self.unicode, self.rules = languages, Unicode(release), rules
         units, forms = (sum(release.count(table, tag) for tag in languages.tags) for table in (Unit, Form))
         self._units = Growing(UNIT, units + _SPARE_ROOM)
         self._spellings = Growing(SPELLING, units + forms + _SPARE_ROOM)
         self._pool = Growing(np.uint8, min(32 * (units + forms + _SPARE_ROOM), MAX_RELEASE_BYTES))
+        self._set_aside = Growing(SET_ASIDE, units + forms)
         self._characters = np.full(len(CHARACTERS), ABSENT, np.int32)
 
         self.inflections: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
@@ -68,8 +79,11 @@ class Lexicon:
         self.stems: Numbers = np.empty(0, np.int32)  # a morpheme's spellings and a lemma's bound ones, without hyphens
         self.pieces: Numbers = np.empty(0, np.int32)  # groups and characters
         self.retired: dict[int, int] = {}  # the uses of deprecated units, by id
+        self.measured: Numbers = np.empty(0, np.int32)  # the spellings that were counted in the project's own text
+        self.full_stops: Numbers = np.empty(0, np.int32)  # abbreviations whose dot more likely ends a sentence
+        contributors = [source.name for source in release.read(Source) if source.method == "contributor"]
         for language, tag in enumerate(languages.tags):
-            self._add_language(language, Listing(release, tag, unicode, languages.turkic[language]))
+            self._add_language(language, Listing(release, tag, self.unicode, languages.turkic[language]), contributors)
         self._add_groups()
         self._count_pieces(release)
         self.links = _read_links(release, languages.tags, profile)
@@ -83,15 +97,26 @@ class Lexicon:
     def spellings(self) -> Records:
         return self._spellings.items
 
+    @property
+    def set_aside(self) -> Records:
+        return self._set_aside.items
+
+    def spelled(self, records: Records) -> Texts:
+        return Texts(self._pool.items, records["text"].copy())
+
     def texts(self, spellings: Numbers) -> Texts:
         return Texts(self._pool.items, self.spellings["text"][spellings])
 
     def headwords(self, units: Numbers) -> Texts:
         return Texts(self._pool.items, self.units["text"][units])
 
-    def keys(self, spellings: Numbers, language: int) -> Texts:
-        """Spellings of one language in its lower case."""
-        return self.unicode.lower(self.texts(spellings), self.languages.turkic[language])
+    def keys(self, spellings: Numbers) -> Texts:
+        """Each spelling in its language's lower case."""
+        turkic = np.array(self.languages.turkic)[self.spellings["language"][spellings]]
+        if turkic.all() or not turkic.any():
+            return self.unicode.lower(self.texts(spellings), turkic.any())
+        apart = self.keys(spellings[~turkic]) + self.keys(spellings[turkic])
+        return apart[np.where(turkic, (~turkic).sum() + turkic.cumsum(), (~turkic).cumsum()) - 1]
 
     def of_unit(self, field: str, spellings: Numbers) -> Numbers:
         """A field of each spelling's unit."""
@@ -124,14 +149,32 @@ class Lexicon:
 
     def find(self, texts: Sequence[str], language: int | None = None) -> Numbers:
         """Each text's reading in one language or, given none, in the one that a line with no context would take."""
-        sought, found, heaviest = Texts.of(texts), np.full(len(texts), ABSENT), np.full(len(texts), -1)
+        sought, found, best = Texts.of(texts), np.full(len(texts), ABSENT), np.full(len(texts), -1)
         for each in range(len(self.words)) if language is None else [language]:
-            if not len(words := self.words[each]) or not texts:
-                continue
-            places = self.unicode.lower(sought, self.languages.turkic[each]).places_in(self.keys(words, each))
-            weights = np.where(places == ABSENT, -1, self.weights(words[places]))
-            found, heaviest = np.where(weights > heaviest, words[places], found), np.maximum(weights, heaviest)
+            if len(self.words[each]) and texts:
+                readings, fits = self._find_in(sought, each)
+                found, best = np.where(fits > best, readings, found), np.maximum(fits, best)
         return found
+
+    def _find_in(self, sought: Texts, language: int) -> tuple[Numbers, Numbers]:
+        """Each text's reading, and its fit: -1 for none, else its weight, and more if it has the text's case."""
+        words = self.words[language]
+        words = words[np.argsort(self.spellings["rank"][words], kind="stable")]
+        places = self.unicode.lower(sought, self.languages.turkic[language]).places_in(self.keys(words))
+        exact = sought.places_in(self.texts(words)) if self.rules.cased_readings else np.full(len(sought), ABSENT)
+        readings = words[np.where(exact == ABSENT, places, exact)]
+        return readings, np.where(places == ABSENT, -1, self.weights(readings) + (exact != ABSENT) * _SAME_CASE)
+
+    def add_variant(self, word: int, text: str) -> int:
+        """Add another spelling of a word's cell, which is as common as it."""
+        like, language = self.spellings[[word]], int(self.spellings["language"][word])
+        siblings = self.spellings.take(self.words[language])
+        in_cell = (siblings["unit"] == like["unit"]) & (siblings["inflection"] == like["inflection"])
+        same = {field: like[field] for field in ("unit", "inflection", "language", "band", "uses")}
+        later = {"variant": siblings["variant"][in_cell].max() + 1, "rank": 255}
+        added = self._add_spellings(self._stored(Texts.of([text])), **same, **later)
+        self.words[language] = np.append(self.words[language], added)
+        return int(added[0])
 
     def add_units(self, new: Sequence[NewUnit]) -> Numbers:
         """Add units that the release does not list, and return the spellings of their headwords."""
@@ -160,30 +203,47 @@ class Lexicon:
         shapes = self.unicode.shapes(texts)
         return self._spellings.extend(records(SPELLING, len(texts), text=texts.spans, shape=shapes, **fields))
 
-    def _add_language(self, language: int, listing: Listing) -> None:
-        texts, size = self._stored(listing.texts), len(listing.ids)
-        fields = {"id": listing.ids, "kind": listing.kinds, "status": listing.statuses, "language": language}
-        units = self._units.extend(records(UNIT, size, text=texts.spans[:size], **fields))
+    def _add_language(self, language: int, listing: Listing, contributors: list[str]) -> None:
+        rules, texts, size = self.rules, self._stored(listing.texts), len(listing.ids)
+        accepted = listing.accepted(contributors) if rules.whole_units else np.zeros(size, bool)
+        fields = {"id": listing.ids, "kind": listing.kinds, "status": listing.statuses, "accepted": accepted}
+        units = self._units.extend(records(UNIT, size, text=texts.spans[:size], language=language, **fields))
+        bands = listing.shared_bands(accepted | is_private(listing.ids)) if rules.shared_frequency else listing.bands
         listed = records(
             SPELLING,
             len(texts),
             text=texts.spans,
-            uses=USES[listing.bands] * self.languages.weights[language],
+            uses=USES[bands] * self.languages.weights[language],
             unit=units[listing.owners],
             inflection=np.array([self.inflections[name] for name in listing.inflection_names])[listing.inflections],
             shape=listing.shapes,
             language=language,
             variant=listing.variants,
-            band=listing.bands,
+            band=bands,
         )
-        self.words.append(self._spellings.extend(listed.take(listing.first_readings())))
+        self._add_words(listing, listed)
         self._add_stems(listed.take(listing.stems()))
         retired = np.flatnonzero(listing.retired)
         for unit, uses in zip(listing.ids[listing.owners[retired]].tolist(), listed["uses"][retired], strict=True):
             self.retired[unit] = self.retired.get(unit, 0) + int(uses)
 
+    def _add_words(self, listing: Listing, listed: Records) -> None:
+        readings = listing.readings(self.rules.cased_readings)
+        listed["rank"][readings.words] = readings.ranks.clip(max=255)
+        self.words.append(words := self._spellings.extend(listed.take(readings.words)))
+        if self.rules.abbreviations:
+            self.full_stops = np.append(self.full_stops, words[listing.likely_full_stops(readings.words)])
+        if self.rules.whole_units:
+            by_another = listing.owners[readings.outranked] != listing.owners[readings.winners]
+            winners = words[np.searchsorted(readings.words, readings.winners[by_another])]
+            too_long = np.flatnonzero(listing.of_words & ~listing.within_limits)
+            for lost, winner in ((listed.take(readings.outranked[by_another]), winners), (listed[too_long], ABSENT)):
+                self._set_aside.append(
+                    records(SET_ASIDE, len(lost), text=lost["text"], unit=lost["unit"], winner=winner)
+                )
+
     def _add_stems(self, stems: Records) -> None:
-        written = Texts(self._pool.items, stems["text"].copy()).strings()
+        written = self.spelled(stems).strings()
         bare = self._stored(Texts.of(text.strip("-") for text in written))
         stems["text"], stems["shape"] = bare.spans, self.unicode.shapes(bare)
         self.stems = np.append(self.stems, self._spellings.extend(stems[bare.sizes > 0]))
@@ -219,6 +279,11 @@ def _read_links(release: Release, tags: Sequence[str], profile: Profile) -> dict
         for number, relation in enumerate(wanted):
             found[relation].append(links[relations == number])
     return {relation: np.concatenate(parts) for relation, parts in found.items()}
+
+
+def is_private(ids: Numbers) -> Mask:
+    """Whether each unit is a mirror's own."""
+    return np.asarray((ids >= REGISTRY_PRIVATE.start) & (ids < REGISTRY_PRIVATE.stop))
 
 
 def targets_by_unit(links: Records) -> dict[int, list[int]]:

@@ -13,6 +13,8 @@ from lexicode.compiler.listing import LEMMA
 
 _MAX_PARTS = 12
 
+Splits = dict[int, list[int]]  # words that are given as their parts
+
 
 class _Written(NamedTuple):
     spelling: int
@@ -21,19 +23,19 @@ class _Written(NamedTuple):
     inflected: bool
 
 
-def analyses(lexicon: Lexicon) -> dict[int, list[int]]:
+def analyses(lexicon: Lexicon) -> Splits:
     """The parts of every spelling that its lemma's components join into, with one more suffix if it is inflected."""
     aligner, found = _Aligner(lexicon), {}
     analysed = np.isin(lexicon.units["id"], lexicon.links["component"]["unit"]) & (lexicon.units["kind"] == LEMMA)
     for language, words in enumerate(lexicon.words):
-        for word in _written(lexicon, words[analysed[lexicon.spellings["unit"][words]]], language):
+        for word in _written(lexicon, words[analysed[lexicon.spellings["unit"][words]]]):
             if parts := aligner.align(word, language):
                 found[word.spelling] = parts
     return found
 
 
-def _written(lexicon: Lexicon, spellings: Numbers, language: int) -> Iterator[_Written]:
-    keys, ids = lexicon.keys(spellings, language).strings(), lexicon.of_unit("id", spellings).tolist()
+def _written(lexicon: Lexicon, spellings: Numbers) -> Iterator[_Written]:
+    keys, ids = lexicon.keys(spellings).strings(), lexicon.of_unit("id", spellings).tolist()
     return map(_Written, spellings.tolist(), keys, ids, (lexicon.spellings["inflection"][spellings] > 0).tolist())
 
 
@@ -47,11 +49,11 @@ class _Aligner:
         all_stems = lexicon.stems[np.argsort(lexicon.of_unit("id", lexicon.stems), kind="stable")]
         for language, words in enumerate(lexicon.words):
             uninflected = words[is_part[spellings["unit"][words]] & (spellings["inflection"][words] == 0)]
-            for word in _written(lexicon, uninflected, language):
+            for word in _written(lexicon, uninflected):
                 self._spellings[word.unit_id].setdefault(word.key, word.spelling)
             stems = all_stems[spellings["language"][all_stems] == language]
             headwords = lexicon.headwords(spellings["unit"][stems]).strings()
-            for stem, headword in zip(_written(lexicon, stems, language), headwords, strict=True):
+            for stem, headword in zip(_written(lexicon, stems), headwords, strict=True):
                 self._spellings[stem.unit_id].setdefault(stem.key, stem.spelling)
                 if headword.startswith("-"):
                     self._suffixes.setdefault((language, stem.key), stem.spelling)

@@ -6,8 +6,9 @@ from itertools import count
 import numpy as np
 
 from lexicode.compiler.arrays import Numbers
-from lexicode.compiler.lexicon import USES, Lexicon, NewUnit
-from lexicode.compiler.listing import CHARACTER, GROUP, PROVISIONAL
+from lexicode.compiler.lexicon import Lexicon, NewUnit
+from lexicode.compiler.listing import CHARACTER, GROUP, PROVISIONAL, USES
+from lexicode.compiler.wanted import in_own_case
 from lexicode.formats.extension import Extension, Word
 from lexicode.formats.ids import PROJECT_PRIVATE
 from lexicode.formats.records import KINDS
@@ -30,7 +31,9 @@ def extend(lexicon: Lexicon, extension: Extension) -> Numbers:
     np.add.at(lexicon.spellings["uses"], counted, USES[bands[bands > 0]] * weights)
     for spelling, band in zip(counted.tolist(), bands[bands > 0].tolist(), strict=True):
         lexicon.spellings["band"][spelling] = band
-    lexicon.spellings["measured"][counted] = True
+    lexicon.measured = counted
+    own = np.flatnonzero(bands[: len(extension.words)] == 0).tolist()
+    spellings[own] = [in_own_case(lexicon, spellings[place], extension.words[place].text) for place in own]
     return spellings[bands == 0]
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from lexicode.compiler.arrays import Mask, Numbers, Records
-from lexicode.compiler.characters import BROKEN, CLUSTER, DENSE, MIXED, UNSPACED
+from lexicode.compiler.characters import CLUSTER, DENSE, MIXED, UNSPACED
 from lexicode.compiler.lexicon import Lexicon
 from lexicode.compiler.listing import PROVISIONAL
-from lexicode.formats.sections import MAX_PIECE, NEUTRAL
+from lexicode.formats.sections import MAX_PHRASE_CHUNKS, MAX_PIECE, NEUTRAL
 
 _TOKEN = 512
 # A character is one token with or without a row. It still earns one, slowly, because a model learns it better so.
@@ -15,15 +15,16 @@ _CHARACTER = 64
 _CLUSTER = 32 * _TOKEN
 # For each word past the first. Runs that are merely frequent (`of the`, `(self`) overlap, mean nothing of their own
 # and slow the encoder, so only the commonest earn a row. A compound that a lexicon lists is a word, with a meaning.
-_FREQUENT_RUN, _CODE_RUN, _PHRASE = 8, 1, 8 * _TOKEN
+_CODE_RUN, _PHRASE = 1, 8 * _TOKEN
 # Longer words fall into more pieces: this much for each letter past seven, or past four in a dense script.
 _LONG_WORD_LETTER, _SHORT_WORD, _SHORT_DENSE_WORD = 96, 7, 4
 
 
-def savings(lexicon: Lexicon, spellings: Records) -> Numbers:
-    shapes, languages, measured = spellings["shape"], spellings["language"], spellings["measured"]
+def savings(lexicon: Lexicon, spellings: Numbers) -> Numbers:
+    shapes, languages = lexicon.spellings["shape"][spellings], lexicon.spellings["language"][spellings]
+    measured = np.isin(spellings, lexicon.measured)
     lengths, spaces, marks = shapes["length"].astype(np.int32), shapes["spaces"].astype(np.int32), shapes["marks"]
-    merely_frequent = lexicon.units["status"][spellings["unit"]] == PROVISIONAL
+    merely_frequent = lexicon.of_unit("status", spellings) == PROVISIONAL
     boosts = np.array(lexicon.languages.boosts, np.int32)[languages]
     is_group, is_phrase = languages == NEUTRAL, spaces > 0
     extra_letters = (lengths - np.where(marks & DENSE, _SHORT_DENSE_WORD, _SHORT_WORD)).clip(0)
@@ -32,7 +33,7 @@ def savings(lexicon: Lexicon, spellings: Records) -> Numbers:
         (is_group & (marks & MIXED > 0), np.where(measured, _TOKEN, _CODE_RUN)),
         (is_group, np.where(marks & CLUSTER, _CLUSTER, _TOKEN)),
         (is_phrase & measured, _TOKEN * spaces),
-        (is_phrase, np.where(merely_frequent, _FREQUENT_RUN, _PHRASE) * spaces // boosts),
+        (is_phrase, np.where(merely_frequent, lexicon.rules.frequent_run_saving, _PHRASE) * spaces // boosts),
     ]
     conditions, values = zip(*first_that_holds, strict=True)
     return np.select(conditions, values, _TOKEN + extra_letters * _LONG_WORD_LETTER)
@@ -46,6 +47,11 @@ def serves_as_piece(words: Records) -> Mask:
     return np.asarray(whole & (shapes["length"] <= MAX_PIECE))
 
 
-def can_match(shapes: Records, digits: int) -> Mask:
-    """Whether an encoder could give a text as one token, where a number has at most `digits` digits."""
-    return np.asarray((shapes["marks"] & BROKEN == 0) & (shapes["digits"] <= digits))
+def can_match(lexicon: Lexicon, spellings: Numbers, digits: int) -> Mask:
+    """Whether the encoder could give each spelling as one token, where a number has at most `digits` digits."""
+    rules, shapes = lexicon.rules, lexicon.spellings["shape"][spellings]
+    matches = (shapes["marks"] & rules.broken == 0) & (shapes["digits"] <= digits)
+    if rules.whole_units:  # which must know of every form that is lost
+        too_long = (shapes["marks"] & UNSPACED > 0) & (shapes["length"] > MAX_PIECE)
+        matches &= ~too_long & (shapes["spaces"] < MAX_PHRASE_CHUNKS)
+    return np.asarray(matches)

@@ -6,9 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from lexicode.compiler.arrays import Mask, Numbers, in_order_of_appearance, opens_run
-from lexicode.compiler.candidates import Candidates
+from lexicode.compiler.candidates import candidates
 from lexicode.compiler.lexicon import Lexicon, NewUnit
 from lexicode.compiler.listing import CONTROL
+from lexicode.compiler.morphemes import Splits, analyses
+from lexicode.compiler.required import required
+from lexicode.compiler.rows import Rows
 from lexicode.compiler.wanted import wanted
 from lexicode.errors import ProfileError
 from lexicode.formats.ids import CONTROL_NAMES, CONTROLS, PROJECT_PRIVATE
@@ -23,34 +26,41 @@ class Selection(NamedTuple):
     units: Numbers  # of each row: the controls, then by falling worth
     spellings: Numbers  # of one row after another
     rows: Numbers  # of each of those spellings
-    splits: dict[int, list[int]]  # words that are given as their parts
+    splits: Splits
+    whole_units: Mask  # by unit: every form of it should be a token
+
+    def with_only(self, kept: Mask) -> "Selection":
+        """Without the other spellings, the rows that they leave empty, and the splits that need them."""
+        stays = np.bincount(self.rows, minlength=len(self.units)) == 0  # the controls
+        stays[self.rows[kept]] = True
+        present = set(self.spellings[kept].tolist()) if self.splits else set()
+        splits = {word: parts for word, parts in self.splits.items() if present.issuperset(parts)}
+        rows = (stays.cumsum(dtype=np.int32) - 1)[self.rows[kept]]
+        return Selection(self.units[stays], self.spellings[kept], rows, splits, self.whole_units)
 
 
 def select(lexicon: Lexicon, profile: Profile, own_words: Numbers, own_controls: Sequence[str]) -> Selection:
     controls = _add_controls(lexicon, own_controls)
     _credit_letters(lexicon)
-    candidates = Candidates(lexicon, profile, wanted(lexicon, profile, own_words))
-    required = int(candidates.required.sum())
-    if (free := profile.size - len(controls) - required) < 0:
+    asked = wanted(lexicon, profile, own_words)
+    splits = analyses(lexicon) if profile.split == "morphemes" else {}
+    rows = candidates(lexicon, profile, splits)
+    needed, whole_units = required(lexicon, profile, rows, asked, splits)
+    if (least_size := len(controls) + int(needed.sum())) > profile.size:
         raise ProfileError(
             f"{profile.size:,} rows are too few for the controls, ASCII, and the included and private words;"
-            f" use a size of at least {len(controls) + required:,}"
+            f" use a size of at least {least_size:,}"
         )
-    chosen = _best_rows(lexicon, candidates, free)
+    best = _best_rows(lexicon, rows, needed, profile.size - least_size)
+    chosen = in_order_of_appearance(np.concatenate([rows.of(asked.margins), best]))
 
-    numbers = np.zeros(len(candidates.worth), np.int32)
-    numbers[chosen] = np.arange(len(chosen))
-    spellings = candidates.members(chosen)
-    spellings = spellings[np.argsort(numbers[candidates.rows_of(spellings)], kind="stable")]
-    rows = candidates.rows_of(spellings)
-    kept = opens_run(rows) | candidates.required[rows] | _most_used(lexicon, spellings, profile)
-    present = set(spellings[kept].tolist()) if candidates.splits else set()
-    return Selection(
-        units=np.concatenate([controls, candidates.units_of(chosen)]),
-        spellings=spellings[kept],
-        rows=numbers[rows[kept]] + len(controls),
-        splits={word: parts for word, parts in candidates.splits.items() if present.issuperset(parts)},
-    )
+    numbers = np.zeros(len(rows.worth), np.int32)
+    numbers[chosen] = len(controls) + np.arange(len(chosen))
+    spellings = rows.members(chosen)
+    spellings = spellings[np.argsort(numbers[rows.of(spellings)], kind="stable")]
+    own = rows.of(spellings)
+    selection = Selection(np.concatenate([controls, rows.units(chosen)]), spellings, numbers[own], splits, whole_units)
+    return selection.with_only(opens_run(own) | needed[own] | _most_used(lexicon, spellings, profile))
 
 
 def _add_controls(lexicon: Lexicon, own_controls: Sequence[str]) -> Numbers:
@@ -69,18 +79,17 @@ def _credit_letters(lexicon: Lexicon) -> None:
     lexicon.spellings["uses"][characters] += uses[letters] // _LETTER_SHARE
 
 
-def _best_rows(lexicon: Lexicon, candidates: Candidates, free: int) -> Numbers:
-    """The required rows and `free` others, by falling worth, then by id, then in the order of their spellings."""
-    worth, required = candidates.worth, candidates.required
-    optional = worth[~required & (worth > 0)]
+def _best_rows(lexicon: Lexicon, rows: Rows, needed: Mask, free: int) -> Numbers:
+    """The needed rows and `free` others, by falling worth, then by id, then in the order of their spellings."""
+    optional = rows.worth[~needed & (rows.worth > 0)]
     least = np.partition(optional, -free - 1)[-free - 1] if len(optional) > free else 1
-    rows = in_order_of_appearance(candidates.rows_of(candidates.members(np.flatnonzero(required | (worth >= least)))))
-    rows = rows[np.argsort(lexicon.units["id"][candidates.units_of(rows)], kind="stable")]
-    rows = rows[np.argsort(-worth[rows], kind="stable")]
-    return np.asarray(rows[required[rows] | (np.cumsum(~required[rows]) <= free)])
+    best = in_order_of_appearance(rows.of(rows.members(np.flatnonzero(needed | (rows.worth >= least)))))
+    best = best[np.argsort(lexicon.units["id"][rows.units(best)], kind="stable")]
+    best = best[np.argsort(-rows.worth[best], kind="stable")]
+    return np.asarray(best[needed[best] | (np.cumsum(~needed[best]) <= free)])
 
 
 def _most_used(lexicon: Lexicon, spellings: Numbers, profile: Profile) -> Mask:
-    """Bounds the table's size."""
+    """The spellings that stay where a table has too many, beside each row's first and all those of a needed row."""
     limit, uses = max(_MIN_FORMS, _FORMS_A_ROW * profile.size), lexicon.spellings["uses"][spellings]
     return np.asarray(uses > (np.partition(uses, -limit - 1)[-limit - 1] if len(uses) > limit else -1))

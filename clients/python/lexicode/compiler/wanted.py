@@ -11,6 +11,7 @@ from lexicode.compiler.listing import GROUP
 from lexicode.errors import InputError, ProfileError
 from lexicode.formats.ids import CHARACTERS, parse_id
 from lexicode.formats.profile import Profile
+from lexicode.formats.sections import CAPITAL, ENDINGS, NEUTRAL, PREFIXES, SMALL
 from lexicode.support.texts import ABSENT, Texts
 
 _ASCII = "\t\n\r" + "".join(chr(point) for point in range(32, 127) if not "A" <= chr(point) <= "Z")
@@ -18,12 +19,13 @@ _SURROGATES = range(0xD800, 0xE000)
 
 
 class Wanted(NamedTuple):
+    margins: Numbers  # the spellings of the rows that follow the controls
     spellings: Numbers
     ids: dict[int, str | int]  # with the way that the profile names each
 
 
 def wanted(lexicon: Lexicon, profile: Profile, own_words: Numbers) -> Wanted:
-    """ASCII, a project's own words, and the profile's `include`."""
+    """Margins, ASCII, a project's own words, and the profile's `include`."""
     spellings = [*lexicon.characters(np.array([*map(ord, _ASCII)])), *own_words]
     texts = included_texts(lexicon, profile)
     words = dict(zip(texts, lexicon.find(list(texts.values())).tolist(), strict=True))
@@ -33,12 +35,31 @@ def wanted(lexicon: Lexicon, profile: Profile, own_words: Numbers) -> Wanted:
             spelling = words[entry] if words[entry] != ABSENT else _piece_with_text(lexicon, texts[entry])
             if spelling == ABSENT:
                 raise not_listed(entry)
-            spellings.append(spelling)
+            spellings.append(in_own_case(lexicon, spelling, texts[entry]))
         elif (spelling := _piece_with_id(lexicon, _id_of(entry))) != ABSENT:
             spellings.append(spelling)
         else:
             ids[_id_of(entry)] = entry
-    return Wanted(np.array(spellings), ids)
+    return Wanted(_margins(lexicon), np.array(spellings), ids)
+
+
+def _margins(lexicon: Lexicon) -> Numbers:
+    texts = [*PREFIXES, *ENDINGS] if lexicon.rules.margins else []
+    lexicon.characters(np.array([ord(text) for text in texts if len(text) == 1], int))
+    pieces = np.array([*map(lexicon.piece, texts)], int)
+    return pieces[pieces != ABSENT]
+
+
+def in_own_case(lexicon: Lexicon, word: int, text: str) -> int:
+    """A reading that spells `text`. No case modifier makes `YouTube` of `youtube`, so it becomes a variant."""
+    if not lexicon.rules.whole_units or lexicon.spellings["language"][word] == NEUTRAL:
+        return word
+    [listed] = lexicon.texts(np.array([word])).strings()
+    traits = lexicon.unicode.traits(text)
+    inner_capital = any(trait & CAPITAL and text[at] not in " -" for at, trait in enumerate(traits[1:]))
+    if text[1:] != listed[1:] and inner_capital and any(trait & SMALL for trait in traits):
+        return lexicon.add_variant(word, text)
+    return word
 
 
 def included_texts(lexicon: Lexicon, profile: Profile) -> dict[str | int, str]:

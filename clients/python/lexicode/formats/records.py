@@ -10,6 +10,8 @@ CODE = "zxx"
 KINDS = ("character", "group", "class", "morpheme", "lemma", "phrase", "sentence", "concept", "control")
 # The inflection of a stem that occurs only inside a longer word, such as `happi`.
 BOUND = "BOUND"
+# The scheme of the identifier by which a registry notes the proposal that gave a unit, or one of its forms.
+PROPOSAL = "proposal"
 
 
 class Source(NamedTuple):

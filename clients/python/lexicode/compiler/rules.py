@@ -1,0 +1,59 @@
+"""All that differs between the encoder versions' tables. docs/reference/compiling.md gives the reasons."""
+
+from typing import NamedTuple
+
+from lexicode.compiler.characters import BROKEN_IN_1, BROKEN_IN_2
+from lexicode.formats.sections import LISTED_CELL_BITS
+
+
+class CompileRules(NamedTuple):
+    encoder: int
+    # `Waren` and `waren` each keep a reading, where otherwise one would serve both.
+    cased_readings: bool
+    # A form with no frequency takes a share of its lemma's.
+    shared_frequency: bool
+    # A unit that was accepted, is a mirror's own or is asked for by name brings all its forms.
+    whole_units: bool
+    # Indentation, underscores and line ends are modifiers, so no other form holds them.
+    margins: bool
+    # The encoder chooses a line's languages together, from bands and from words that have no row of their own.
+    language_path: bool
+    # `z. B.` is one token, and `no.` is none where `no` is the commoner word.
+    abbreviations: bool
+    # The mark of a text that the encoder cannot match.
+    broken: int
+    max_inflections: int
+    # The bits of a variant, an inflection and a language. With None, a table that needs too many is refused.
+    cell_bits: int | None
+    # For each word past the first of a run that is merely frequent, in 512ths of a token.
+    frequent_run_saving: int
+
+
+RULES = {
+    1: CompileRules(
+        encoder=1,
+        cased_readings=False,
+        shared_frequency=False,
+        whole_units=False,
+        margins=False,
+        language_path=False,
+        abbreviations=False,
+        broken=BROKEN_IN_1,
+        max_inflections=4096,
+        cell_bits=None,
+        frequent_run_saving=8,
+    ),
+    2: CompileRules(
+        encoder=2,
+        cased_readings=True,
+        shared_frequency=True,
+        whole_units=True,
+        margins=True,
+        language_path=True,
+        abbreviations=True,
+        broken=BROKEN_IN_2,
+        max_inflections=8192,
+        cell_bits=LISTED_CELL_BITS,
+        frequent_run_saving=8,
+    ),
+}
