@@ -7,7 +7,11 @@ from types import SimpleNamespace
 import pytest
 from click.testing import CliRunner
 
+from lexicode import Profile, Tokenizer
 from lexicode.cli import main
+from lexicode.compiler import compile_table
+from tests.client.crowd import CROWD
+from tests.tiny_release import tiny_tables, write_tiny_release
 
 
 @pytest.fixture
@@ -19,6 +23,19 @@ def project(tmp_path, monkeypatch, bundle, tiny_release):
     monkeypatch.setenv("LEXICODE_CACHE", str(tmp_path / "cache"))
     bundle(tiny_release)
     return folder
+
+
+@pytest.fixture
+def compiled(tmp_path_factory):
+    """A tokenizer of 512 rows on a release of these tables, which lies beside it as `release`."""
+
+    def built(tables=None, extension=None, encoder=2, **profile):
+        folder = tmp_path_factory.mktemp("compiled")
+        release = write_tiny_release(folder / "release", tables=tables or tiny_tables(CROWD), encoder=encoder)
+        compile_table(release, Profile.of(**{"size": 512} | profile), folder / "table.lxc", extension=extension)
+        return Tokenizer(folder / "table.lxc")
+
+    return built
 
 
 class Commands:

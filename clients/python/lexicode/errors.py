@@ -27,3 +27,7 @@ class MismatchError(LexicodeError):
 
 class RegistryError(LexicodeError):
     """A registry cannot be reached, or refuses a request."""
+
+
+class OmissionWarning(UserWarning):
+    """A word that a profile or a project asks for, or that a registry accepted, is not one token of the table."""

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from lexicode.compiler.links import line_of_descent, read_links, targets_by_unit
 from lexicode.encoder.schema import NONE
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.encoder.tokens import Row
 from lexicode.errors import MismatchError
 from lexicode.formats.ids import REGISTRY_PRIVATE
-from lexicode.formats.records import Link
 from lexicode.formats.release import Release
 from lexicode.pins.releases import at_hand, release_at
 from lexicode.support.files import PathLike
@@ -49,7 +49,7 @@ class Upgrade:
         successors, rows = _links(release, "successor"), {_by_id(row): number for number, row in enumerate(after)}
         succeeded = {}
         for number in sorted(set(range(len(before))) - set(kept.values())):
-            units = _descendants(before[number].unit_id, successors)
+            units = line_of_descent(before[number].unit_id, successors)[1:]
             if heirs := [rows[key] for u in units if (key := _by_id(before[number]._replace(unit_id=u))) in rows]:
                 succeeded[number] = heirs
         return cls(old, new, kept, succeeded, release)
@@ -142,18 +142,5 @@ def _by_identity(row: Row) -> Hashable:
 def _links(release: Release | None, relation: str) -> dict[int, list[int]]:
     if release is None:
         return {}
-    targets = defaultdict(list)
-    for language in release.folders:
-        units, relations, _, others, _ = release.columns(Link, language)
-        for unit, kind, target in zip(units, relations, others, strict=True):
-            if kind == relation:
-                targets[unit].append(target)
-    return dict(targets)
-
-
-def _descendants(unit: int, successors: dict[int, list[int]]) -> list[int]:
-    """A successor may have been deprecated in its turn."""
-    found = [unit]
-    for ancestor in found:
-        found += [heir for heir in successors.get(ancestor, ()) if heir not in found]
-    return found[1:]
+    links = [links for language in release.folders for links in read_links(release, language, [relation]).values()]
+    return targets_by_unit(np.concatenate(links))

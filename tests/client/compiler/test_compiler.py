@@ -1,34 +1,18 @@
+from functools import partial
+
 import pytest
 
-from lexicode import Profile, Tokenizer
-from lexicode.compiler import compile_table
 from lexicode.errors import FormatError, ProfileError
 from lexicode.formats.extension import Extension, Word
 from lexicode.formats.ids import PROJECT_PRIVATE, REGISTRY_PRIVATE, format_id
 from lexicode.formats.records import Form, Link, Unit
-from tests.tiny_release import SOURCE, tiny_tables, write_tiny_release
-
-SYLLABLES = [c + v for c in "bdfgkmnprs" for v in "aeiou"]
-# Enough words that a table of 512 rows must choose: 400 in each of two languages, of equal frequency.
-CROWD = {
-    tag: "; ".join(f"{a}{b}{ending} 45" for a in SYLLABLES[:20] for b in SYLLABLES[:20]) + f"; rare{ending} 10"
-    for tag, ending in (("en", "x"), ("de", "z"))
-}
+from tests.client.crowd import CROWD, unit_of
+from tests.tiny_release import SOURCE, tiny_tables
 
 
-@pytest.fixture
-def build(tmp_path_factory):
-    def built(tables=None, extension=None, **profile):
-        folder = tmp_path_factory.mktemp("compiled")
-        release = write_tiny_release(folder / "release", tables=tables or tiny_tables(CROWD))
-        compile_table(release, Profile.of(**{"size": 512} | profile), folder / "table.lxc", extension=extension)
-        return Tokenizer(folder / "table.lxc")
-
-    return built
-
-
-def unit_of(tables, text):
-    return next(unit for unit in tables[Unit, "en"] if unit.text == text)
+@pytest.fixture(params=[1, 2], ids="encoder-{}".format)
+def build(request, compiled):
+    return partial(compiled, encoder=request.param)
 
 
 def test_rows_go_to_frequent_words_and_by_the_languages_weights(build):
@@ -92,7 +76,7 @@ def test_naming_spare_controls_changes_no_row(build):
     ("profile", "remedy"),
     [
         ({"size": 100}, "from 512 to"),
-        ({"include": [word.split()[0] for words in CROWD.values() for word in words.split("; ")]}, "at least 8"),
+        ({"include": [word.split()[0] for words in CROWD.values() for word in words.split("; ")]}, "at least [89]"),
         ({"languages": ["xx"]}, "it has de, en"),
         ({"languages": "en"}, "a list of language tags"),
         ({"languages": ["en"], "weights": {"de": 2}}, "add it there"),
@@ -112,3 +96,10 @@ def test_a_release_that_contradicts_itself_is_refused(build):
     tables[Form, "en"].append(Form(0x300000, "N;PL", 0, "orphans", 0, 0, SOURCE))
     with pytest.raises(FormatError, match="contradicts itself"):
         build(tables)
+
+
+def test_rows_keep_their_order_when_their_worth_outgrows_64_bits(build):
+    pieces = {"ශ්\u200dරී": 90, "ක්\u200dර": 89, "කා": 88}
+    tok = build(extension=Extension(pieces=pieces), weights={"en": 1000})
+    rows = [tok.lookup(text).row for text in ("ක්\u200dර", "කා", "the")]
+    assert rows == sorted(rows)

@@ -10,17 +10,15 @@ from lexicode.cli.options import (
     encoding_option,
     json_option,
     open_tokenizer,
+    pinned_release,
     refuse_options,
     refuse_unused_reading,
 )
 from lexicode.cli.running import emit
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.evaluation.differences import changed_bytes
-from lexicode.formats import lockfile
 from lexicode.formats.ids import format_id
-from lexicode.formats.release import Release
 from lexicode.inputs.documents import Reading, read_texts
-from lexicode.pins import loading, releases
 from lexicode.upgrades import Upgrade
 
 
@@ -45,9 +43,8 @@ def diff(
         refuse_unused_reading(samples, {"field": field, "encoding": encoding})
     else:
         refuse_options("without --sample", "field", "encoding")
-    new = new or lockfile.find_lock(Path.cwd())
     before, after = open_tokenizer(old), open_tokenizer(new)
-    upgrade = Upgrade.between(before, after, _pinned_release(new))
+    upgrade = Upgrade.between(before, after, pinned_release(new))
     if upgrade.release is None:
         click.echo("warning: without the new release, succeeded rows count as dropped; name its lock", err=True)
     texts = read_texts(samples, Reading(field=field, encoding=encoding))
@@ -91,12 +88,6 @@ def diff(
             f"sample: {sample.share:.2%} of {sample.bytes:,} bytes encode differently;"
             f" {sample.old_tokens:,} → {sample.new_tokens:,} tokens"
         )
-
-
-def _pinned_release(source: Path | None) -> Release | None:
-    if source is None or loading.is_table(path := loading.resolve(source)):
-        return None
-    return releases.open_release(lockfile.read_lock(path).release)
 
 
 def _about(tokenizer: Tokenizer) -> dict[str, object]:

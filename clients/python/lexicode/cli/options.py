@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, TYPE_CHECKING, Any, TypeVar
 
 import click
 from click.core import ParameterSource
@@ -14,9 +14,13 @@ from click.core import ParameterSource
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.formats import lockfile
 from lexicode.inputs.delimited import QUOTES
-from lexicode.pins.loading import load
+from lexicode.pins.loading import is_table, load, resolve
+from lexicode.pins.releases import open_release
 from lexicode.support import outputs
 from lexicode.support.files import PathLike, replacing
+
+if TYPE_CHECKING:
+    from lexicode.formats.release import Release
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -88,6 +92,14 @@ def _project_lock() -> Path:
 
 def open_tokenizer(source: Path | None) -> Tokenizer:
     return load(source or lockfile.find_lock(Path.cwd()))
+
+
+def pinned_release(source: Path | None) -> "Release | None":
+    """The release of the lock that `open_tokenizer` would use. A table does not say where its own is."""
+    source = source or lockfile.find_lock(Path.cwd())
+    if source is None or is_table(path := resolve(source)):
+        return None
+    return open_release(lockfile.read_lock(path).release)
 
 
 def refuse_options(reason: str, *names: str) -> None:

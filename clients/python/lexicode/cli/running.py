@@ -4,6 +4,7 @@ import io
 import json
 import os
 import sys
+import warnings
 from typing import NoReturn
 
 import click
@@ -16,7 +17,9 @@ def run(group: click.Command) -> NoReturn:
         # A label or a path may hold what the locale cannot.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        status = group.main(standalone_mode=False)
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: click.echo(f"warning: {_one_line(str(message))}", err=True)
+            status = group.main(standalone_mode=False)
         sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()

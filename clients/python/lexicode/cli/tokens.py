@@ -1,4 +1,4 @@
-"""`explain` and `lookup`: tokens for people to read."""
+"""`explain`, `lookup` and `why`: tokens for people to read."""
 
 import sys
 from pathlib import Path
@@ -56,7 +56,25 @@ def lookup(words: tuple[str, ...], source: Path | None, language: str | None, en
         _show(tokens, tokenizer)
     if missing := [word for word, token in found if token is None]:
         others = f" or {len(missing) - 1} more" if missing[1:] else ""
-        raise InputError(f"no single token spells {missing[0][:60]!r}{others}; `lexicode explain` shows the parts")
+        raise InputError(f"no single token spells {missing[0][:60]!r}{others}; `lexicode why` gives the reason")
+
+
+@click.command()
+@click.argument("words", nargs=-1, required=True, type=options.text)
+@options.table_option
+@options.language_option
+@options.json_option
+def why(words: tuple[str, ...], source: Path | None, language: str | None, as_json: bool) -> None:
+    """Say why each of WORDS has no token of its own, and what would give it one."""
+    from lexicode import reasons
+
+    tokenizer, release = options.open_tokenizer(source), options.pinned_release(source)
+    found = [reasons.why(tokenizer, word, language, release) for word in words]
+    if as_json:
+        emit([{"word": word, **reason._asdict()} for word, reason in zip(words, found, strict=True)])
+        return
+    for word, reason in zip(words, found, strict=True):
+        click.echo(f"{readable(word)}: {reason}")
 
 
 def _standard_input(encoding: str) -> str:

@@ -14,12 +14,13 @@ import numpy as np
 from lexicode.compiler.arrays import Growing, Mask, Numbers, Places, Records, in_order_of_appearance, records
 from lexicode.compiler.characters import SHAPE, Unicode
 from lexicode.compiler.languages import Languages
+from lexicode.compiler.links import read_links
 from lexicode.compiler.listing import ACTIVE, CHARACTER, DEPRECATED, GROUP, USES, Listing
 from lexicode.compiler.rules import CompileRules
 from lexicode.formats.extension import MAX_ZIPF
 from lexicode.formats.ids import CHARACTERS, REGISTRY_PRIVATE
 from lexicode.formats.profile import Profile
-from lexicode.formats.records import Attachment, Form, Link, Piece, Source, Unit
+from lexicode.formats.records import Attachment, Form, Piece, Source, Unit
 from lexicode.formats.release import MAX_RELEASE_BYTES, Release
 from lexicode.formats.sections import NEUTRAL
 from lexicode.support.texts import ABSENT, Texts
@@ -49,9 +50,7 @@ SPELLING = np.dtype(
 )
 # A word's spelling that no table can give it. `winner` is the reading that goes before it, or ABSENT if it is too long.
 SET_ASIDE = np.dtype([("text", "u8"), ("unit", "i4"), ("winner", "i4")])
-LINK = np.dtype([("unit", "i8"), ("position", "i8"), ("target", "i8")])  # between ids
 
-_RELATIONS = ("component", "successor", "concept")
 _SAME_CASE = 256  # more than any weight
 _SPARE_ROOM = 1 << 20  # for characters, and for a project's own units
 
@@ -86,7 +85,9 @@ class Lexicon:
             self._add_language(language, Listing(release, tag, self.unicode, languages.turkic[language]), contributors)
         self._add_groups()
         self._count_pieces(release)
-        self.links = _read_links(release, languages.tags, profile)
+        relations = ["component", "successor", *["concept"] * (profile.share == "concept")]
+        links = [read_links(release, tag, relations) for tag in languages.tags]
+        self.links = {relation: np.concatenate([own[relation] for own in links]) for relation in relations}
         self.attachments = [release.read(Attachment, tag) if profile.attach else [] for tag in languages.tags]
 
     @property
@@ -268,27 +269,6 @@ class Lexicon:
         np.maximum.at(self.spellings["band"], pieces, bands.astype(np.uint8))
 
 
-def _read_links(release: Release, tags: Sequence[str], profile: Profile) -> dict[str, Records]:
-    """The links of each relation, in the release's order."""
-    found = {relation: [np.empty(0, LINK)] for relation in _RELATIONS}
-    wanted = _RELATIONS if profile.share == "concept" else _RELATIONS[:-1]
-    for tag in tags:
-        columns = release.arrays(Link, tag)
-        relations = columns["relation"].places_in(wanted)
-        links = records(LINK, len(relations), **{field: columns[field] for field in ("unit", "position", "target")})
-        for number, relation in enumerate(wanted):
-            found[relation].append(links[relations == number])
-    return {relation: np.concatenate(parts) for relation, parts in found.items()}
-
-
 def is_private(ids: Numbers) -> Mask:
     """Whether each unit is a mirror's own."""
     return np.asarray((ids >= REGISTRY_PRIVATE.start) & (ids < REGISTRY_PRIVATE.stop))
-
-
-def targets_by_unit(links: Records) -> dict[int, list[int]]:
-    """The ids that each id is linked to, by position."""
-    targets = defaultdict(list)
-    for unit, _, target in sorted(links.tolist()):
-        targets[unit].append(target)
-    return dict(targets)

@@ -86,6 +86,10 @@ class Listing:
     def _keys(self) -> Texts:
         return self._unicode.lower(self.texts, self._turkic)
 
+    def spelled_as(self, text: str) -> Numbers:
+        """The spellings that are a text, in any case."""
+        return np.flatnonzero(self._keys.places_in(self._unicode.lower(Texts.of([text]), self._turkic)) != ABSENT)
+
     def readings(self, cased: bool) -> Readings:
         """One reading of each spelling: `went` is a form of `go`, or a lemma, but not both.
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lexicode.compiler.arrays import Numbers
-from lexicode.compiler.lexicon import Lexicon, targets_by_unit
+from lexicode.compiler.lexicon import Lexicon
+from lexicode.compiler.links import targets_by_unit
 from lexicode.compiler.listing import LEMMA
 
 _MAX_PARTS = 12

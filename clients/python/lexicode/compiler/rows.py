@@ -6,7 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from lexicode.compiler.arrays import Mask, Numbers
-from lexicode.compiler.lexicon import Lexicon, targets_by_unit
+from lexicode.compiler.lexicon import Lexicon
+from lexicode.compiler.links import line_of_descent, targets_by_unit
 from lexicode.compiler.listing import MORPHEME
 from lexicode.compiler.savings import savings
 from lexicode.support.texts import ABSENT
@@ -84,9 +85,5 @@ class Rows:
 
 
 def lines_of_descent(lexicon: Lexicon, ids: Iterable[int]) -> dict[int, list[int]]:
-    """Each id with its successors, and theirs, since a successor may have been deprecated in its turn."""
-    successors, lines = targets_by_unit(lexicon.links["successor"]), {unit_id: [unit_id] for unit_id in ids}
-    for line in lines.values():
-        for each in line:
-            line.extend([heir for heir in successors.get(each, ()) if heir not in line])
-    return lines
+    successors = targets_by_unit(lexicon.links["successor"])
+    return {unit_id: line_of_descent(unit_id, successors) for unit_id in ids}

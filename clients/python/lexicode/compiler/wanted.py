@@ -1,6 +1,5 @@
 """What must get a row whatever its frequency."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ from lexicode.compiler.arrays import Numbers
 from lexicode.compiler.lexicon import Lexicon
 from lexicode.compiler.listing import GROUP
 from lexicode.errors import InputError, ProfileError
-from lexicode.formats.ids import CHARACTERS, parse_id
+from lexicode.formats.ids import CHARACTERS, is_written_id, parse_id
 from lexicode.formats.profile import Profile
 from lexicode.formats.sections import CAPITAL, ENDINGS, NEUTRAL, PREFIXES, SMALL
 from lexicode.support.texts import ABSENT, Texts
@@ -27,7 +26,7 @@ class Wanted(NamedTuple):
 def wanted(lexicon: Lexicon, profile: Profile, own_words: Numbers) -> Wanted:
     """Margins, ASCII, a project's own words, and the profile's `include`."""
     spellings = [*lexicon.characters(np.array([*map(ord, _ASCII)])), *own_words]
-    texts = included_texts(lexicon, profile)
+    texts = _included_texts(lexicon, profile)
     words = dict(zip(texts, lexicon.find(list(texts.values())).tolist(), strict=True))
     ids = {}
     for entry in profile.include:
@@ -62,12 +61,12 @@ def in_own_case(lexicon: Lexicon, word: int, text: str) -> int:
     return word
 
 
-def included_texts(lexicon: Lexicon, profile: Profile) -> dict[str | int, str]:
+def _included_texts(lexicon: Lexicon, profile: Profile) -> dict[str | int, str]:
     """The entries of `include` that are not ids, each with its text as a release would list it."""
     return {
         entry: lexicon.unicode.compose(entry.strip() or entry)
         for entry in profile.include
-        if isinstance(entry, str) and not re.fullmatch(r"[Ll]\+[0-9A-Fa-f]+", entry)
+        if isinstance(entry, str) and not is_written_id(entry)
     }
 
 

@@ -1,5 +1,7 @@
 """The ranges of global unit ids, and how an id is written."""
 
+import re
+
 from lexicode.errors import InputError
 
 CHARACTERS = range(0x110000)
@@ -14,6 +16,11 @@ CONTROL_NAMES = ("PAD", "BOS", "EOS", "SEP", "MASK", "UNK", "SWITCH", "CHAR", *(
 
 def format_id(unit_id: int) -> str:
     return f"L+{unit_id:04X}"
+
+
+def is_written_id(text: str) -> bool:
+    """Whether a text that may be a word or an id is an id."""
+    return re.fullmatch(r"[Ll]\+[0-9A-Fa-f]+", text) is not None
 
 
 def parse_id(text: str) -> int:

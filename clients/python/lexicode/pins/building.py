@@ -3,6 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
+from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import FormatError, MismatchError
 from lexicode.formats.extension import Extension
 from lexicode.formats.lockfile import ExtensionPin, ReleasePin
@@ -10,6 +11,7 @@ from lexicode.formats.profile import Profile
 from lexicode.formats.table import Table
 from lexicode.pins import cache
 from lexicode.pins.cache import filling
+from lexicode.pins.omissions import warn_of_omissions
 from lexicode.pins.releases import open_release
 from lexicode.support.progress import reporting
 
@@ -26,6 +28,7 @@ def build_table(release: ReleasePin, profile: Profile, extension: ExtensionPin |
                 compile_table(
                     source, profile, path, encoder=release.encoder, extension=additions, progress=bar.describe
                 )
+            warn_of_omissions(Tokenizer(path), additions)
     return path
 
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import FormatError, InputError
 from lexicode.formats import lockfile
 from lexicode.formats.bundle import LATEST
@@ -11,6 +12,7 @@ from lexicode.formats.profile import Profile
 from lexicode.formats.release import Release
 from lexicode.formats.table import Table
 from lexicode.pins import building, cache, loading, releases
+from lexicode.pins.omissions import warn_of_omissions
 from lexicode.support.files import PathLike, replacing
 
 
@@ -35,7 +37,9 @@ def choose_release(
 
 def pin(path: Path, release: ReleasePin, profile: Profile, extension: ExtensionPin | None) -> Lock:
     """Compile, since the lock records the table's digest, and write the lock."""
-    lock = Lock(release, profile, extension, Table(building.build_table(release, profile, extension)).digest)
+    tokenizer = Tokenizer(building.build_table(release, profile, extension))
+    warn_of_omissions(tokenizer, building.open_extension(extension) if extension else None)  # it may have been cached
+    lock = Lock(release, profile, extension, tokenizer.digest)
     with replacing(path) as scratch:
         scratch.write_bytes(lockfile.lock_bytes(lock, path.parent))
     return lock

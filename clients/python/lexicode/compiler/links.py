@@ -1,0 +1,36 @@
+"""A release's links between ids, by relation."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from lexicode.compiler.arrays import Records, records
+from lexicode.formats.records import Link
+from lexicode.formats.release import Release
+
+LINK = np.dtype([("unit", "i8"), ("position", "i8"), ("target", "i8")])
+
+
+def read_links(release: Release, tag: str, relations: Sequence[str]) -> dict[str, Records]:
+    """One language's links of each relation, in the release's order."""
+    columns = release.arrays(Link, tag)
+    which = columns["relation"].places_in(relations)
+    links = records(LINK, len(which), **{field: columns[field] for field in ("unit", "position", "target")})
+    return {relation: links[which == number] for number, relation in enumerate(relations)}
+
+
+def targets_by_unit(links: Records) -> dict[int, list[int]]:
+    """The ids that each id is linked to, by position."""
+    targets = defaultdict(list)
+    for unit, _, target in sorted(links.tolist()):
+        targets[unit].append(target)
+    return dict(targets)
+
+
+def line_of_descent(unit_id: int, successors: dict[int, list[int]]) -> list[int]:
+    """An id with its successors, and theirs, since a successor may have been deprecated in its turn."""
+    line = [unit_id]
+    for each in line:
+        line.extend([heir for heir in successors.get(each, ()) if heir not in line])
+    return line
