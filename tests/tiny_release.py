@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
+from functools import cache
 from itertools import count, groupby
 
 import regex
@@ -147,6 +148,7 @@ def _property(character, name, values, default):
     return next((value for value in values if regex.match(rf"\p{{{name}={value}}}", character)), default)
 
 
+@cache
 def _properties(point):
     character = chr(point)
     return (

@@ -99,7 +99,7 @@ def test_a_release_that_contradicts_itself_is_refused(build):
 
 
 def test_rows_keep_their_order_when_their_worth_outgrows_64_bits(build):
-    pieces = {"ශ්\u200dරී": 90, "ක්\u200dර": 89, "කා": 88}
+    pieces = {"කා": 90, "නා": 89, "ක්": 88}
     tok = build(extension=Extension(pieces=pieces), weights={"en": 1000})
-    rows = [tok.lookup(text).row for text in ("ක්\u200dර", "කා", "the")]
+    rows = [tok.lookup(text).row for text in (*pieces, "the")]
     assert rows == sorted(rows)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexicode import _native
-from lexicode.compiler.arrays import Records
+from lexicode.compiler.arrays import Records, best_of_each, records
 from lexicode.formats import sections
 from lexicode.formats.records import Characters, Mapping
 from lexicode.formats.release import Release
@@ -58,7 +58,9 @@ class Unicode:
                 self._traits[point] |= sections.CAPITAL
             elif lower == point != self._upper[point]:
                 self._traits[point] |= sections.SMALL
-        self._composites = {(m.base, m.mark): m.character for m in mappings if m.base and m.mark} | _hangul()
+        listed = [(m.base, m.mark, m.character) for m in mappings if m.base and m.mark]
+        composites = np.concatenate([_hangul(), np.array(listed, sections.MEANING["composites"])])
+        self._composites = composites[best_of_each(composites["base"].astype(np.int64) << 32 | composites["mark"])]
         unspaced = np.zeros(256, np.uint32)
         unspaced[[self._groups[script] for script in UNSPACED_SCRIPTS & self._groups.keys()]] = 1 << 16
         self._properties = unspaced[self.groups] | self._traits.astype(np.uint32) << 8 | self.groups
@@ -89,23 +91,27 @@ class Unicode:
         _native.text_shapes(texts, self._properties, shapes.view(np.uint8))
         return shapes
 
+    @cached_property
+    def _wholes(self) -> dict[tuple[int, int], int]:
+        return {(base, mark): whole for base, mark, whole in self._composites.tolist()}
+
     def compose(self, text: str) -> str:
         composed: list[int] = []
         for point in map(ord, text):
-            if composed and (whole := self._composites.get((composed[-1], point))):
+            if composed and (whole := self._wholes.get((composed[-1], point))):
                 composed[-1] = whole
             else:
                 composed.append(point)
         return "".join(map(chr, composed))
 
-    def sections(self) -> dict[str, list[tuple[int, ...]]]:
+    def sections(self) -> dict[str, Any]:
         both: NDArray[Any] = self.groups.astype(np.int32) << 8 | self._traits
         starts = np.flatnonzero(np.diff(both, prepend=-1)).tolist()
         spans = zip(starts, [*starts[1:], 0x110000], strict=True)
         return {
             "ranges": [(first, stop - 1, self.groups[first], self._traits[first], 0) for first, stop in spans],
             "casings": [(point, lower, self._upper[point]) for point, lower in self._lower.items()],
-            "composites": sorted((*parts, whole) for parts, whole in self._composites.items()),
+            "composites": self._composites,
         }
 
 
@@ -118,11 +124,10 @@ def _traits(span: Characters) -> int:
     )
 
 
-def _hangul() -> dict[tuple[int, int], int]:
+def _hangul() -> Records:
     """Syllables compose by arithmetic (The Unicode Standard, section 3.12), so a release does not list them."""
-    pairs = {}
-    for index in range(11172):
-        opening, final = divmod(index, 28)
-        parts = (0xAC00 + index - final, 0x11A7 + final) if final else (0x1100 + opening // 21, 0x1161 + opening % 21)
-        pairs[parts] = 0xAC00 + index
-    return pairs
+    index = np.arange(11172)
+    opening, final = divmod(index, 28)
+    base = np.where(final, 0xAC00 + index - final, 0x1100 + opening // 21)
+    mark = np.where(final, 0x11A7 + final, 0x1161 + opening % 21)
+    return records(sections.MEANING["composites"], len(index), base=base, mark=mark, character=0xAC00 + index)

@@ -133,7 +133,7 @@ class Listing:
     def shared_bands(self, vouched: Mask) -> Numbers:
         """The bands, where a spelling with none has a share of its unit's.
 
-        A frequency list would have had a spelling that is not rare, unless someone has since vouched for its unit.
+        Where a unit's other forms were counted, one that the count missed is rare, unless someone vouches for the unit.
         """
         uncounted, highest = self.bands == 0, np.zeros(len(self.ids), np.int64)
         if uncounted.all():
@@ -142,7 +142,8 @@ class Listing:
         sharers = np.bincount(self.owners[uncounted], minlength=len(self.ids))
         shares = highest - _UNCOUNTED_BANDS - np.searchsorted(USES, USES[0] * sharers)
         rare = np.searchsorted(np.bincount(self.bands[~uncounted]).cumsum(), (~uncounted).sum() // 10, "right")
-        shares = np.where(vouched, shares, shares.clip(max=rare)).clip(0)
+        counted_forms = np.bincount(self.owners[~uncounted], minlength=len(self.ids)) > 1
+        shares = np.where(counted_forms & ~vouched, shares.clip(max=rare), shares).clip(0)
         return np.where(uncounted, shares[self.owners], self.bands)
 
 
