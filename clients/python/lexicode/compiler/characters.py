@@ -87,7 +87,7 @@ class Unicode:
         return [int(self._traits[ord(character)]) for character in text]
 
     def shapes(self, texts: Texts) -> Records:
-        shapes = np.empty(len(texts), SHAPE)
+        shapes: Records = np.empty(len(texts), SHAPE)
         _native.text_shapes(texts, self._properties, shapes.view(np.uint8))
         return shapes
 

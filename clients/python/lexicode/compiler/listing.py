@@ -80,7 +80,7 @@ class Listing:
     @cached_property
     def of_words(self) -> Mask:
         """The spellings of live lemmas, phrases and sentences that can stand alone."""
-        return np.isin(self.kinds, WORD_KINDS)[self.owners] & ~self.bound & ~self.retired
+        return np.asarray(np.isin(self.kinds, WORD_KINDS)[self.owners] & ~self.bound & ~self.retired)
 
     @cached_property
     def _keys(self) -> Texts:

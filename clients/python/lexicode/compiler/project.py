@@ -34,7 +34,7 @@ def extend(lexicon: Lexicon, extension: Extension) -> Numbers:
     lexicon.measured = counted
     own = np.flatnonzero(bands[: len(extension.words)] == 0).tolist()
     spellings[own] = [in_own_case(lexicon, spellings[place], extension.words[place].text) for place in own]
-    return spellings[bands == 0]
+    return np.asarray(spellings[bands == 0])
 
 
 class _Additions:

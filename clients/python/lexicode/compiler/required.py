@@ -64,7 +64,7 @@ def _refuse_hopeless(lexicon: Lexicon, profile: Profile, spellings: Numbers) -> 
 
 def _listed(lexicon: Lexicon, ids: list[int]) -> Numbers:
     units = lexicon.by_id.find(np.array(ids, int))
-    return units[units != ABSENT]
+    return np.asarray(units[units != ABSENT])
 
 
 def _named(lexicon: Lexicon, wanted: Wanted) -> Mask:

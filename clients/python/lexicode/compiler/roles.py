@@ -40,7 +40,7 @@ class Roles:
             (neutral | serves_as_piece(spellings), WORD | _ANYWHERE),
         ]
         conditions, roles = zip(*first_that_holds, strict=True)
-        return np.select(conditions, roles, WORD)
+        return np.asarray(np.select(conditions, roles, WORD))
 
     def costs(self, spellings: Records, roles: Numbers) -> Numbers:
         # Digit groups cost alike, so that a number is always cut from the left.

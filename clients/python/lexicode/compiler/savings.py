@@ -36,7 +36,7 @@ def savings(lexicon: Lexicon, spellings: Numbers) -> Numbers:
         (is_phrase, np.where(merely_frequent, lexicon.rules.frequent_run_saving, _PHRASE) * spaces // boosts),
     ]
     conditions, values = zip(*first_that_holds, strict=True)
-    return np.select(conditions, values, _TOKEN + extra_letters * _LONG_WORD_LETTER)
+    return np.asarray(np.select(conditions, values, _TOKEN + extra_letters * _LONG_WORD_LETTER))
 
 
 def serves_as_piece(words: Records) -> Mask:

@@ -46,7 +46,7 @@ def _margins(lexicon: Lexicon) -> Numbers:
     texts = [*PREFIXES, *ENDINGS] if lexicon.rules.margins else []
     lexicon.characters(np.array([ord(text) for text in texts if len(text) == 1], int))
     pieces = np.array([*map(lexicon.piece, texts)], int)
-    return pieces[pieces != ABSENT]
+    return np.asarray(pieces[pieces != ABSENT])
 
 
 def in_own_case(lexicon: Lexicon, word: int, text: str) -> int:
