@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from data.recipes.caching import cached, code
 from data.recipes.usage import fold
-from lexicode.formats.records import NO_LANGUAGE, Form, Identifier, Unit
+from lexicode.formats.records import NO_LANGUAGE, Form, Identifier, Language, Unit
 from lexicode.formats.release import Release
 
 
@@ -28,6 +28,17 @@ def _vocabulary(release: Release, tag: str) -> Vocabulary:
 @cache
 def vocabulary(release: Release, tag: str) -> Vocabulary:
     return cached(f"vocabulary-{tag}", (release.digest, code("published.py")), lambda: _vocabulary(release, tag))
+
+
+@cache
+def highest_rates(release: Release, script: str) -> dict[str, float]:
+    """Each folded spelling's highest rate in the languages of a script."""
+    highest: dict[str, float] = {}
+    for language in release.read(Language):
+        if script in language.scripts.split():
+            rates = vocabulary(release, language.tag).rates
+            highest.update({word: rate for word, rate in rates.items() if rate > highest.get(word, 0)})
+    return highest
 
 
 @cache

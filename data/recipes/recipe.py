@@ -54,6 +54,7 @@ class Limits:
     most: int = 15_000  # of its sound words, the commonest first
     margin: float = 3.0  # a word that one list alone has must be this many times as common as that list's rarest
     vouched: bool = False  # take only what a lexicon has
+    refuse: str = "(?!)"  # a pattern that no true spelling has
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ class Steps:
         self._sifted = (
             self._read,
             replace(declaration, morphology=None, speakers=0, words=replace(declaration.words, most=0)),
-            code("words/weighing.py", "words/sifting.py"),
+            code("words/weighing.py", "words/sifting.py", "words/misspellings.py", "published.py"),
         )
         self.pieces_key = (self._sifted, code("pieces/own.py", "pieces/vocabulary.py"))
         self._usage: Usage | None = None
@@ -38,7 +38,9 @@ class Steps:
             return evidence.gather(self.declaration, published.vocabulary(self._base, "en").rates)
 
         contacts = [published.vocabulary(self._base, tag) for tag in self.declaration.contact if tag != self.tag]
-        return sifting.sift(self.declaration, cached(f"evidence-{self.tag}", self._read, gather), contacts)
+        is_new = self.tag not in published.languages(self._base)
+        others = published.highest_rates(self._base, self.declaration.scripts[0]) if is_new else {}
+        return sifting.sift(self.declaration, cached(f"evidence-{self.tag}", self._read, gather), contacts, others)
 
     def needs(self) -> own.Needs:
         return cached(f"pieces-{self.tag}", self.pieces_key, lambda: own.needs(self.usage()))
