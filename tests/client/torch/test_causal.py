@@ -4,10 +4,8 @@ from transformers import (
     AutoModelForCausalLM,
     AutoTokenizer,
     DataCollatorForLanguageModeling,
-    GPT2Config,
     LlamaConfig,
     LlamaForCausalLM,
-    Qwen2Config,
     Trainer,
     TrainingArguments,
 )
@@ -15,30 +13,9 @@ from transformers import (
 from lexicode.errors import InputError, MismatchError
 from lexicode.torch import LexicodeForCausalLM
 from lexicode.transformers import LexicodeTokenizer
+from tests.client.torch.models import SHAPE, TEXTS, batch, loss, wrapped
 
 pytestmark = pytest.mark.usefixtures("project")
-SHAPE = {
-    "hidden_size": 32,
-    "intermediate_size": 32,
-    "num_hidden_layers": 1,
-    "num_attention_heads": 2,
-    "num_key_value_heads": 2,
-}
-TEXTS = ["The Busses went to London.", "Học sinh giỏi tiếng Việt"]
-
-
-def wrapped(tokenizer, body=None, **options):
-    torch.manual_seed(0)
-    return LexicodeForCausalLM.wrap(body or LlamaConfig(**SHAPE, initializer_range=0.5), tokenizer, **options).eval()
-
-
-def batch(tokenizer, texts=TEXTS, **options):
-    return LexicodeTokenizer(tokenizer)(texts, padding=True, return_tensors="pt", **options)
-
-
-def loss(model, **options):
-    given = batch(model.tokenizer, **options)
-    return model(**given, labels=given["input_ids"]).loss.item()
 
 
 def test_trainer_teaches_it_texts_which_it_then_generates(tiny, tmp_path):
@@ -55,21 +32,6 @@ def test_trainer_teaches_it_texts_which_it_then_generates(tiny, tmp_path):
         ["The Bus", "Học"], padding=True, return_tensors="pt"
     )
     assert reloaded.generate(**prompts, temperature=0).texts == TEXTS
-
-
-@pytest.mark.parametrize(
-    "body",
-    [None, Qwen2Config(**SHAPE, vocab_size=8, initializer_range=0.5), GPT2Config(n_embd=32, n_layer=1, n_head=2)],
-)
-def test_a_padded_batch_with_a_cache_generates_what_full_passes_would(tiny, body):
-    model = wrapped(tiny(), body)
-    together = model.generate(**batch(tiny()), max_new_tokens=5, temperature=0, heal=False, stop=[]).texts
-    for text, expected in zip(TEXTS, together, strict=True):
-        given = batch(tiny(), [text])
-        ids, modifiers = given["input_ids"], given["modifier_ids"]
-        for _ in range(5):
-            ids, modifiers, [text] = model.generate(ids, modifiers, max_new_tokens=1, temperature=0, heal=False)
-        assert text == expected
 
 
 def test_padding_on_either_side_adds_no_loss(tiny):

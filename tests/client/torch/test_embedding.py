@@ -65,3 +65,21 @@ def test_tokens_that_are_not_the_tables_are_refused(tiny):
         embedding(torch.tensor([tiny().vocab_size]), torch.tensor([0]))
     with pytest.raises(InputError, match="shape"):
         embedding(torch.tensor([30, 31]), torch.tensor([0]))
+
+
+def test_a_phrase_is_predicted_like_its_first_word_and_read_like_its_last(tiny):
+    embedding, phrase = Embedding(tiny(), 8), tokens(tiny(), "ice cream")
+    for vector, word in ((embedding.rows()[phrase[0]], "ice"), (embedding(*phrase), "cream")):
+        [gradient] = torch.autograd.grad(vector.sum(), embedding.weight)
+        rows = tokens(tiny(), word)[0][0 if word == "ice" else -1]
+        assert set(gradient.any(1).nonzero().flatten().tolist()) == {int(phrase[0]), int(rows)}
+
+
+def test_loaded_features_take_effect_and_weights_without_end_words_use_none(tiny):
+    embedding = Embedding(tiny(), 8)
+    embedding.spelling_weight.data.normal_()
+    embedding.rows()
+    saved = {name: tensor.clone() for name, tensor in embedding.state_dict().items() if name != "end_words"}
+    saved["spelling"].fill_(1)
+    embedding.load_state_dict(saved)
+    torch.testing.assert_close(embedding.rows(), embedding.weight + embedding.spelling_weight[1])

@@ -4,6 +4,7 @@ from collections import Counter
 import numpy as np
 import pytest
 import torch
+from torch.nn.functional import cross_entropy, embedding_bag
 
 from lexicode.errors import DecodeError, InputError
 from lexicode.formats.sections import CHAR_ROW
@@ -88,7 +89,7 @@ def test_the_narrowest_sampling_is_greedy(tiny, narrow):
     assert torch.equal(torch.stack(Sampler(head, **narrow)(hidden)), torch.stack(Sampler(head, temperature=0)(hidden)))
 
 
-@pytest.mark.parametrize("settings", [{"top_k": 0}, {"top_p": 0}, {"temperature": -1}, {"temperature": math.nan}])
+@pytest.mark.parametrize("settings", [{"top_k": -1}, {"top_p": 0}, {"temperature": -1}, {"temperature": math.nan}])
 def test_settings_that_leave_nothing_to_draw_are_refused(tiny, settings):
     with pytest.raises(InputError):
         Sampler(random_head(tiny()), **settings)
@@ -149,3 +150,71 @@ def test_modifiers_out_of_step_with_their_rows_are_refused(tiny):
     encoding = tiny().encode("the busses")
     with pytest.raises(DecodeError, match="inflection"):
         random_head(tiny())(torch.randn(2, 8), torch.tensor(encoding.ids), torch.tensor(encoding.modifiers).flip(0))
+
+
+def step_by_step(head, hidden, ids, modifiers):
+    """The losses as the sampler sees them, with PyTorch's own operations for the rows."""
+    embedding, schema = head.embedding, head.tokenizer.schema
+    rows = embedding.weight + embedding_bag(embedding.spelling, embedding.spelling_weight, mode="mean", padding_idx=0)
+    rows = rows + embedding.weight[embedding.end_words[:, 0]] * (embedding.end_words[:, :1] > 0)
+    nats = [cross_entropy(hidden @ rows.T + head.row_bias, ids, reduction="none")]
+    values, state = schema.unpack(ids, modifiers), head.state(hidden, ids)
+    for dimension, chosen in enumerate(torch.tensor(values).T):
+        logits = head.value_logits(state, dimension, schema.allowed(ids, values, dimension))
+        nats.append(cross_entropy(logits, chosen, reduction="none"))
+        state = head.given(state, dimension, chosen)
+    return torch.column_stack(nats)
+
+
+def assert_same_with_gradients(head, hidden, first, second):
+    weights, inputs = torch.rand(first.shape), [hidden, *head.parameters()]
+    torch.testing.assert_close(first, second, atol=1e-4, rtol=1e-4)
+    gradients = (
+        torch.autograd.grad((nats * weights).sum(), inputs, materialize_grads=True) for nats in (first, second)
+    )
+    torch.testing.assert_close(*gradients, atol=1e-3, rtol=1e-3)
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_the_loss_and_its_gradients_are_those_of_one_dimension_at_a_time(tiny, profile):
+    head, hidden = random_head(tiny(**profile)), torch.randn(300, 8, requires_grad=True)
+    head.row_bias[CHAR_ROW] = 3
+    head.requires_grad_(True)
+    tokens = Sampler(head, temperature=2)(hidden)
+    assert_same_with_gradients(head, hidden, head(hidden, *tokens), step_by_step(head, hidden, *tokens))
+
+
+def test_a_step_compiles_into_one_graph_for_any_tokens(tiny):
+    head, hidden = random_head(tiny()).requires_grad_(True), torch.randn(20, 8, requires_grad=True)
+
+    def step(ids, modifiers):
+        return head.loss(hidden + head.embedding(ids, modifiers), ids.where(ids % 3 > 0, -100), modifiers)
+
+    compiled = torch.compile(step, backend="aot_eager", fullgraph=True)
+    for stance in ("default", "fail_on_recompile"):
+        tokens = Sampler(head, temperature=2)(hidden)
+        with torch.compiler.set_stance(stance):
+            assert_same_with_gradients(head, hidden, compiled(*tokens), step(*tokens))
+    with pytest.raises(DecodeError):
+        compiled(tokens[0], tokens[1].flip(0))
+
+
+@pytest.mark.parametrize("autocast", [False, True])
+def test_bfloat16_gives_nearly_the_same_loss(tiny, autocast):
+    head, hidden = random_head(tiny()).requires_grad_(True), torch.randn(200, 8)
+    tokens = Sampler(head, temperature=2)(hidden)
+    expected = head.loss(hidden + head.embedding(*tokens), *tokens).item()
+    with torch.autocast("cpu", torch.bfloat16, enabled=autocast):
+        head.to(torch.float32 if autocast else torch.bfloat16)
+        loss = head.loss(hidden.bfloat16() + head.embedding(*tokens), *tokens)
+    loss.backward()
+    assert loss.item() == pytest.approx(expected, rel=0.01)
+    assert all(parameter.grad.isfinite().all() and parameter.grad.any() for parameter in head.parameters())
+
+
+def test_tokens_without_a_choice_still_give_every_parameter_a_gradient(tiny):
+    head = random_head(tiny()).requires_grad_(True)
+    for row in (tiny().controls["EOS"], -100):
+        head.zero_grad()
+        head.loss(torch.randn(1, 8), torch.tensor([row]), torch.tensor([0])).backward()
+        assert all(parameter.grad.isfinite().all() for parameter in head.parameters())

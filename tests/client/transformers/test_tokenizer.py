@@ -13,6 +13,7 @@ import lexicode
 from lexicode.errors import DecodeError, InputError, MismatchError
 from lexicode.transformers import LexicodeTokenizer
 
+pytestmark = pytest.mark.filterwarnings("ignore:rows alone", "ignore:a text spells a control")
 TEXTS = ["The Busses went to London.", "Học sinh", "", " පොතක් 𐐀"]
 LONG = "The dogs walked on the table with the cats and the friends"
 
@@ -115,12 +116,12 @@ def test_overflow_comes_back_in_overlapping_windows(hf):
 @pytest.mark.parametrize(
     "misuse",
     [
-        lambda hf: hf.decode(hf.encode("Busses")),
+        lambda hf: hf.decode(hf.encode("Busses")[1:]),
         lambda hf: hf.batch_decode(hf(TEXTS)["input_ids"]),
         lambda hf: hf.batch_decode(hf(TEXTS)["input_ids"], modifier_ids=hf(TEXTS[:2])["modifier_ids"]),
         lambda hf: hf.convert_tokens_to_string(hf.tokenize("Busses")),
         lambda hf: hf("bus", text_target="Busses"),
-        lambda hf: hf(["the", "bus"], is_split_into_words=True),
+        lambda hf: hf("the bus", is_split_into_words=True),
         lambda hf: hf(["bus", None]),
         lambda hf: hf(7),
         lambda hf: hf(["a", "b"], ["c"]),

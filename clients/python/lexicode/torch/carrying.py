@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from lexicode.encoder.tokenizer import Tokenizer
+from lexicode.errors import InputError
 from lexicode.synthetic import SyntheticDimensions
 from lexicode.torch.embedding import Embedding, random_directions
 from lexicode.torch.head import Head
@@ -22,24 +23,45 @@ def carry(module: Head | Embedding, tokenizer: Tokenizer, release: ReleaseLike =
     upgrade = Upgrade.between(module.tokenizer, tokenizer, release)
     if isinstance(module, Embedding):
         return _embedding(module, upgrade)
+    return carried_head(module, upgrade)
+
+
+@torch.no_grad()
+def carried_head(module: Head, upgrade: Upgrade) -> Head:
     head = Head(_embedding(module.embedding, upgrade), inner=len(module.from_hidden)).to(module.row_bias)
     head.from_hidden.copy_(module.from_hidden)
     head.from_row.copy_(module.from_row)
     head.row_bias.copy_(_rows(module.row_bias, upgrade))
     # A new row's components are more frequent than it is, so their bias would make it too likely.
     head.row_bias[upgrade.added] = module.row_bias.median()
-    new, old = _matching(_values(tokenizer), _values(module.tokenizer))
+    new, old = _matching(_values(upgrade.new), _values(upgrade.old))
     head.value_weight[new], head.value_bias[new] = module.value_weight[old], module.value_bias[old]
     return head
 
 
+def carried_rows(rows: int | list[int] | None, upgrade: Upgrade, setting: str) -> int | list[int] | None:
+    """A setting that names rows, such as `eos_token_id`, for the new table."""
+    if rows is None:
+        return None
+    moved = {old: new for new, old in upgrade.kept.items()}
+    if lost := set(rows if isinstance(rows, list) else [rows]) - moved.keys():
+        raise InputError(f"the new table lacks row {min(lost)}, which is the model's {setting}; choose another first")
+    return [moved[row] for row in rows] if isinstance(rows, list) else moved[rows]
+
+
 def _embedding(trained: Embedding, upgrade: Upgrade) -> Embedding:
     spelling = trained.spelling is not None
-    options = {"modifiers": trained.modifiers, "spelling": spelling, "release": upgrade.release}
+    options = {"modifiers": trained.modifiers, "spelling": spelling, "release": upgrade.release, "scale": trained.scale}
     carried = Embedding(upgrade.new, trained.width, **options).to(trained.weight)  # type: ignore[arg-type]
     carried.weight.copy_(_rows(trained.weight, upgrade))
     if spelling:
         carried.spelling_weight.copy_(trained.spelling_weight)
+        # A phrase goes on drawing on the words that it was trained with. A new one's vector already has its words'.
+        kept, before = (
+            torch.tensor(list(rows), device=trained.weight.device) for rows in (upgrade.kept, upgrade.kept.values())
+        )
+        moved = kept.new_zeros(len(trained.weight)).index_copy(0, before, kept)
+        carried.end_words.zero_().index_copy_(0, kept, moved[trained.end_words[before]])
     if trained.modifiers == "fixed":
         # A known feature keeps its direction, so a new bundle of known features is understood at once.
         # The bits of a value's number mean nothing in another table.

@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -17,11 +18,44 @@ from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.torch.head import Head
 
 _BEAM = 1024
+# Enough for two attached words and the start of a third, or for three words of a phrase.
+_MOST_BACKED_OFF = 3
 _ATTACHED = ("before", "before2")  # From the word outwards.
 _LANGUAGE_SUFFIX = re.compile(r"(?<=.)\([A-Za-z0-9-]+\)$")
 
 # The rows that a token may have (None for any), and for some dimensions the values.
 _Plan = tuple[list[int] | None, dict[str, list[int]]]
+
+
+class Endings(NamedTuple):
+    """The ways in which a prompt may end, which all keep its tokens before `first`."""
+
+    first: int
+    tokens: list[tuple[int, int, int]]  # The place of the last token, its row and its modifiers.
+    scores: Tensor  # The log-probability of each way's tokens from `first` on.
+
+
+def endings(head: Head, hidden: Tensor, ids: Tensor, modifiers: Tensor, following: str = "") -> Endings:
+    """The prompt as it is, and with its last tokens replaced by one that starts with their text and `following`."""
+    tokenizer, length = head.tokenizer, len(ids)
+    rows, packed, controls = ids.tolist(), modifiers.tolist(), set(tokenizer.controls.values())
+    first = length
+    while first > max(1, length - _MOST_BACKED_OFF) and rows[first - 1] not in controls:
+        first -= 1
+    if first == length:
+        return Endings(first, [], hidden.new_zeros(0))
+    continuations, found, scores = Continuations(head), [], []
+    kept_nats = head(hidden[first - 1 : -1], ids[first:], modifiers[first:]).sum(1)
+    for place in range(first, length):
+        state, as_given = hidden[place - 1], {(rows[-1], packed[-1])} if place == length - 1 else set()
+        text = tokenizer.decode(rows[place:], packed[place:]) + following
+        if tokens := sorted(continuations.search(state, text) | as_given):
+            candidates = torch.tensor(tokens, device=ids.device).T
+            nats = head.modifier_nats(state.expand(len(tokens), -1), *candidates).sum(1)
+            nats -= head.row_logits(state).float().log_softmax(0)[candidates[0]]
+            scores.append(-nats - kept_nats[: place - first].sum())
+            found += [(place, *token) for token in tokens]
+    return Endings(first, found, torch.cat(scores))
 
 
 def _fold(text: str) -> str:

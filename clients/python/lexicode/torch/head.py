@@ -1,18 +1,19 @@
 """The factored head: the row first, then each modifier given the row and the modifiers before it."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, embedding, linear, silu
+from torch.nn.functional import embedding, linear, silu
 
-from lexicode.errors import DecodeError
+from lexicode.torch.choices import Plan, check_shapes
 from lexicode.torch.embedding import INITIAL_DEVIATION, Embedding
+from lexicode.torch.row_loss import nats, row_nats
 
-# Logits are made a slice at a time on the processor, so that they stay in its cache.
-_LOGITS_AT_ONCE = 1 << 19
 _COUNTED_TOKENS = 50_000
 
 
@@ -54,67 +55,85 @@ class Head(nn.Module):
 
         Returns float[*ids.shape, 1 + dimensions]. A token's whole loss is the sum over the last axis.
         """
-        modifier_nats = self.modifier_nats(hidden, ids, modifiers)
         shape, weight = ids.shape, self.embedding.rows()
+        score_modifiers = self._scorer(ids, modifiers)
         hidden, ids = hidden.reshape(-1, self.embedding.width), ids.flatten().long()
-        step = max(128, _LOGITS_AT_ONCE // len(weight)) if hidden.is_cpu else max(1, len(ids))
-        parts = zip(torch.split(hidden, step), torch.split(ids, step), strict=True)
-        row_nats = torch.cat([_nats(linear(part, weight, self.row_bias), targets) for part, targets in parts])
-        return torch.column_stack([row_nats, modifier_nats]).view(*shape, 1 + len(self.sizes))
+        # This gradient joins the logits' dense one, so it need not be as large.
+        rows = embedding(ids, weight, sparse=weight.is_cpu and not (weight.is_leaf or torch.compiler.is_compiling()))
+        modifier_nats = score_modifiers(self._state(hidden, rows))
+        columns = [row_nats(hidden, weight, self.row_bias, ids)[:, None], modifier_nats]
+        return torch.cat(columns, dim=1).view(*shape, 1 + len(self.sizes))
 
     def modifier_nats(self, hidden: Tensor, ids: Tensor, modifiers: Tensor) -> Tensor:
         """float[tokens, dimensions]"""
-        values, ids = self.embedding.unpack(ids, modifiers), ids.flatten().long()
-        rows, state = ids.numpy(force=True), self.state(hidden.reshape(-1, self.embedding.width), ids)
-        nats = []
-        for dimension, chosen in enumerate(torch.as_tensor(values.T.copy(), device=ids.device)):
-            allowed = self.tokenizer.schema.allowed(rows, values, dimension)
-            self._check(allowed[np.arange(len(rows)), values[:, dimension]], rows, dimension)
-            # Most dimensions leave most tokens no choice, and then cost nothing.
-            undecided = np.flatnonzero(allowed.sum(1) > 1)
-            places = torch.as_tensor(undecided, device=ids.device)
-            nats.append(torch.zeros(len(ids), device=ids.device))
-            if len(undecided) or not dimension:  # Distributed training wants a gradient for every parameter.
-                logits = self.value_logits(state.index_select(0, places), dimension, allowed[undecided])
-                nats[-1] = nats[-1].index_copy(0, places, _nats(logits, chosen[places]))
-            if values[:, dimension].any():
-                state = self.given(state, dimension, chosen)
-        return torch.stack(nats, dim=1)
+        return self._scorer(ids, modifiers)(self.state(hidden.reshape(-1, self.embedding.width), ids.flatten()))
 
     def loss(self, hidden: Tensor, ids: Tensor, modifiers: Tensor) -> Tensor:
         """The mean loss of a token, modifiers included. Tokens whose id is negative are left out."""
+        check_shapes(ids, modifiers)
         counted = ids >= 0
-        return self.forward(hidden[counted], ids[counted], modifiers[counted]).sum() / counted.sum().clamp_min(1)
+        if torch.compiler.is_compiling():  # Shapes must not depend on the tokens, so the others are scored as PAD.
+            total = (self.forward(hidden, ids * counted, modifiers * counted).sum(-1) * counted).sum()
+        elif counted.all():
+            total = self.forward(hidden, ids, modifiers).sum()
+        else:
+            total = self.forward(hidden[counted], ids[counted], modifiers[counted]).sum()
+        return total / counted.sum().clamp_min(1)
 
     def row_logits(self, hidden: Tensor) -> Tensor:
         return self.embedding.scores(hidden) + self.row_bias
 
     def state(self, hidden: Tensor, ids: Tensor) -> Tensor:
         """What the modifiers of these rows are predicted from."""
-        row = nn.functional.rms_norm(self.embedding.rows(ids), (self.embedding.width,), eps=1e-6)
-        return linear(hidden, self.from_hidden) + linear(row, self.from_row)
+        return self._state(hidden, self.embedding.rows(ids))
 
-    def value_logits(self, state: Tensor, dimension: int, allowed: NDArray[np.bool_]) -> Tensor:
-        start = self.embedding.starts[dimension]
+    def value_logits(self, state: Tensor, dimension: int, allowed: NDArray[np.bool_] | Tensor) -> Tensor:
+        start = sum(self.sizes[:dimension])
         lines = slice(start, start + self.sizes[dimension])
         logits = linear(silu(state), self.value_weight[lines], self.value_bias[lines])
         return logits.masked_fill(torch.as_tensor(~allowed, device=logits.device), -math.inf)
 
     def given(self, state: Tensor, dimension: int, values: Tensor) -> Tensor:
         """The state once these values are chosen."""
-        chosen = embedding(values + self.embedding.starts[dimension], self.value_weight)
+        chosen = embedding(values + sum(self.sizes[:dimension]), self.value_weight)
         return state + chosen * (values > 0)[:, None]
 
-    def _check(self, valid: NDArray[np.bool_], rows: NDArray[np.int64], dimension: int) -> None:
-        if not valid.all():
-            raise DecodeError(
-                f"row {rows[valid.argmin()]} does not take the {self.tokenizer.dimensions[dimension].name} it is given;"
-                f" keep ids and modifiers aligned, and encode with table {self.tokenizer.digest}"
-            )
+    def _state(self, hidden: Tensor, rows: Tensor) -> Tensor:
+        rows = nn.functional.rms_norm(rows, (self.embedding.width,), eps=1e-6)
+        return linear(hidden, self.from_hidden) + linear(rows, self.from_row)
 
+    def _scorer(self, ids: Tensor, modifiers: Tensor) -> Callable[[Tensor], Tensor]:
+        """Check these tokens, and give the function from their states to their modifiers' losses."""
+        choices = self.embedding.choices
+        if torch.compiler.is_compiling():
+            return partial(self._in_turn, choices.values(ids, modifiers), choices.allowed(ids, modifiers))
+        return partial(self._by_plan, choices.plan(ids, modifiers))
 
-def _nats(logits: Tensor, targets: Tensor) -> Tensor:
-    return cross_entropy(logits.float(), targets, reduction="none")
+    def _in_turn(self, values: Tensor, allowed: tuple[Tensor, ...], state: Tensor) -> Tensor:
+        losses = []
+        for dimension, mask in enumerate(allowed):
+            losses.append(nats(self.value_logits(state, dimension, mask), values[:, dimension]))
+            state = self.given(state, dimension, values[:, dimension])
+        return torch.stack(losses, dim=1)
+
+    def _by_plan(self, plan: Plan, state: Tensor) -> Tensor:
+        """What `_in_turn` gives, in a few operations on only the choices that there are."""
+        tensor = partial(torch.as_tensor, device=state.device)
+        heights, widths = zip(*(block.allowed.shape for block in plan.blocks), strict=True)
+        lines = tensor(np.concatenate([*(block.lines for block in plan.blocks), plan.given_lines]))
+        sizes = [*widths, len(plan.given_lines)]
+        *weights, given = self.value_weight.index_select(0, lines).split(sizes)
+        *biases, _ = self.value_bias.index_select(0, lines).split(sizes)
+        states = silu(state.index_select(0, tensor(plan.tokens)).addmm(tensor(plan.given, dtype=given.dtype), given))
+        losses = [
+            nats(linear(part, weight, bias).where(tensor(block.allowed), -math.inf), tensor(block.chosen))
+            for block, part, weight, bias in zip(plan.blocks, states.split(heights), weights, biases, strict=True)
+        ]
+        places, zeros = (
+            plan.tokens * len(self.sizes) + plan.dimensions,
+            losses[0].new_zeros(len(state) * len(self.sizes)),
+        )
+        return zeros.scatter(0, tensor(places), torch.cat(losses)).view(-1, len(self.sizes))
 
 
 def bits_per_byte(nats: Tensor, text: str | int) -> float:

@@ -2,10 +2,11 @@
 
 from transformers import AutoConfig, AutoTokenizer
 
+from lexicode.transformers.collating import DataCollatorWithFlattening
 from lexicode.transformers.config import LexicodeConfig
 from lexicode.transformers.tokenizer import LexicodeTokenizer
 
-__all__ = ["LexicodeConfig", "LexicodeTokenizer"]
+__all__ = ["DataCollatorWithFlattening", "LexicodeConfig", "LexicodeTokenizer"]
 
 AutoConfig.register(LexicodeConfig.model_type, LexicodeConfig)
 AutoTokenizer.register(LexicodeConfig, LexicodeTokenizer)

@@ -7,7 +7,24 @@ and only that spelling is read as a control. What users wrote is never touched.
 import secrets
 from collections.abc import Iterable
 
+# Content is a string, or a list of parts. Tools and documents come first, as JSON, and a call follows its message.
 DEFAULT_TEMPLATE = (
+    "{% macro said(message) %}"
+    "{% if message.content is string %}{{ message.content }}{% else %}{% for part in message.content or [] %}"
+    "{% if part.type == 'text' %}{{ part.text }}"
+    "{% else %}{{ raise_exception('this template takes text only; give each part the type text') }}{% endif %}"
+    "{% endfor %}{% endif %}"
+    "{% if message.tool_calls %}{{ sep_token }}{{ message.tool_calls | tojson }}{% endif %}{{ eos_token }}"
+    "{% endmacro %}"
+    "{% for role, given in [('tools', tools), ('documents', documents)] if given %}"
+    "{{ bos_token }}{{ role }}{{ sep_token }}{{ given | tojson }}{{ eos_token }}{% endfor %}"
+    "{% for message in messages %}{{ bos_token }}{{ message.role }}{{ sep_token }}"
+    "{% if message.role == 'assistant' %}{% generation %}{{ said(message) }}{% endgeneration %}"
+    "{% else %}{{ said(message) }}{% endif %}{% endfor %}"
+    "{% if add_generation_prompt %}{{ bos_token }}assistant{{ sep_token }}{% endif %}"
+)
+# Saved folders hold this default of format 1. It writes strings as the one above does, and gets all else wrong.
+FIRST_TEMPLATE = (
     "{% for message in messages %}{{ bos_token }}{{ message.role }}{{ sep_token }}"
     "{% if message.role == 'assistant' %}{% generation %}{{ message.content }}{{ eos_token }}{% endgeneration %}"
     "{% else %}{{ message.content }}{{ eos_token }}{% endif %}{% endfor %}"

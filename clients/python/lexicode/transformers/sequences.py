@@ -1,7 +1,8 @@
-"""Tokens as lines of (row, modifiers, start, end), so that whatever cuts or joins one column does so to all."""
+"""Tokens as lines of (row, modifiers, start, end, word, text), so that whatever cuts one column cuts them all."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,20 +11,30 @@ from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError
 
 Tokens = NDArray[np.int64]
-ROW, MODIFIERS, START, END = range(4)
+ROW, MODIFIERS, START, END, WORD, SEQUENCE = range(6)
+NOTHING = -1  # The word and the text of a token that was added.
+Text = str | Sequence[str]  # Whole, or split into words.
+
+
+def row_name(tokenizer: Tokenizer, number: int) -> str:
+    row = tokenizer.row(number)
+    return (
+        f"<|{row.label}|>"
+        if row.label != "SWITCH" and tokenizer.controls.get(row.label) == number
+        else f"{row.label}#{number}"
+    )
 
 
 def control(row: int, start: int = 0, end: int = 0) -> Tokens:
-    return np.array([[row, 0, start, end]], np.int64)
+    return np.array([[row, 0, start, end, NOTHING, NOTHING]], np.int64)
 
 
-def plain(tokenizer: Tokenizer, text: str, language: str | None, offsets: bool, start: int = 0) -> Tokens:
+def plain(tokenizer: Tokenizer, text: str, language: str | None, start: int = 0) -> Tokens:
     encoding = tokenizer.encode(text, language)
-    tokens = np.zeros((len(encoding), 4), np.int64)
+    tokens = np.full((len(encoding), SEQUENCE + 1), NOTHING, np.int64)
+    boundaries = tokenizer.offsets(encoding) + start
     tokens[:, ROW], tokens[:, MODIFIERS] = encoding.ids, encoding.modifiers
-    if offsets:
-        boundaries = tokenizer.offsets(encoding.ids, encoding.modifiers) + start
-        tokens[:, START], tokens[:, END] = boundaries[:-1], boundaries[1:]
+    tokens[:, START], tokens[:, END] = boundaries[:-1], boundaries[1:]
     return tokens
 
 
@@ -31,10 +42,43 @@ def with_controls(tokenizer: Tokenizer, text: str, language: str | None, control
     """Encode text in which each key of `controls` stands for that row."""
     parts, start = [], 0
     for found in re.finditer("|".join(map(re.escape, sorted(controls, key=len, reverse=True))), text):
-        parts.append(plain(tokenizer, text[start : found.start()], language, True, start))
+        parts.append(plain(tokenizer, text[start : found.start()], language, start))
         parts.append(control(controls[found[0]], *found.span()))
         start = found.end()
-    return np.concatenate([*parts, plain(tokenizer, text[start:], language, True, start)])
+    return np.concatenate([*parts, plain(tokenizer, text[start:], language, start)])
+
+
+def of_words(words: Sequence[str], encode: Callable[[str], Tokens]) -> Tokens:
+    """Each word by itself, so that no token spans two, with spaces between them. Offsets are within the word."""
+    parts = [encode("")]
+    for number, word in enumerate(words):
+        gap = " " if number and word and not word[0].isspace() else ""
+        tokens = encode(gap + word)
+        tokens[:, [START, END]] = (tokens[:, [START, END]] - len(gap)).clip(0)
+        tokens[:, WORD] = number
+        parts.append(tokens)
+    return np.concatenate(parts)
+
+
+def samples(text: Any, text_pair: Any, split: bool) -> tuple[list[tuple[Text, ...]], bool]:
+    """A call's texts as single texts or pairs, and whether they came as a batch."""
+
+    def is_text(given: Any) -> bool:
+        if split:
+            return isinstance(given, list | tuple) and all(isinstance(word, str) for word in given)
+        return isinstance(given, str)
+
+    batched = isinstance(text, Iterable) and not isinstance(text, str) and not is_text(text)
+    if not batched:
+        text, text_pair = [text], None if text_pair is None else [text_pair]
+    if text_pair is not None and (isinstance(text_pair, str) or len(text_pair) != len(text)):
+        raise InputError("text and text_pair differ in length; give one second text for each first")
+    items = text if text_pair is None else zip(text, text_pair, strict=True)
+    found = [tuple(item) if isinstance(item, list | tuple) and not is_text(item) else (item,) for item in items]
+    if not all(len(sample) in (1, 2) and all(map(is_text, sample)) for sample in found):
+        wanted = "lists of words, or pairs of such lists" if split else "strings, or pairs of strings"
+        raise InputError(f"a batch holds something that is no text; give {wanted}")
+    return found, batched
 
 
 def _windows(tokens: Tokens, length: int, stride: int, side: str) -> Iterator[Tokens]:

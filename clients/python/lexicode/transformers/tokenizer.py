@@ -1,9 +1,8 @@
 """A transformers tokenizer that keeps each token's modifiers beside its row."""
 
 import itertools
-from collections.abc import Iterable
+import warnings
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -14,11 +13,36 @@ from transformers.utils.generic import PaddingStrategy, to_py_obj
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError
 from lexicode.transformers import chat, folder, sequences
-from lexicode.transformers.sequences import MODIFIERS, ROW, START, Tokens
+from lexicode.transformers.alignment import Alignment
+from lexicode.transformers.controls import control_rows, spelled
+from lexicode.transformers.sequences import END, MODIFIERS, ROW, SEQUENCE, START, Text, Tokens
 
 _ROLES = ("PAD", "BOS", "EOS", "SEP", "MASK", "UNK")
 # Columns that transformers does not know to pad, with their padding.
 _FILLERS = {"modifier_ids": 0, "offset_mapping": (0, 0), "assistant_masks": 0}
+_ENCODE_ARGUMENTS = (
+    "add_special_tokens",
+    "padding",
+    "truncation",
+    "max_length",
+    "stride",
+    "padding_side",
+    "return_tensors",
+)
+_ROWS_ALONE = (
+    "rows alone lose spaces, case and inflection, so that ' was' equals 'is';"
+    " call the tokenizer, or pass return_dict=True, and keep modifier_ids"
+)
+_CONTROLS_AS_TEXT = (
+    "a text spells a control token, and is encoded as plain text so that users cannot forge one; if the text is your"
+    " own, pass split_special_tokens=False, or use add_eos_token=True, or let apply_chat_template tokenize"
+)
+
+
+class Rows(list[int]):
+    """Rows from a call that returns nothing else. Their modifiers ride along, until the list is cut or joined."""
+
+    modifier_ids: list[int]
 
 
 class LexicodeTokenizer(PreTrainedTokenizer):
@@ -40,11 +64,11 @@ class LexicodeTokenizer(PreTrainedTokenizer):
         if not isinstance(tokenizer, Tokenizer | None):
             raise InputError(f"{tokenizer!r:.40} is no lexicode tokenizer; pass what lexicode.load() gives")
         self.lexicode = folder.open_table(table_file, lock_file) if tokenizer is None else tokenizer
+        add_bos, add_eos = kwargs.pop("add_bos_token", add_bos), kwargs.pop("add_eos_token", add_eos)
         self.add_bos, self.add_eos = add_bos, add_eos
-        # SWITCH belongs to the encoding of a text, so it is no special token.
-        self._controls: dict[str, int] = {
-            f"<|{name}|>": row for name, row in self.lexicode.controls.items() if name != "SWITCH"
-        }
+        self._controls, self._warned = control_rows(self.lexicode), set[str]()
+        if kwargs.get("chat_template") == chat.FIRST_TEMPLATE:
+            del kwargs["chat_template"]
         defaults = {
             **{f"{role.lower()}_token": f"<|{role}|>" for role in _ROLES},
             "extra_special_tokens": [name for name in self._controls if name[2:-2] not in _ROLES],
@@ -55,6 +79,22 @@ class LexicodeTokenizer(PreTrainedTokenizer):
         super().__init__(add_bos=add_bos, add_eos=add_eos, **defaults | kwargs)  # type: ignore[no-untyped-call]
         # Without this, AutoTokenizer prefers the class of a qwen2 or mistral config.json in the same folder.
         self._auto_map = {"AutoTokenizer": [f"lexicode.{type(self).__name__}", None]}
+
+    @property
+    def add_bos_token(self) -> bool:
+        return self.add_bos
+
+    @add_bos_token.setter
+    def add_bos_token(self, wanted: bool) -> None:
+        self.add_bos = wanted
+
+    @property
+    def add_eos_token(self) -> bool:
+        return self.add_eos
+
+    @add_eos_token.setter
+    def add_eos_token(self, wanted: bool) -> None:
+        self.add_eos = wanted
 
     @property
     def vocab_size(self) -> int:
@@ -73,7 +113,17 @@ class LexicodeTokenizer(PreTrainedTokenizer):
     def tokenize(
         self, text: str, pair: str | None = None, add_special_tokens: bool = False, **kwargs: Any
     ) -> list[str]:
-        return list(self.convert_ids_to_tokens(self.encode(text, pair, add_special_tokens, **kwargs)))
+        ids = self(text, pair, add_special_tokens=add_special_tokens, **kwargs)["input_ids"]
+        return list(self.convert_ids_to_tokens(ids))
+
+    def encode(self, text: Any, text_pair: Any = None, *arguments: Any, **kwargs: Any) -> Any:
+        named = dict(zip(_ENCODE_ARGUMENTS, arguments, strict=False))
+        return self._rows_alone(self(text, text_pair, **named, **kwargs))
+
+    def convert_tokens_to_ids(self, tokens: Any) -> Any:
+        if any(token not in self._controls for token in ([tokens] if isinstance(tokens, str) else tokens or [])):
+            self._warn_once(_ROWS_ALONE)
+        return super().convert_tokens_to_ids(tokens)
 
     def convert_tokens_to_string(self, tokens: list[str]) -> str:
         raise InputError("rows alone do not spell a text; call decode(input_ids, modifier_ids=...)")
@@ -97,6 +147,8 @@ class LexicodeTokenizer(PreTrainedTokenizer):
         **kwargs: Any,
     ) -> Any:
         """The text of a sequence, or of each in a batch. `modifier_ids` may be left out for control tokens only."""
+        if modifier_ids is None and isinstance(token_ids, Rows):
+            modifier_ids = token_ids.modifier_ids
         ids, modifiers = to_py_obj(token_ids), to_py_obj(modifier_ids)
         if isinstance(ids, int):
             ids, modifiers = [ids], None if modifiers is None else [modifiers]
@@ -107,19 +159,14 @@ class LexicodeTokenizer(PreTrainedTokenizer):
         if ids and isinstance(ids[0], list):
             pairs = zip(ids, modifiers or itertools.repeat(None), strict=False)
             return [self.decode(i, skip_special_tokens, modifier_ids=m, invalid=invalid) for i, m in pairs]
-        names = {row: name for name, row in self._controls.items()}
-        if modifiers is None and not names.keys() >= set(ids):
+        if modifiers is None and not set(self._controls.values()) >= set(ids):
             raise InputError("rows alone would lose spaces, case and inflection; pass modifier_ids= as well")
-        modifiers = modifiers or [0] * len(ids)
-        text = self.lexicode.decode(ids, modifiers, invalid=invalid)
-        places = [place for place, row in enumerate(ids) if row in names]
-        if skip_special_tokens or not places:
-            return text
-        parts = []
-        for after, place in itertools.pairwise([-1, *places, len(ids)]):
-            parts.append(self.lexicode.decode(ids[after + 1 : place], modifiers[after + 1 : place], invalid=invalid))
-            parts.append(names[ids[place]] if place < len(ids) else "")
-        return "".join(parts)
+        return spelled(self.lexicode, ids, modifiers or [0] * len(ids), skip_special_tokens, invalid)
+
+    def batch_decode(self, sequences: Any, *arguments: Any, **kwargs: Any) -> list[str]:
+        if isinstance(sequences, list) and all(isinstance(rows, Rows) for rows in sequences):
+            kwargs.setdefault("modifier_ids", [rows.modifier_ids for rows in sequences])
+        return super().batch_decode(sequences, *arguments, **kwargs)
 
     def apply_chat_template(  # type: ignore[override]
         self,
@@ -136,8 +183,12 @@ class LexicodeTokenizer(PreTrainedTokenizer):
             for role, name in self.special_tokens_map.items():
                 kwargs[role] = chat.sealed(kwargs.get(role, name), self._controls)
             kwargs["tokenizer_kwargs"] = {**(kwargs.get("tokenizer_kwargs") or {}), "sealed": True}
-        result = super().apply_chat_template(conversation, tools, documents, chat_template, **kwargs)
-        return BatchEncoding(result.data) if isinstance(result, BatchEncoding) else result
+        wants_dict = kwargs.pop("return_dict", True)
+        result: Any = super().apply_chat_template(conversation, tools, documents, chat_template, **kwargs)
+        if not isinstance(result, BatchEncoding):
+            return result
+        # Offsets would count the characters of the secret.
+        return BatchEncoding(result.data) if wants_dict else self._rows_alone(result)
 
     def _encode_plus(  # type: ignore[override]
         self,
@@ -149,11 +200,11 @@ class LexicodeTokenizer(PreTrainedTokenizer):
         max_length: int | None,
         **options: Any,
     ) -> BatchEncoding:
-        batched, overflow = not isinstance(text, str), options.get("return_overflowing_tokens")
-        special = options.get("add_special_tokens", True)
-        columns: dict[str, list[Any]] = {name: [] for name in ("input_ids", "modifier_ids")}
-        for number, texts in enumerate(_samples(text, text_pair, options.get("is_split_into_words", False))):
-            parts = [self._tokens(part, options) for part in texts]
+        overflow, special = options.get("return_overflowing_tokens"), options.get("add_special_tokens", True)
+        samples, batched = sequences.samples(text, text_pair, options.get("is_split_into_words", False))
+        joined: list[tuple[int, Tokens]] = []
+        for number, texts in enumerate(samples):
+            parts = [self._tokens(part, sequence, options) for sequence, part in enumerate(texts)]
             windows = [parts]
             if max_length is not None and truncation_strategy != TruncationStrategy.DO_NOT_TRUNCATE:
                 room = max_length - special * self.num_special_tokens_to_add(len(parts) == 2)
@@ -161,54 +212,66 @@ class LexicodeTokenizer(PreTrainedTokenizer):
                 windows = list(
                     sequences.truncated(parts, room, truncation_strategy.value, self.truncation_side, stride)
                 )
-            for window in windows:
-                features = self._features(window, special, options)
-                for name, column in (features | ({"overflow_to_sample_mapping": number} if overflow else {})).items():
-                    columns.setdefault(name, []).append(column)
+            joined += [(number, self._joined(window) if special else np.concatenate(window)) for window in windows]
+        columns: dict[str, list[Any]] = {name: [] for name in ("input_ids", "modifier_ids")}
+        for number, tokens in joined:
+            features = _features(tokens, special and self.add_eos and len(samples[number]) == 2, options)
+            for name, column in (features | ({"overflow_to_sample_mapping": number} if overflow else {})).items():
+                columns.setdefault(name, []).append(column)
         padding: dict[str, Any] = {
             name: options.get(name) for name in ("pad_to_multiple_of", "padding_side", "return_attention_mask")
         }
         data = dict(self.pad(columns, padding_strategy, max_length, **padding))
-        # transformers finds the assistant's tokens through the offsets of a fast tokenizer's encodings.
-        spans: Any = (
-            [SimpleNamespace(offsets=row) for row in data.pop("offset_mapping")] if options.get("sealed") else None
-        )
+        alignments: Any = [
+            Alignment(self.lexicode, samples[number], self._padded(tokens, len(ids), padding["padding_side"]))
+            for (number, tokens), ids in zip(joined, data["input_ids"], strict=True)
+        ]
         if not (batched or overflow or options.get("return_tensors")):
             data = {name: column[0] for name, column in data.items()}
-        return BatchEncoding(data, spans, options.get("return_tensors"), n_sequences=1 if spans else None)
+        return BatchEncoding(data, alignments, options.get("return_tensors"))
 
-    def _tokens(self, text: str, options: dict[str, Any]) -> Tokens:
-        language = options.get("language")
-        if options.get("sealed"):
-            controls = {chat.sealed(name, [name]): row for name, row in self._controls.items()}
-            return sequences.with_controls(self.lexicode, text, language, controls)
-        if not options.get("split_special_tokens", self.split_special_tokens):
-            return sequences.with_controls(self.lexicode, text, language, self._controls)
-        return sequences.plain(self.lexicode, text, language, options.get("return_offsets_mapping", False))
+    def _tokens(self, text: Text, sequence: int, options: dict[str, Any]) -> Tokens:
+        def encode(text: str) -> Tokens:
+            language = options.get("language")
+            if options.get("sealed"):
+                controls = {chat.sealed(name, [name]): row for name, row in self._controls.items()}
+                return sequences.with_controls(self.lexicode, text, language, controls)
+            if not options.get("split_special_tokens", self.split_special_tokens):
+                return sequences.with_controls(self.lexicode, text, language, self._controls)
+            if "<|" in text and any(name in text for name in self._controls):
+                self._warn_once(_CONTROLS_AS_TEXT)
+            return sequences.plain(self.lexicode, text, language)
 
-    def _features(self, parts: list[Tokens], special: bool, options: dict[str, Any]) -> dict[str, Any]:
-        """The columns of one sequence: BOS, a text, SEP and a second text, EOS."""
-        first, second = parts[0], parts[1] if len(parts) == 2 else parts[0][:0]
+        tokens = encode(text) if isinstance(text, str) else sequences.of_words(text, encode)
+        tokens[:, SEQUENCE] = sequence
+        return tokens
+
+    def _joined(self, parts: list[Tokens]) -> Tokens:
+        """BOS, a text, SEP and a second text, EOS."""
         bos, sep, eos = (
-            sequences.control(self._controls[name]) if special and wanted else first[:0]
+            [sequences.control(self._controls[name])] if wanted else []
             for name, wanted in (
                 (self.bos_token, self.add_bos),
                 (self.sep_token, len(parts) == 2),
                 (self.eos_token, self.add_eos),
             )
         )
-        pieces = [bos, first, sep, second, eos]
-        tokens, lengths = np.concatenate(pieces), [len(piece) for piece in pieces]
-        features: dict[str, Any] = {"input_ids": tokens[:, ROW].tolist(), "modifier_ids": tokens[:, MODIFIERS].tolist()}
-        if options.get("return_token_type_ids"):
-            features["token_type_ids"] = np.repeat([0, 0, 0, 1, len(parts) - 1], lengths).tolist()
-        if options.get("return_special_tokens_mask"):
-            features["special_tokens_mask"] = np.repeat([1, 0, 1, 0, 1], lengths).tolist()
-        if options.get("return_offsets_mapping") or options.get("sealed"):
-            features["offset_mapping"] = list(map(tuple, tokens[:, START:].tolist()))
-        if options.get("return_length"):
-            features["length"] = len(tokens)
-        return features
+        return np.concatenate([*bos, parts[0], *sep, *parts[1:], *eos])
+
+    def _padded(self, tokens: Tokens, length: int, side: str | None) -> Tokens:
+        if length == len(tokens):
+            return tokens
+        filler = sequences.control(self._controls[self.pad_token]).repeat(length - len(tokens), axis=0)
+        return np.concatenate([filler, tokens] if (side or self.padding_side) == "left" else [tokens, filler])
+
+    def _rows_alone(self, batch: BatchEncoding) -> Any:
+        self._warn_once(_ROWS_ALONE)
+        return _with_modifiers(batch["input_ids"], batch["modifier_ids"])
+
+    def _warn_once(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            warnings.warn(message, stacklevel=2)
 
     def _pad(self, encoded_inputs: Any, *arguments: Any, padding_side: str | None = None, **kwargs: Any) -> Any:
         length = len(encoded_inputs["input_ids"])
@@ -230,7 +293,7 @@ class LexicodeTokenizer(PreTrainedTokenizer):
         return 0
 
     def _convert_id_to_token(self, index: int) -> str:
-        return f"{self.lexicode.row(index).label}#{index}"
+        return sequences.row_name(self.lexicode, index)
 
     def _convert_token_to_id(self, token: str) -> int:
         if token in self._controls:
@@ -240,16 +303,26 @@ class LexicodeTokenizer(PreTrainedTokenizer):
         return int(number) if known else self._controls["<|UNK|>"]
 
 
-def _samples(text: Any, text_pair: Any, split_into_words: bool) -> list[tuple[str, ...]]:
-    """A call's texts as a batch of single texts or pairs."""
-    if split_into_words:
-        raise InputError("tokens may span words, so words cannot be given apart; pass the text, and ask for offsets")
-    if isinstance(text, str) or not isinstance(text, Iterable):
-        text, text_pair = [text], None if text_pair is None else [text_pair]
-    if text_pair is not None and (isinstance(text_pair, str) or len(text_pair) != len(text)):
-        raise InputError("text and text_pair differ in length; give one second text for each first")
-    items = text if text_pair is None else zip(text, text_pair, strict=True)
-    samples = [tuple(item) if isinstance(item, list | tuple) else (item,) for item in items]
-    if not all(len(sample) in (1, 2) and all(isinstance(part, str) for part in sample) for sample in samples):
-        raise InputError("a batch holds something that is no text; give strings, or pairs of strings")
-    return samples
+def _features(tokens: Tokens, ends_a_pair: bool, options: dict[str, Any]) -> dict[str, Any]:
+    features: dict[str, Any] = {"input_ids": tokens[:, ROW].tolist(), "modifier_ids": tokens[:, MODIFIERS].tolist()}
+    if options.get("return_token_type_ids"):
+        types = np.maximum.accumulate(tokens[:, SEQUENCE].clip(0))
+        types[-1:] |= ends_a_pair  # EOS belongs to the second text, even to an empty one.
+        features["token_type_ids"] = types.tolist()
+    if options.get("return_special_tokens_mask"):
+        features["special_tokens_mask"] = (tokens[:, SEQUENCE] == sequences.NOTHING).astype(int).tolist()
+    if options.get("return_offsets_mapping"):
+        features["offset_mapping"] = list(map(tuple, tokens[:, [START, END]].tolist()))
+    if options.get("return_length"):
+        features["length"] = len(tokens)
+    return features
+
+
+def _with_modifiers(ids: Any, modifiers: Any) -> Any:
+    if not isinstance(ids, list):
+        return ids
+    if ids and isinstance(ids[0], list):
+        return list(map(_with_modifiers, ids, modifiers))
+    rows = Rows(ids)
+    rows.modifier_ids = modifiers
+    return rows
