@@ -1,18 +1,22 @@
 """The tokenizers that Lexicode is compared with: a BPE trained on the corpus, and stock vocabularies."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import tiktoken
 import torch
-from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, trainers
+from tokenizers import Regex, Tokenizer, models, pre_tokenizers, trainers
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, embedding, linear
+from torch.nn.functional import embedding
+from transformers.convert_slow_tokenizer import bytes_to_unicode
 
 from benchmarks.experiment.corpus import Corpus
 from benchmarks.experiment.model import Ends, Tokens
 from lexicode.errors import InputError
+from lexicode.support.files import replacing
+from lexicode.torch.row_loss import row_nats
 
 # As in o200k, marks stay with their letters, and so do joiners here: without that Sinhala would be cut mid-word.
 WORDS = (
@@ -20,7 +24,6 @@ WORDS = (
     r"| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
 )
 PRIVATE_PLANE = 0xF0000
-LOGITS_AT_ONCE = 1 << 19
 
 
 class PlainEnds(Ends):
@@ -39,10 +42,11 @@ class PlainEnds(Ends):
     def embed(self, ids: Tensor, modifiers: Tensor) -> Tensor:
         return embedding(ids, self.weight)
 
+    def rows(self) -> Tensor:
+        return self.weight
+
     def nats(self, hidden: Tensor, ids: Tensor, modifiers: Tensor) -> Tensor:
-        step = max(128, LOGITS_AT_ONCE // len(self.weight))
-        parts = zip(hidden.split(step), ids.split(step), strict=True)
-        rows = torch.cat([cross_entropy(linear(h, self.weight, self.bias), i, reduction="none") for h, i in parts])
+        rows = row_nats(hidden, self.rows(), self.bias, ids)
         return torch.stack([rows, torch.zeros_like(rows)], dim=1)
 
 
@@ -64,42 +68,64 @@ class Plain:
         return PlainEnds(self.rows, width)
 
 
-def _by_line(tokenizer: Tokenizer, text: str) -> list[list[int]]:
-    *lines, last = text.split("\n")
-    batch = [*(line + "\n" for line in lines), last]
-    return [encoding.ids for encoding in tokenizer.encode_batch_fast(batch, add_special_tokens=False)]
+class Bpe(Plain):
+    """A vocabulary that knows the bytes of each row, and the rows that one of several words was joined from."""
+
+    def __init__(self, spellings: list[bytes], parts: list[list[int]], encode: Callable[[str], list[int]]) -> None:
+        super().__init__(len(spellings), encode, lambda ids: b"".join(spellings[i] for i in ids).decode())
+        self.spellings, self.parts = spellings, parts
 
 
-def _trained(tokenizer: Tokenizer, texts: list[str], rows: int, alphabet: list[str]) -> Tokenizer:
-    trainer = trainers.BpeTrainer(vocab_size=rows, initial_alphabet=alphabet, show_progress=False)
-    tokenizer.train_from_iterator(texts, trainer)
-    return tokenizer
+def _paragraphs(text: str) -> list[str]:
+    """Text is cut only where `WORDS` cuts it too, so a token such as `.\\n\\n` can be learned and used."""
+    return re.split(r"(?<=\n)(?=\S)", text)
 
 
-def trained_bpe(corpus: Corpus, rows: int, multiword: float = 0.0) -> Plain:
+def _encoded(tokenizer: Tokenizer, texts: list[str]) -> list[list[int]]:
+    return [encoding.ids for encoding in tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
+
+
+def _trained(tokenizer: Tokenizer, texts: list[str], rows: int, alphabet: list[str], path: Path) -> Tokenizer:
+    if not path.exists():
+        trainer = trainers.BpeTrainer(vocab_size=rows, initial_alphabet=alphabet, show_progress=False)
+        tokenizer.train_from_iterator(texts, trainer)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as scratch:
+            tokenizer.save(str(scratch))
+    return Tokenizer.from_file(str(path))
+
+
+def _tokens(tokenizer: Tokenizer) -> list[str]:
+    return [tokenizer.id_to_token(row) for row in range(tokenizer.get_vocab_size())]
+
+
+def trained_bpe(corpus: Corpus, rows: int, multiword: float, folder: Path) -> Bpe:
     """Byte-level BPE of the corpus. The last `multiword` share of its merges may join words, as SuperBPE's do."""
     words = Tokenizer(models.BPE())
     words.pre_tokenizer = pre_tokenizers.Sequence(
         [pre_tokenizers.Split(Regex(WORDS), "isolated"), pre_tokenizers.ByteLevel(False, use_regex=False)]
     )
-    words.decoder = decoders.ByteLevel()
-    lines = [line + "\n" for line in corpus.pool.split("\n")]
-    _trained(words, lines, rows - round(rows * multiword), pre_tokenizers.ByteLevel.alphabet())
+    name, word_rows = f"{corpus.digest}-{rows}-{multiword}", rows - round(rows * multiword)
+    alphabet = pre_tokenizers.ByteLevel.alphabet()
+    words = _trained(words, _paragraphs(corpus.pool), word_rows, alphabet, folder / f"{name}-words.json")
+    byte_of = {letter: byte for byte, letter in bytes_to_unicode().items()}
+    spellings = [bytes(byte_of[letter] for letter in token) for token in _tokens(words)]
     if not multiword:
-        return Plain(
-            words.get_vocab_size(), lambda text: [i for ids in _by_line(words, text) for i in ids], words.decode
-        )
+        whole = [[row] for row in range(len(spellings))]
+        return Bpe(spellings, whole, lambda text: [i for ids in _encoded(words, _paragraphs(text)) for i in ids])
 
     # The trainer cannot resume, so a second BPE reads each token of the first as one private-use character.
     def letters(text: str) -> list[str]:
-        return ["".join(chr(PRIVATE_PLANE + i) for i in ids) for ids in _by_line(words, text)]
+        return ["".join(chr(PRIVATE_PLANE + i) for i in ids) for ids in _encoded(words, _paragraphs(text))]
 
-    alphabet = [chr(PRIVATE_PLANE + i) for i in range(words.get_vocab_size())]
-    phrases = _trained(Tokenizer(models.BPE()), letters(corpus.pool), rows, alphabet)
-    return Plain(
-        phrases.get_vocab_size(),
-        lambda text: [i for encoding in phrases.encode_batch_fast(letters(text)) for i in encoding.ids],
-        lambda ids: words.decode([ord(c) - PRIVATE_PLANE for i in ids for c in phrases.id_to_token(i)]),
+    alphabet = [chr(PRIVATE_PLANE + i) for i in range(len(spellings))]
+    phrases = _trained(Tokenizer(models.BPE()), letters(corpus.pool), rows, alphabet, folder / f"{name}-phrases.json")
+    # Its alphabet comes first and in order, so the first BPE's rows keep their numbers.
+    parts = [[ord(letter) - PRIVATE_PLANE for letter in token] for token in _tokens(phrases)]
+    return Bpe(
+        [b"".join(spellings[part] for part in joined) for joined in parts],
+        parts,
+        lambda text: [i for ids in _encoded(phrases, letters(text)) for i in ids],
     )
 
 
@@ -123,6 +149,6 @@ def stock(corpus: Corpus, source: str) -> Plain:
         raise InputError(f"cannot fetch the vocabulary {source}; go online, or name a tokenizer.json") from error
     return _cut(
         corpus,
-        lambda text: [i for ids in _by_line(tokenizer, text) for i in ids],
+        lambda text: [i for ids in _encoded(tokenizer, _paragraphs(text)) for i in ids],
         lambda ids: tokenizer.decode(ids, skip_special_tokens=False),
     )

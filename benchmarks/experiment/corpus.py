@@ -3,7 +3,9 @@
 import hashlib
 import random
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from lexicode.errors import InputError
 from lexicode.inputs.documents import read_texts
@@ -39,24 +41,32 @@ def sample(blocks: list[str], most_bytes: int) -> str:
     return "".join(taken)
 
 
+class Source(NamedTuple):
+    path: Path
+    language: str
+    most_bytes: int
+
+    @property
+    def name(self) -> str:
+        return self.path.name.partition(".")[0]
+
+
 @dataclass(frozen=True)
 class Corpus:
     name: str
-    language: str
-    pool: str  # Tokenizers learn from all of it, and models from as long a prefix as their budget allows.
+    languages: list[str]  # The first is that of the held-out text.
+    pool: str  # Tokenizers learn from all of it, and models from as much of it as their budget allows.
     development: str
     test: str
     outside: str  # Text of another domain, or nothing.
 
     @classmethod
-    def read(
-        cls, train: Path, held_out: Path, outside: Path | None, language: str, pool_bytes: int, held_out_bytes: int
-    ) -> "Corpus":
+    def read(cls, sources: list[Source], held_out: Path, outside: Path | None, held_out_bytes: int) -> "Corpus":
         held = shuffled_blocks(held_out)
         return cls(
-            name=train.name.partition(".")[0],
-            language=language,
-            pool=sample(shuffled_blocks(train), pool_bytes),
+            name="+".join(source.name for source in sources),
+            languages=list(dict.fromkeys(source.language for source in sources)),
+            pool="".join(sample(shuffled_blocks(source.path), source.most_bytes) for source in sources),
             development=sample(held[0::2], held_out_bytes),
             test=sample(held[1::2], held_out_bytes),
             outside=sample(shuffled_blocks(outside), held_out_bytes // 2) if outside else "",
@@ -66,6 +76,6 @@ class Corpus:
     def texts(self) -> list[str]:
         return [self.pool, self.development, self.test, self.outside]
 
-    @property
+    @cached_property
     def digest(self) -> str:
         return hashlib.sha256("\0".join(self.texts).encode()).hexdigest()[:12]

@@ -61,7 +61,7 @@ class Factored:
         self,
         corpus: Corpus,
         rows: int,
-        release: Path | None,
+        release: Release,
         folder: Path,
         *,
         fitted: bool,
@@ -71,18 +71,18 @@ class Factored:
         inner: int | None,
         **fields: Any,
     ) -> None:
-        self._release = Release(release) if release else Release.bundled()
-        self._language, self._modifiers, self._spelling, self._inner = corpus.language, modifiers, spelling, inner
-        profile = {"languages": [corpus.language], "size": rows, **fields}
-        self.tokenizer = lexicode.load(release=release, **profile)
+        self._release, self._modifiers, self._spelling, self._inner = release, modifiers, spelling, inner
+        self._language = corpus.languages[0] if len(corpus.languages) == 1 else None
+        profile = {"release": release.path, "languages": corpus.languages, "size": rows, **fields}
+        self.tokenizer = lexicode.load(**profile)
         if fitted:
             extension = folder / f"{sealed.digest([corpus.digest, self.tokenizer.digest, phrases])[:16]}.fit"
             if not extension.exists():
                 folder.mkdir(parents=True, exist_ok=True)
-                fit([corpus.pool], self.tokenizer, phrases=phrases, language=corpus.language).write(extension)
-            self.tokenizer = lexicode.load(release=release, extension=extension, **profile)
+                fit([corpus.pool], self.tokenizer, phrases=phrases, language=self._language).write(extension)
+            self.tokenizer = lexicode.load(extension=extension, **profile)
         self.rows = self.tokenizer.vocab_size
-        self.provenance = {"release_digest": self._release.digest, "table_digest": self.tokenizer.digest}
+        self.provenance = {"table_digest": self.tokenizer.digest}
 
     def encode(self, text: str) -> Tokens:
         encoding = self.tokenizer.encode(text, self._language)

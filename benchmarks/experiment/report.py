@@ -9,8 +9,8 @@ from statistics import mean, stdev
 import click
 import numpy as np
 
-from benchmarks.experiment.pictures import draw_curves, draw_sizes
-from benchmarks.experiment.results import BASELINE, Record, Runs, read_results
+from benchmarks.experiment.pictures import draw_curves
+from benchmarks.experiment.results import OURS, Record, Runs, read_results
 
 
 def markdown(headings: list[str], lines: Iterable[list[str]]) -> str:
@@ -18,35 +18,42 @@ def markdown(headings: list[str], lines: Iterable[list[str]]) -> str:
 
 
 def cell(runs: list[Record], baseline: list[Record], field: str = "bits_per_byte") -> str:
-    """The mean over seeds, its standard deviation, and its difference from the baseline's mean."""
-    values, others = ([run[field] for run in group if field in run] for group in (runs, baseline))
-    if not values:
+    """The mean over seeds, its standard deviation, and its difference from the baseline's mean on the same seeds."""
+    if not (values := [run[field] for run in runs if field in run]):
         return "–"
     text = f"{mean(values):.3f}" + (f" ± {stdev(values):.3f}" if len(values) > 1 else "")
-    return f"{text} ({mean(values) / mean(others) - 1:+.1%})".replace("-", "−") if others and runs != baseline else text
+    seeds = {run["seed"] for run in runs}
+    others = [run[field] for run in baseline if run["seed"] in seeds and run["arm"] != runs[0]["arm"] and field in run]
+    return f"{text} ({mean(values) / mean(others) - 1:+.1%})".replace("-", "−") if others else text
 
 
 def tables(runs: Runs) -> dict[str, str]:
     """Markdown tables by name."""
-    losses, robustness, sizes = [], [], []
-    for corpus, model, arm in runs.settings():
-        text, compute = (runs.of(corpus, model, arm, budget) for budget in ("text", "compute"))
-        baseline_text, baseline = (runs.of(corpus, model, BASELINE, budget) for budget in ("text", "compute"))
-        one = (compute or text)[0]
-        start = [corpus, f"`{arm}`"]
-        if len(runs.sizes(corpus, arm)) > 1:
-            sizes.append([*start, model, f"{one['parameters']:,}", cell(text, baseline_text), cell(compute, baseline)])
-        if model == runs.main_size:
-            shape = [f"{one['rows']:,}", f"{one['parameters']:,}", f"{one['bytes_per_token']:.2f}"]
-            losses.append([*start, *shape, cell(text, baseline_text), cell(compute, baseline)])
-            if compute:
-                measured = [cell(compute, baseline, field) for field in ("outside", "int8", "int4")]
-                share = mean(run["modifier_bits_per_byte"] / run["bits_per_byte"] for run in compute)
-                robustness.append([*start, *measured, f"{share:.0%}" if share else "–"])
-    budgets = ["equal text", "equal compute"]
+    headline, losses, robustness = [], [], []
+    for setting in runs.settings():
+        text, costed, baseline = runs.of(setting, "text"), runs.of(setting, runs.cost), runs.baseline_of(setting)
+        if not (seeds := costed or text):
+            continue
+        start = [setting.corpus, f"`{setting.arm}` {setting.release}".strip()]
+        if setting.model != runs.main_size:
+            start[1] += f", {setting.model}"
+        cells = [cell(costed, baseline), cell(text, baseline)]
+        if setting.arm == OURS and costed and baseline:
+            read = mean(run["trained_bytes"] for run in costed) / baseline[0]["trained_bytes"]
+            headline.append([setting.corpus, setting.release, cell(baseline, []), *cells, f"{read:.2f}"])
+        losses.append([*start, f"{seeds[0]['parameters']:,}", f"{seeds[0]['bytes_per_token']:.2f}", *cells])
+        if "int8" in seeds[0]:
+            measured = [cell(seeds, baseline, field) for field in ("outside", "int8", "int4")]
+            share = mean(run["modifier_bits_per_byte"] / run["bits_per_byte"] for run in seeds)
+            robustness.append([*start, *measured, f"{share:.0%}" if share else "–"])
+    budgets = [f"equal {runs.cost}", "equal text"]
+    ours = [f"Lexicode, {budget}" for budget in budgets]
     return {
-        "losses": markdown(["corpus", "arm", "rows", "parameters", "bytes a token", *budgets], losses),
-        "sizes": markdown(["corpus", "arm", "model", "parameters", *budgets], sorted(sizes, key=lambda line: line[:2])),
+        f"headline_{runs.cost}": markdown(
+            ["corpus", "release", f"`{runs.baseline}`", *ours, f"text read in equal {runs.cost}"], headline
+        ),
+        f"arms_{runs.cost}": markdown(["corpus", "arm", "parameters", "bytes a token", *budgets], losses),
+        **({"tuning": tuning(runs)} if runs.trials else {}),
         "robustness": markdown(
             ["corpus", "arm", "other domain", "int8", "int4", "modifiers' share of loss"], robustness
         ),
@@ -54,13 +61,34 @@ def tables(runs: Runs) -> dict[str, str]:
     }
 
 
+def tuning(runs: Runs) -> str:
+    """Each arm's trials on development text, and the best of them."""
+    trials = defaultdict(list)
+    for trial in runs.trials:
+        trials[trial["corpus"], trial["arm"]].append(trial)
+    lines = []
+    for (corpus, arm), tried in trials.items():
+        best, *_, worst = sorted(tried * 2, key=lambda trial: trial["bits_per_byte"])
+        recipe = [str(best[field]) for field in ("learning_rate", "body_share", "batch")]
+        lines.append(
+            [
+                corpus,
+                f"`{arm}`",
+                str(len(tried)),
+                f"{best['bits_per_byte']:.3f} to {worst['bits_per_byte']:.3f}",
+                *recipe,
+            ]
+        )
+    return markdown(["corpus", "arm", "trials", "bits per byte", "best rate", "body's share", "batch"], lines)
+
+
 def renyi(runs: Runs) -> str:
     """Rank correlations between efficiency and quality, on each corpus with enough arms to rank."""
     arms = defaultdict(list)
-    for corpus, model, arm in runs.settings():
-        if model == runs.main_size and (seeds := runs.of(corpus, model, arm, "compute")):
+    for setting in runs.settings():
+        if setting.model == runs.main_size and (seeds := runs.of(setting, runs.cost)):
             loss = mean(run["bits_per_byte"] for run in seeds)
-            arms[corpus].append([-loss, seeds[0]["renyi_rows"], seeds[0]["renyi_tokens"]])
+            arms[setting.corpus].append([-loss, seeds[0]["renyi_rows"], seeds[0]["renyi_tokens"]])
     lines = []
     for corpus, measured in arms.items():
         if len(measured) > 2:
@@ -72,7 +100,11 @@ def renyi(runs: Runs) -> str:
 
 def filled(page: str, named: dict[str, str]) -> str:
     """The page with the table under each `<!-- NAME -->` line replaced."""
-    return re.sub(r"(?m)^(<!-- (\w+) -->\n\n)(?:\|.*\n)*", lambda found: found[1] + named[found[2]], page)
+    return re.sub(
+        r"(?m)^(<!-- (\w+) -->\n\n)(?:\|.*\n)*",
+        lambda found: found[1] + named[found[2]] if found[2] in named else found[0],
+        page,
+    )
 
 
 @click.command()
@@ -91,7 +123,6 @@ def main(results: Path, pictures: Path | None, page: Path | None) -> None:
     if pictures:
         pictures.mkdir(parents=True, exist_ok=True)
         draw_curves(runs, pictures / "experiment-curves.png")
-        draw_sizes(runs, pictures / "experiment-sizes.png")
 
 
 if __name__ == "__main__":

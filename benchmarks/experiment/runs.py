@@ -1,116 +1,125 @@
-"""One run, from a vocabulary to a line of the results file."""
+"""A round of runs, from vocabularies to lines of the results file."""
 
-import time
 from dataclasses import asdict, dataclass
-from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 
 from benchmarks.experiment import measures
 from benchmarks.experiment.arms import Arm, Workshop
-from benchmarks.experiment.model import SIZES, Model, Tokens, Vocabulary, count
+from benchmarks.experiment.model import SIZES, Model, count
 from benchmarks.experiment.results import Record, append_result, read_results
-from benchmarks.experiment.training import Recipe, train
+from benchmarks.experiment.training import Training, take_turns
+
+BUDGETS = ("text", "time", "compute")
 
 
-@dataclass
-class Contender:
-    """An arm with its tokens, which are made when first needed: a resumed experiment may need none."""
-
+class Run(NamedTuple):
     arm: Arm
-    workshop: Workshop
-
-    @cached_property
-    def vocabulary(self) -> Vocabulary:
-        return self.arm.vocabulary(self.workshop)
-
-    @cached_property
-    def tokens(self) -> dict[str, Tokens]:
-        """Each text of the corpus. An arm that loses any of it would have an easier task, and is refused."""
-        encoded = {text: self.vocabulary.encode(text) for text in self.workshop.corpus.texts if text}
-        if any(self.vocabulary.decode(tokens) != text for text, tokens in encoded.items()):
-            raise ValueError(f"the arm {self.arm.name} does not decode back to its text")
-        return encoded
-
-    @property
-    def pool(self) -> Tokens:
-        return self.tokens[self.workshop.corpus.pool]
-
-    def model(self, size: str) -> Model:
-        return Model(self.vocabulary, SIZES[size], self.workshop.rows)
+    budget: str
 
 
 @dataclass(frozen=True)
-class Experiment:
-    baseline: Contender
-    recipe: Recipe
+class Round:
+    """The runs of one size and seed. `baseline` reads `text_bytes`, and so sets the budgets of time and compute."""
+
+    workshop: Workshop
+    baseline: Arm
+    size: str
+    seed: int
     text_bytes: int
     tuning: bool
     results: Path
 
-    def run(self, contender: Contender, size: str, budget: str, seed: int) -> Record:
-        """The run's record: the one in the results file if it is there, else a new one, which is appended."""
-        workshop = contender.workshop
-        setting = {
+    def play(self, runs: list[Run]) -> list[Record]:
+        """The record of each run. Those that the results file lacks are made, and appended."""
+        missing = [run for run in runs if not self._known(run)]
+        # The baseline's three budgets are one run. It is made again whenever another arm needs its pace.
+        pacer = Run(self.baseline, "text")
+        others = [(run, self._training(run)) for run in missing if run.arm != self.baseline]
+        if any(run.budget == "time" or run.arm == self.baseline for run in missing):
+            pace = self._training(pacer)
+            take_turns(pace, [training for _, training in others])
+            outcome = self._outcome(pacer, pace)
+            for run in missing:
+                if run.arm == self.baseline:
+                    append_result(self.results, self._setting(run) | outcome)
+        for run, training in others:
+            if run.budget == "time":
+                paced = {"baseline_cpu_seconds": round(pace.seconds, 2)}
+            else:
+                training.catch_up(1, 0)
+                paced = {}
+            append_result(self.results, self._setting(run) | paced | self._outcome(run, training))
+        return [self._known(run)[0] for run in runs]
+
+    def _setting(self, run: Run) -> Record:
+        workshop, baseline = self.workshop, self.baseline
+        return {
             "corpus": workshop.corpus.name,
-            "arm": contender.arm.name,
-            "model": size,
-            "seed": seed,
+            "arm": run.arm.name,
+            "budget": run.budget,
+            "model": self.size,
+            "seed": self.seed,
             "split": "development" if self.tuning else "test",
-            "options": contender.arm.options,
+            "options": run.arm.options,
+            **asdict(run.arm.recipe),
+            "baseline": None if run.budget == "text" else [baseline.name, baseline.options, baseline.recipe.batch],
             "text_digest": workshop.corpus.digest,
             "size": workshop.rows,
             "budget_bytes": self.text_bytes,
-            **asdict(self.recipe),
+            **(workshop.provenance if run.arm.is_lexicode else {}),
         }
-        known = {record["budget"]: record for record in read_results(self.results) if setting.items() <= record.items()}
-        if budget in known:
-            return known[budget]
-        # The compute budget is what the baseline spends on the text budget, so its two runs are one.
-        same = known and contender.arm == self.baseline.arm
-        outcome = next(iter(known.values())) if same else self._outcome(contender, size, budget, seed)
-        record = setting | outcome | {"budget": budget}
-        append_result(self.results, record)
-        return record
 
-    def _steps(self, contender: Contender, size: str, budget: str) -> int:
-        window = self.recipe.window(contender.pool)
-        steps = self.text_bytes / (self.recipe.batch * window * contender.pool.bytes_per_token)
-        if budget == "compute":
-            allowed = self.baseline.model(size).flops(self.recipe.window(self.baseline.pool))
-            steps = self._steps(self.baseline, size, "text") * allowed / contender.model(size).flops(window)
-        return max(1, round(steps))
+    def _known(self, run: Run) -> list[Record]:
+        setting = self._setting(run)
+        return [record for record in read_results(self.results) if setting.items() <= record.items()]
 
-    def _outcome(self, contender: Contender, size: str, budget: str, seed: int) -> Record:
-        recipe, corpus, pool = self.recipe, contender.workshop.corpus, contender.pool
-        steps, window = self._steps(contender, size, budget), recipe.window(pool)
-        torch.manual_seed(seed)
-        model = contender.model(size).to(recipe.device)
-        started = time.process_time()
-        curve = train(model, pool, steps, recipe, seed)
-        seconds = time.process_time() - started
+    def _model(self, arm: Arm) -> Model:
+        return Model(self.workshop.encoded(arm).vocabulary, SIZES[self.size], self.workshop.rows)
+
+    def _training(self, run: Run) -> Training:
+        steps = None if run.budget == "time" else self._steps(run)
+        torch.manual_seed(self.seed)
+        return Training(self._model(run.arm), self.workshop.encoded(run.arm).pool, run.arm.recipe, self.seed, steps)
+
+    def _steps(self, run: Run) -> int:
+        if run.budget == "text":
+            return max(1, round(self.text_bytes / self._bytes_a_step(run.arm)))
+        allowed = self._steps(Run(self.baseline, "text")) * self._flops_a_step(self.baseline)
+        return max(1, round(allowed / self._flops_a_step(run.arm)))
+
+    def _bytes_a_step(self, arm: Arm) -> float:
+        pool = self.workshop.encoded(arm).pool
+        return arm.recipe.batch * arm.recipe.window(pool) * pool.bytes_per_token
+
+    def _flops_a_step(self, arm: Arm) -> int:
+        return arm.recipe.batch * self._model(arm).flops(arm.recipe.window(self.workshop.encoded(arm).pool))
+
+    def _outcome(self, run: Run, training: Training) -> Record:
+        recipe, corpus, encoded = run.arm.recipe, self.workshop.corpus, self.workshop.encoded(run.arm)
+        model, pool, steps = training.model, encoded.pool, len(training.losses)
 
         def loss(model: Model, text: str) -> tuple[float, float]:
-            return measures.bits_per_byte(model, contender.tokens[text], window, recipe.device)
+            return measures.bits_per_byte(model, encoded.texts[text], recipe.window(pool), recipe.device)
 
         total, modifiers = loss(model, corpus.development if self.tuning else corpus.test)
         outcome = {
             "parameters": count(model),
             "bits_per_byte": total,
             "modifier_bits_per_byte": modifiers,
-            "rows": contender.vocabulary.rows,
+            "rows": encoded.vocabulary.rows,
             "bytes_per_token": round(pool.bytes_per_token, 4),
             "steps": steps,
-            "trained_bytes": round(steps * recipe.batch * window * pool.bytes_per_token),
-            "flops": steps * recipe.batch * model.flops(window),
-            "cpu_seconds": round(seconds, 1),
+            "trained_bytes": round(steps * self._bytes_a_step(run.arm)),
+            "flops": steps * recipe.batch * model.flops(recipe.window(pool)),
+            "cpu_seconds": round(training.seconds, 2),
             "renyi_rows": measures.renyi_efficiency(pool.ids),
             "renyi_tokens": measures.renyi_efficiency(measures.whole_tokens(pool)),
         }
-        if not self.tuning:
+        if corpus.outside and not self.tuning:
             outcome |= {f"int{bits}": loss(measures.quantized(model, bits), corpus.test)[0] for bits in (8, 4)}
-            outcome["development"] = loss(model, corpus.development)[0]
-            if corpus.outside:
-                outcome["outside"] = loss(model, corpus.outside)[0]
-        return {**outcome, **model.ends.checks(), **contender.vocabulary.provenance, "curve": curve}
+            outcome["outside"] = loss(model, corpus.outside)[0]
+        checks = {} if self.tuning else model.ends.checks()
+        return {**outcome, **checks, **encoded.vocabulary.provenance, "curve": training.curve()}

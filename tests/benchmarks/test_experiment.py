@@ -9,9 +9,12 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 from benchmarks.experiment import measures, report
 from benchmarks.experiment.__main__ import main
 from benchmarks.experiment.arms import ARMS
-from benchmarks.experiment.baselines import Plain
+from benchmarks.experiment.baselines import Plain, trained_bpe
+from benchmarks.experiment.corpus import Corpus
+from benchmarks.experiment.factored import FactoredEnds
 from benchmarks.experiment.model import SIZES, Model
 from benchmarks.experiment.results import Runs, read_results
+from benchmarks.experiment.spelled import Spelled
 
 REPO = Path(__file__).parents[2]
 BYTES = Plain(256, lambda text: list(text.encode()), lambda ids: bytes(ids).decode())
@@ -32,7 +35,13 @@ def test_every_arm_learns_with_equal_parameters_and_compute_and_is_reported(expe
     stock = Tokenizer(models.BPE({letter: number for number, letter in enumerate(alphabet)}, []))
     stock.pre_tokenizer, stock.decoder = pre_tokenizers.ByteLevel(False), decoders.ByteLevel()
     stock.save("tokenizer.json")
-    arms = ["bpe", "smollm2:source=tokenizer.json", *(arm for arm in ARMS if arm.startswith("lexicode"))]
+    arms = [
+        "bpe-spelling",
+        "bpe",
+        "bpe-spelling-multiword",
+        "smollm2:source=tokenizer.json",
+        *(arm for arm in ARMS if arm.startswith("lexicode")),
+    ]
     arguments = "--outside stories.txt --budget compute " + " ".join(f"--arm {arm}" for arm in arms)
     assert experiment(arguments).exit_code == 0
     baseline, *others = runs = read_results(Path("results.jsonl"))
@@ -43,18 +52,45 @@ def test_every_arm_learns_with_equal_parameters_and_compute_and_is_reported(expe
         assert run["curve"][-1] < run["curve"][0]
         assert run["int8"] == pytest.approx(run["bits_per_byte"], rel=0.01)
         assert (run["modifier_bits_per_byte"] > 0) == run["arm"].startswith("lexicode")
-    assert runs[2]["total_probability"] == pytest.approx(1, abs=1e-4)
+    assert runs[4]["total_probability"] == pytest.approx(1, abs=1e-4)
 
     experiment(arguments)
     assert read_results(Path("results.jsonl")) == runs
     shown = CliRunner().invoke(report.main, "results.jsonl --pictures pictures", catch_exceptions=False).stdout
     assert f"{baseline['bits_per_byte']:.3f}" in shown
-    assert len(list(Path("pictures").glob("*.png"))) == 2
+    assert len(list(Path("pictures").glob("*.png"))) == 1
 
 
 def test_at_equal_text_arms_read_as_many_bytes(experiment):
     experiment("--tuning --budget text --arm bpe:multiword=0.1 --arm lexicode-attach:fitted=false")
-    assert [run["trained_bytes"] for run in read_results(Path("results.jsonl"))] == pytest.approx([8000] * 2, rel=0.07)
+    assert [run["trained_bytes"] for run in read_results(Path("results.jsonl"))] == pytest.approx([8000] * 3, rel=0.07)
+
+
+def test_at_equal_time_an_arm_takes_as_many_steps_as_fit_in_the_baselines(experiment, monkeypatch):
+    clock, forward = [0.0], Model.forward
+
+    def costly(model, *tokens):
+        clock[0] += 0.5 if isinstance(model.ends, FactoredEnds) else 1
+        return forward(model, *tokens)
+
+    monkeypatch.setattr(Model, "forward", costly)
+    monkeypatch.setattr("time.process_time", lambda: clock[0])
+    experiment("--budget time --arm lexicode-spelling:batch=4 --beside stories.txt de 1000")
+    baseline, ours = read_results(Path("results.jsonl"))
+    assert (ours["budget"], ours["batch"], ours["encoder"], ours["steps"]) == ("time", 4, 1, 2 * baseline["steps"])
+    assert ours["cpu_seconds"] == ours["baseline_cpu_seconds"] == baseline["cpu_seconds"]
+
+
+def test_the_baseline_learns_tokens_across_lines_and_shares_between_spellings(tmp_path, tiny_release):
+    text = "The dog saw the cat.\n\n" * 50
+    bpe = trained_bpe(Corpus("text", ["en"], text, "", "", ""), 300, 0.0, tmp_path)
+    assert bpe.spellings[bpe.encode("cat.\n\nThe").ids[-2]] == b".\n\n"
+    ends = Spelled(bpe, tiny_release, ["en"], related=True).ends(64)
+    used = []
+    for spelling in (b"The", b" the", b" dog"):
+        vector = ends.embed(torch.tensor([bpe.spellings.index(spelling)]), None)
+        used.append(torch.autograd.grad(vector.sum(), ends.weight)[0].any(1))
+    assert (used[0] & used[1]).sum() >= 7 > (used[1] & used[2]).sum() >= 1
 
 
 @pytest.mark.parametrize("arguments", ["--arm nothing", "--arm bpe:nothing=1", "--language xx --arm lexicode-fixed"])
@@ -81,7 +117,8 @@ def test_renyi_efficiency_follows_its_definition():
     assert measures.renyi_efficiency(torch.tensor([7, 7, 7, 9])) == pytest.approx(expected, abs=1e-4)
 
 
-def test_the_pages_tables_are_those_of_the_published_runs():
+@pytest.mark.parametrize(("name", "shown"), [("experiment-operations", ["arms_compute"])])
+def test_the_pages_tables_are_those_of_the_published_runs(name, shown):
     page = (REPO / "docs/figures/experiment.md").read_text("utf-8")
-    tables = report.tables(Runs(read_results(REPO / "benchmarks/results/experiment.jsonl")))
-    assert all(table in page for table in tables.values())
+    tables = report.tables(Runs(read_results(REPO / f"benchmarks/results/{name}.jsonl")))
+    assert all(tables[table] in page for table in shown)
