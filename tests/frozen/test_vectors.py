@@ -31,7 +31,7 @@ def stored(request, tmp_path):
     return request.param, tmp_path / "table.lxc"
 
 
-@pytest.mark.parametrize("backend", ["native", "portable", "python"])
+@pytest.mark.parametrize("backend", ["native", "avx2", "portable", "python"])
 def test_a_stored_table_gives_its_tokens(stored, backend):
     packed, path = stored
     tok = lexicode.Tokenizer(path, backend)

@@ -52,6 +52,8 @@ class Exchange:
         for token in self._tokenizer.describe(ids, modifiers):
             named = {name: value for name, value in token.modifiers.items() if value != self._unset.get(name)}
             unit, kind, label, language = token.unit_id, token.kind, token.label, named.pop("language", None)
+            if kind == "fragment":  # it travels as its row's unit, and the modifier `role` tells it apart
+                _, kind, label, *_ = self._tokenizer.row(token.row)
             if token.row == SWITCH_ROW:
                 label = "SWITCH"
             elif kind == "concept":

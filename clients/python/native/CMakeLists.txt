@@ -7,18 +7,21 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 find_package(Threads REQUIRED)
 
-add_library(core STATIC index.cpp index_characters.cpp index_pieces.cpp index_words.cpp recall.cpp scan.cpp)
+add_library(core STATIC encoder.cpp index.cpp index_characters.cpp index_pieces.cpp index_words.cpp passes.cpp scan.cpp)
 target_compile_definitions(core PRIVATE LEXICODE_TARGET=portable)
 target_compile_options(core PUBLIC -Wall)
 target_link_libraries(core PUBLIC Threads::Threads)
 
-# Only the passes over all the text are built for AVX2, and they are chosen at run time.
+# Only the passes over all the text are built for wider vectors, and they are chosen at run time.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")
-  add_library(avx2 OBJECT recall_avx2.cpp scan.cpp)
-  target_compile_definitions(avx2 PRIVATE LEXICODE_TARGET=avx2 LEXICODE_AVX2)
-  target_compile_options(avx2 PRIVATE -mavx2 -mbmi -mbmi2 -mpopcnt)
-  target_sources(core PRIVATE $<TARGET_OBJECTS:avx2>)
-  target_compile_definitions(core PUBLIC LEXICODE_AVX2)
+  foreach(target avx2 avx512)
+    add_library(${target} OBJECT passes_${target}.cpp scan.cpp)
+    target_compile_definitions(${target} PRIVATE LEXICODE_TARGET=${target})
+    target_compile_options(${target} PRIVATE -mavx2 -mbmi -mbmi2 -mpopcnt)
+    target_sources(core PRIVATE $<TARGET_OBJECTS:${target}>)
+  endforeach()
+  target_compile_options(avx512 PRIVATE -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi2)
+  target_compile_definitions(core PRIVATE LEXICODE_X86)
 endif()
 
 if(LEXICODE_FUZZ)

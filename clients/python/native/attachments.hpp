@@ -44,6 +44,7 @@ private:
     void look_up(const Table& table, const u32* rows, const u64* modifiers, size_t count) {
         const auto attachables = table.attachables;
         const auto row_flags = table.row_flags;
+        const u32 marked_bit = table.marked_bit;  // a marked token, like a control, has no room for neighbours
         u16 *joined = column(JOINED), *spaced = column(SPACED), *after = column(AFTER);
         u16 *flags = column(FLAGS), *shapes = column(SHAPES);
         for (u16* values : {joined, spaced, after, flags, shapes})
@@ -57,7 +58,7 @@ private:
             const u16 own = u16(-(((slot.row ^ row) | (slot.cell ^ cell)) == 0));
             joined[i] = slot.before[0] & own, spaced[i] = slot.before[1] & own;
             after[i] = slot.after[packed & SPACE] & own;
-            flags[i] = its_flags, shapes[i] = packed & SHAPE;
+            flags[i] = its_flags | (packed & marked_bit ? CONTROL : 0), shapes[i] = packed & SHAPE;
         }
     }
 
@@ -92,8 +93,8 @@ private:
             put(SHAPES + 1, once), put(SHAPES + 2, join(get(SHAPES, -2), once, false, two));
             put(NEARER, nearer), put(FARTHER, farther), put(FOLLOWER, after(1) & Lanes(flags == 0));
             const Lanes leads = Lanes((get(JOINED, 0) | get(SPACED, 0)) != 0), trails = Lanes(after(0) != 0);
-            put(EVENT, flags | (leads & u16{LEADS}) | (trails & u16{TRAILS}) | (one & u16{FITS_ONE}) |
-                           (two & u16{FITS_TWO}));
+            put(EVENT,
+                flags | (leads & u16{LEADS}) | (trails & u16{TRAILS}) | (one & u16{FITS_ONE}) | (two & u16{FITS_TWO}));
         }
     }
 

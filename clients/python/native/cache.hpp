@@ -1,56 +1,78 @@
-// What recent chunks came to, so that the table's large sections are visited once for each word of a text.
+// What recent chunks and phrases came to, so that the table's large sections are visited once for each word of a text.
 #pragma once
 
 #include "chunks.hpp"
 
 namespace lexicode {
 
-// A language as a gate. No language's has all the bits of another's, so one mask finds any word that does not fit a
-// line.
-constexpr u32 gate_of(u32 language) { return language == NEUTRAL ? 0 : language | (255 - language) << 8; }
-constexpr u32 CLOSED = 0xFFFF;
+// No language's bits include all of another's, so one mask finds any word that does not fit a line.
+constexpr u32 bits_of(u32 language) { return language == NEUTRAL ? 0 : language | (255 - language) << 8; }
+constexpr u32 NO_LANGUAGE_FITS = 0xFFFF;
 
-// A chunk or a phrase in its first reading, which is the token unless the line's language says otherwise.
+enum ItemFlag : u8 {
+    INSIDE = 1,      // a phrase, past its first chunk
+    UNSETTLED = 2,   // the item is not simply its token, whatever the language
+    IN_PIECES = 4,   // `row` is the place of the first piece, and `modifiers` their number
+    SINGLE = 8,      // a chunk with one reading, which is its token
+    DOT_FIRST = 16,  // a run of marks whose first dot may end a phrase; `word` is that dot's
+    HAS_MARKS = 32,  // a word once it loses its optional marks
+    ENDS = 128,      // a line
+};
+
+// A chunk or a phrase, as it is read in the language that the text is expected to be in, if any.
 struct Item {
-    u32 row, modifiers;  // or IN_PIECES with the place of the first piece, and their number
-    u32 word;            // its link, doubled, plus its space
-    u16 gate;
-    std::int8_t keep;  // 0 at the end of a line, else all ones
-    u8 span;           // in chunks; 0 inside a phrase
+    u32 row, modifiers;
+    u32 word;  // its link, doubled, plus its space
+    u16 language_bits;
+    std::int8_t lead;  // how much more it gains for the expected language than for any other
+    u8 flags;
 
     u32 link() const { return word >> 1; }
     u32 space() const { return word & SPACE; }
+    u32 language() const { return language_bits & 255; }
+    void unsettle() { language_bits = NO_LANGUAGE_FITS, flags |= UNSETTLED; }
 };
-constexpr u32 IN_PIECES = 1u << 31;
 
-// A word of an unspaced script has a language and, if it is a homograph, a link. Other pieces have neither.
+// A word of an unspaced script has the node of the trie that lists its readings. Other pieces have 0.
 struct Piece {
-    u32 row, modifiers, link : 23, claims : 1, language : 8;
+    u32 row, modifiers, node : 24, language : 8;
 };
+
+// A key is the chunk as written, with its space and capitals; then the expected language, and the chunk's group.
+constexpr u32 MAX_CACHED_KEY = 14;
 
 class Cache {
 public:
-    // One line of the processor's cache. A key is the chunk as written, with its space and capitals.
+    // One line of the processor's cache.
     struct Line {
         Key keys[2];
         Item items[2];
     };
-    static constexpr u32 BITS = 15;
+    // Whether two neighbours are a phrase or the start of one.
+    struct Pair {
+        u64 words;
+        u32 shape;  // where its capitals are, and the expected language
+        u8 weight;
+        bool is_phrase, goes_on;
+        Item item;
+    };
+    static constexpr u32 BITS = 15, PAIR_BITS = 16;
+    static constexpr u64 MULTIPLIER = 0x9E3779B97F4A7C15;
 
     Cache() {
-        void* memory = mmap(nullptr, 2 * BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (memory == MAP_FAILED) throw std::bad_alloc();
-        mapped_ = memory;
-        lines = reinterpret_cast<Line*>((reinterpret_cast<std::uintptr_t>(memory) + BYTES - 1) / BYTES * BYTES);
+        mapped_ = mmap(nullptr, BYTES + LARGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (mapped_ == MAP_FAILED) throw std::bad_alloc();
+        lines = reinterpret_cast<Line*>((reinterpret_cast<std::uintptr_t>(mapped_) + LARGE_PAGE - 1) & -LARGE_PAGE);
+        pairs_ = reinterpret_cast<Pair*>(lines + (1 << BITS));
 #ifdef MADV_HUGEPAGE
         madvise(lines, BYTES, MADV_HUGEPAGE);
 #endif
     }
     Cache(const Cache&) = delete;
-    ~Cache() { munmap(mapped_, 2 * BYTES); }
+    ~Cache() { munmap(mapped_, BYTES + LARGE_PAGE); }
 
     [[gnu::always_inline]] static size_t place(const Key& key) {
-        return (key.low + (key.high << 28 | key.high >> 36)) * 0x9E3779B97F4A7C15 >> (64 - BITS);
+        return (key.low + (key.high << 28 | key.high >> 36)) * MULTIPLIER >> (64 - BITS);
     }
 
     // A newcomer takes the first place in its line, and moves the one that was there to the second.
@@ -64,10 +86,14 @@ public:
         return line.keys[0] == key ? line.items : line.keys[1] == key ? line.items + 1 : nullptr;
     }
 
+    Pair& pair(u64 words, u32 shape) const {
+        return pairs_[(words + (u64{shape} << 24)) * MULTIPLIER >> (64 - PAIR_BITS)];
+    }
+
     // Between blocks: starts afresh once the pieces have outgrown their share of memory.
     void trim() {
         if (piece_count < MAX_PIECES) return;
-        std::memset(lines, 0, BYTES);
+        std::memset(lines, 0, sizeof(Line) << BITS);
         piece_count = 0;
         if (pieces.capacity() > 4 * MAX_PIECES) pieces = {};
     }
@@ -77,8 +103,10 @@ public:
     u32 piece_count = 0;
 
 private:
-    static constexpr size_t BYTES = sizeof(Line) << BITS, MAX_PIECES = 100'000;
+    static constexpr size_t BYTES = (sizeof(Line) << BITS) + (sizeof(Pair) << PAIR_BITS);
+    static constexpr size_t LARGE_PAGE = 2 << 20, MAX_PIECES = 100'000;
     void* mapped_;
+    Pair* pairs_;
 };
 
 }  // namespace lexicode

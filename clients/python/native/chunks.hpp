@@ -8,45 +8,26 @@
 
 namespace lexicode {
 
-constexpr u8 IS_SPACE = 1, LINE_END = 8;
+constexpr u8 IS_SPACE = 1, OPTIONAL = 2, LINE_END = 8;
+
+// Chunks are read, and lists and tokens written, a vector at a time, so each array needs this much room past its end.
+constexpr u32 SPARE = 16;
 
 // What one scan writes. The byte arrays have a character's entry at its index, and padding on both sides.
 struct Scan {
     u8* codes;    // the folded character, as one byte that is unique within its group
     u8* written;  // the same, but a capital has a code of its own or none
     u8* groups;
-    u8* kinds;     // CAPITAL, SMALL, BASE, MARK, IS_SPACE and LINE_END
-    u8* leads;     // 1 on a space that is a modifier of the chunk it opens
-    u8* capitals;  // one bit a character
-    u32* starts;   // of each chunk, with its space, and then the end of the text
+    u8* kinds;         // CAPITAL, SMALL, BASE, MARK, IS_SPACE, OPTIONAL and LINE_END
+    u8* leads;         // 1 on a space that is a modifier of the chunk it opens
+    u8* capitals;      // one bit a character
+    u8* chunk_groups;  // by chunk, and only with AVX-512
+    u32* starts;       // of each chunk, with its space, and then the end of the text
     u32 count;
     bool composable;  // some character may compose with the one before it
+    bool optional;    // some character is an optional mark
 };
-
-#define LEXICODE_SCANNERS                                        \
-    void scan(const Table&, const u8* text, u32 length, Scan&);  \
-    void scan(const Table&, const u16* text, u32 length, Scan&); \
-    void scan(const Table&, const u32* text, u32 length, Scan&);
-namespace portable {
-LEXICODE_SCANNERS
-}
-#ifdef LEXICODE_AVX2
-namespace avx2 {
-LEXICODE_SCANNERS
-}
-#else
-namespace avx2 = portable;
-#endif
-#undef LEXICODE_SCANNERS
-
-// What the AVX2 files use from the headers must be inlined always: a shared copy could come from their build.
-inline bool has_avx2() {
-#ifdef LEXICODE_AVX2
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
-#else
-    return false;
-#endif
-}
+using Scanner = void(const Table&, const Text&, Scan&);
 
 [[gnu::always_inline]] inline u64 load64(const u8* bytes) {
     u64 value;
@@ -79,29 +60,40 @@ inline constexpr struct KeyMasks {
     return {load64(codes) & mask.low, (load64(codes + 8) & mask.high) | group << 56};
 }
 
+// The same for a word that was not scanned, and is one chunk.
+inline Key key_of(const Table& table, std::span<const u32> word) {
+    u8 codes[MAX_SHORT_KEY + 1] = {};
+    for (size_t i = 0; i < std::min<size_t>(word.size(), MAX_SHORT_KEY); ++i) codes[i] = character(table, word[i]).code;
+    return short_key(codes, word.size(), character(table, word[0]).group);
+}
+
 // A chunk of up to 15 characters that all have codes is its own key. Any other is hashed and then compared.
 inline bool is_short(const Key& key) {
     auto lacks_code = [](u64 codes) { return (~codes - 0x0101010101010101) & codes & 0x8080808080808080; };
     return key.low && !(lacks_code(key.low) | lacks_code(key.high));
 }
 
-template <class Char>
-Key long_key(const Table& table, const Char* text, u32 length) {
-    u64 hashed = length;
-    for (u32 i = 0; i < length; ++i) hashed = std::rotl(hashed, 23) * 0x9E3779B97F4A7C15 + fold(table, text[i]);
+inline Key long_key(const Table& table, const Text& text) {
+    u64 hashed = text.length;
+    text.visit([&](auto* data) {
+        for (u32 c : std::span(data, std::min<size_t>(text.length, MAX_FORM)))
+            hashed = std::rotl(hashed, 23) * 0x9E3779B97F4A7C15 + fold(table, c);
+    });
     return {hashed, LONG_KEY_TAG};
 }
 
 class Chunks : public Scan {
 public:
-    template <class Char>
-    void cut(const Table& table, const Char* text, u32 length, bool vectors) {
-        size_t stride = (size_t{length} + 255) / 64 * 64;
-        codes = bytes_.reserve(6 * stride) + 64;
+    Text text;
+
+    void cut(const Table& table, const Text& whole, Scanner* scan) {
+        text = whole;
+        size_t stride = (text.length + 255) / 64 * 64;
+        codes = bytes_.reserve(7 * stride + 64) + 64;
         written = codes + stride, groups = written + stride, kinds = groups + stride, leads = kinds + stride,
-        capitals = leads + stride;
+        capitals = leads + stride, chunk_groups = capitals + stride;
         starts = starts_.reserve(stride);
-        vectors ? avx2::scan(table, text, length, *this) : portable::scan(table, text, length, *this);
+        scan(table, text, *this);
     }
 
     u32 spaced(u32 chunk) const { return leads[starts[chunk]]; }
@@ -112,10 +104,19 @@ public:
         return short_key(codes + begin(chunk), end(chunk) - begin(chunk), groups[begin(chunk)]);
     }
 
+    // Of at most 56 characters.
+    u64 capitals_in(u32 begin, u32 end) const {
+        return load64(capitals + begin / 8) >> begin % 8 & ((1ull << (end - begin)) - 1);
+    }
+
+    bool any(u32 begin, u32 end, u8 kind) const {
+        return std::any_of(kinds + begin, kinds + end, [&](u8 its) { return its & kind; });
+    }
+
     Pattern pattern(u32 begin, u32 end) const {
         if (end - begin > 56) [[unlikely]]
-            return std::none_of(kinds + begin, kinds + end, [](u8 kind) { return kind & CAPITAL; }) ? PLAIN : MIXED;
-        u64 all = (1ull << (end - begin)) - 1, bits = load64(capitals + begin / 8) >> begin % 8 & all;
+            return any(begin, end, CAPITAL) ? MIXED : PLAIN;
+        u64 all = (1ull << (end - begin)) - 1, bits = capitals_in(begin, end);
         return bits <= 1 ? Pattern(bits) : bits == all ? CAPITALS : MIXED;
     }
 

@@ -4,76 +4,100 @@
 #include <memory>
 
 #include "buffer.hpp"
-#include "text.hpp"
+#include "marks.hpp"
 
 namespace lexicode {
 
-constexpr u32 MAX_TOKEN = (3 + MAX_DECOMPOSED) * (MAX_FORM + 2);
+constexpr u32 MAX_TOKEN = (5 + MAX_DECOMPOSED) * (MAX_FORM + MAX_STEPS + 2);
 
 inline u32 case_in(u64 packed) { return u32(packed & CASE_MASK) >> CASE_SHIFT; }
-inline u32 attachment_in(u64 packed, u32 shift) { return packed >> shift & ATTACHMENT_MASK; }
 
-// The case of the unit's own text, where the token's case covers words attached before it.
-inline u32 own_case(u64 packed) {
-    u32 letter_case = case_in(packed);
-    if (!attachment_in(packed, BEFORE_SHIFT)) return letter_case;
-    return letter_case == HEAD ? FIRST : letter_case == FIRST ? LISTED : letter_case;
-}
+// The values that a token has taken from beside it.
+struct Neighbours {
+    u32 before2 = 0, before = 0, after = 0, prefix = 0, ending = 0;
 
-inline bool is_valid(const Table& table, u64 row, u64 packed) {
+    Neighbours(const Table& table, u64 packed) {
+        if (packed & table.marked_bit) return;
+        if (table.rules.endings) ending = u32(packed >> ENDING_SHIFT), packed &= (u64{1} << ENDING_SHIFT) - 1;
+        if (table.rules.prefixes) {
+            prefix = u32(packed >> PREFIX_SHIFT);
+        } else {
+            before = packed >> BEFORE_SHIFT & ATTACHMENT_MASK, before2 = packed >> BEFORE2_SHIFT & ATTACHMENT_MASK;
+            after = u32(packed >> AFTER_SHIFT);
+        }
+    }
+
+    bool are_valid(const Table& table) const {
+        return before < table.before.size() && before2 < (before ? table.before.size() : 1) &&
+               after < table.after.size() && prefix <= table.rules.prefixes && ending <= table.rules.endings;
+    }
+};
+
+// `form` is what the table has for this row and cell.
+inline bool is_valid(const Table& table, u64 row, u64 packed, const Form* form) {
     if (row >= table.vocab_size()) return false;
-    u32 cell = u32(packed) & CELL_MASK, shape = 1;
     if (table.row_flags[row] & CONTROL) {
         u64 language = row == SWITCH_ROW && table.settings.markers ? packed >> table.settings.language_shift : 0;
         return language < table.settings.languages && packed == language << table.settings.language_shift;
     }
+    u32 shape = 1;
+    if (packed & table.fragment_bit && !table.has_fragments(u32(row))) return false;
     if (row == CHAR_ROW) {
-        if (cell >> CELL_SHIFT >= CODE_POINTS) return false;
+        if ((packed & table.cell_mask) >> CELL_SHIFT >= CODE_POINTS || packed & table.marked_bit) return false;
         shape |= DECOMPOSES;
-    } else if (const Form* form = table.form(u32(row), cell); !form) {
+    } else if (!form ||
+               (packed & table.marked_bit && !are_valid_steps(packed, form->length, table.languages[form->language]))) {
         return false;
     } else if (packed & (CASE_MASK | DECOMPOSED)) {
         shape = table.shapes[form - table.forms.data];
     }
-    u32 before = attachment_in(packed, BEFORE_SHIFT), before2 = attachment_in(packed, BEFORE2_SHIFT);
-    if (packed >> BEFORE_SHIFT && (before >= table.before.size() || before2 >= (before ? table.before.size() : 1) ||
-                                   packed >> AFTER_SHIFT >= table.after.size()))
-        return false;
-    if (packed & DECOMPOSED && !(shape & DECOMPOSES)) return false;
+    const Neighbours taken(table, packed);
+    if (!taken.are_valid(table) || (packed & DECOMPOSED && !(shape & DECOMPOSES))) return false;
     u32 cases = shape & (DECOMPOSES - 1);
-    if (before) cases = (cases & 3) | 1 << FIRST | 1 << UPPER | (cases >> FIRST & 1) << HEAD;
+    if (taken.before) cases = (cases & 3) | 1 << FIRST | 1 << UPPER | (cases >> FIRST & 1) << HEAD;
     return cases >> case_in(packed) & 1;
 }
 
-// Writes a token to a buffer of MAX_TOKEN and returns its length. Safe, but meaningless, if the token is not valid.
-inline u32 spell_token(const Table& table, u32 row, u64 packed, u32* const start) {
-    if (table.row_flags[row] & CONTROL) return 0;
-    u32* out = start;
-    *out = ' ', out += packed & SPACE;
-    for (u32 shift : {BEFORE2_SHIFT, BEFORE_SHIFT}) {
-        if (!attachment_in(packed, shift)) continue;
-        const Attachment& word = table.before[attachment_in(packed, shift) - 1];
-        bool opens = out == start + (packed & SPACE);
-        u32 letter_case = case_in(packed) == UPPER || (case_in(packed) == FIRST && opens) ? case_in(packed) : LISTED;
-        out += spell(table, table.forms[word.form], letter_case, out);
-        *out = ' ', out += word.spaced & 1;
-    }
-    u32 length = 0, cell = u32(packed) & CELL_MASK;
+// Writes a token without its neighbours and space, and returns its length.
+inline u32 spell_own(const Table& table, u32 row, u64 packed, const Form* form, u32 letter_case, u32* out) {
+    u32 length = 0;
     if (row == CHAR_ROW)
-        out[length++] = cell >> CELL_SHIFT;
-    else if (const Form* form = table.form(row, cell))
-        length = spell(table, *form, own_case(packed), out);
-    if (packed & DECOMPOSED) {
-        u32 composed[MAX_FORM];
-        std::copy_n(out, length, composed);
-        for (u32 i = 0; i < length; ++i) out += decompose(table, composed[i], out);
-    } else {
-        out += length;
+        out[length++] = u32(packed & table.cell_mask) >> CELL_SHIFT;
+    else if (form)
+        length = spell(table, *form, letter_case, out);
+    if (form && packed & table.marked_bit) length = insert_marks(packed, table.languages[form->language], out, length);
+    if (!(packed & DECOMPOSED)) return length;
+    u32 composed[MAX_FORM + MAX_STEPS], written = 0;
+    for (u32 c : std::span(composed, std::copy_n(out, length, composed))) written += decompose(table, c, out + written);
+    return written;
+}
+
+// Writes a token to a buffer of MAX_TOKEN and returns its length. Safe, but meaningless, if the token is not valid.
+inline u32 spell_token(const Table& table, u32 row, u64 packed, const Form* form, u32* const start) {
+    if (table.row_flags[row] & CONTROL) return 0;
+    const Neighbours taken(table, packed);
+    u32 *out = start, letter_case = case_in(packed);
+    auto write_margin = [&](u32 number) {
+        const Row& margin = table.rows[table.rules.first_margin + number];
+        out += widen(table.text, margin.label, margin.label_length, out);
+    };
+    if (taken.prefix) write_margin(taken.prefix - 1);
+    *out = ' ', out += packed & SPACE;
+    for (u32 value : {taken.before2, taken.before}) {
+        if (!value) continue;
+        // `first` is spent on the outermost word, and `head` waits for the token's own text.
+        const Attachment& word = table.before[value - 1];
+        out += spell(table, table.forms[word.form], letter_case == UPPER || letter_case == FIRST ? letter_case : LISTED,
+                     out);
+        *out = ' ', out += word.spaced & 1;
+        if (letter_case == FIRST) letter_case = LISTED;
     }
-    if (u32 after = attachment_in(packed, AFTER_SHIFT)) {
-        *out = ' ', out += table.after[after - 1].spaced & 1;
-        out += spell(table, table.forms[table.after[after - 1].form], LISTED, out);
+    out += spell_own(table, row, packed, form, letter_case == HEAD ? FIRST : letter_case, out);
+    if (taken.after) {
+        *out = ' ', out += table.after[taken.after - 1].spaced & 1;
+        out += spell(table, table.forms[table.after[taken.after - 1].form], LISTED, out);
     }
+    if (taken.ending) write_margin(table.rules.prefixes + taken.ending - 1);
     return u32(out - start);
 }
 
@@ -101,8 +125,9 @@ public:
                     length += memo.length;
                 } else {
                     text = text_.reserve(length + MAX_TOKEN + BLOCK * RUN);
-                    if (!is_valid(table_, rows[i], modifiers[i])) return {{text, length}, i};
-                    length += learn(rows[i], modifiers[i], text + length);
+                    const Form* form = table_.form(rows[i], u32(modifiers[i]));
+                    if (!is_valid(table_, rows[i], modifiers[i], form)) return {{text, length}, i};
+                    length += learn(rows[i], modifiers[i], form, text + length);
                 }
                 if (ends) ends[i] = std::int64_t(length);
             }
@@ -142,8 +167,8 @@ private:
         for (u32 i = 0; i < missed; ++i) __builtin_prefetch(&table_.text[forms[i]->text]);
     }
 
-    [[gnu::noinline]] u32 learn(u32 row, u64 packed, u32* out) {
-        const u32 length = spell_token(table_, row, packed, out);
+    [[gnu::noinline]] u32 learn(u32 row, u64 packed, const Form* form, u32* out) {
+        const u32 length = spell_token(table_, row, packed, form, out);
         Memo memo{{}, packed, row, length};
         u32 bits = 0;
         for (u32 i = 0; i < std::min(length, RUN); ++i) memo.text[i] = u16(out[i]), bits |= out[i];

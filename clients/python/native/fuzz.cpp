@@ -56,7 +56,7 @@ void exercise(const Table& table, Encoders& encoders, Decoder& decoder, const st
     const std::vector<Char> text(wide.begin(), wide.end());
     Tokens tokens;
     tokens.reserve(1);
-    encoders.lend({u32(below(3)), false, has_avx2() && below(2)},
+    encoders.lend({u32(below(3)), false, &widest_passes(128u << below(3))},
                   [&](auto encode) { encode({text.data(), text.size(), sizeof(Char)}, tokens); });
     const auto decoded = decoder.decode(tokens.rows.data(), tokens.modifiers.data(), tokens.count, nullptr).text;
     if (intact && !std::ranges::equal(text, decoded)) throw std::logic_error("a text did not come back");

@@ -5,24 +5,64 @@
 namespace lexicode {
 namespace {
 
-constexpr u8 CONTROL_KIND = 8;
+enum Habit : u8 { CASELESS = 1, TRUE_SMALL = 2, TRUE_CAPITAL = 4, HAS_PARTS = 8, A_CASE_HAS_PARTS = 16 };
+
+// A true small letter and its capital map to each other alone.
+std::vector<u8> habits_of(const Table& table) {
+    std::vector<u8> habits(CODE_POINTS, CASELESS);
+    for (const Composite& composite : std::span(table.composites.data, table.composites.last))
+        if (composite.character >= 0x80) habits[valid(composite.character)] |= HAS_PARTS | A_CASE_HAS_PARTS;
+    for (const Casing& casing : std::span(table.casings.data, table.casings.last)) {
+        const u32 c = valid(casing.character), small = valid(casing.lower), capital = valid(casing.upper);
+        habits[c] &= ~CASELESS;
+        if ((habits[small] | habits[capital]) & HAS_PARTS) habits[c] |= A_CASE_HAS_PARTS;
+        if (character(table, small).traits & SMALL && character(table, capital).traits & CAPITAL &&
+            to_upper(table, small) == capital && to_lower(table, capital) == small &&
+            character(table, small).group == character(table, capital).group)
+            habits[c] |= c == small ? TRUE_SMALL : c == capital ? TRUE_CAPITAL : 0;
+    }
+    for (u32 c : {' ', '-', '\n'}) habits[c] = 0;
+    return habits;
+}
+
+// The shape of a regular form, which follows from its letters, or 0 for any other.
+u8 regular_shape(const Table& table, const Form& form, const std::vector<u8>& habits) {
+    u32 text[MAX_FORM], rest = 0;
+    const u32 length = widen(table.text, form.text, form.length, text);
+    if (!length) return 0;
+    const u8 first = habits[text[0]], group = character(table, text[0]).group;
+    for (u32 i = 0; i < length; ++i) {
+        const u8 its_group = character(table, text[i]).group;
+        if (!(habits[text[i]] & (CASELESS | TRUE_SMALL | (i ? 0 : TRUE_CAPITAL))) ||
+            (its_group == INHERITS ? !i : its_group != group) || (form.roles & TURKIC && (text[i] | 0x20) == 'i'))
+            return 0;
+        rest |= i ? habits[text[i]] : 0;
+    }
+    return REGULAR | 1 << LISTED | (first & TRUE_CAPITAL ? 1 << LOWER : 0) | (first & TRUE_SMALL ? 1 << FIRST : 0) |
+           (rest & TRUE_SMALL ? 1 << UPPER : 0) | ((first | rest) & A_CASE_HAS_PARTS ? DECOMPOSES : 0);
+}
+
+u8 any_shape(const Table& table, const Form& form, const std::vector<u8>& habits) {
+    u32 spelled[UPPER + 1][MAX_FORM];
+    u8 shape = 0;
+    for (u32 letter_case = LISTED; letter_case <= UPPER; ++letter_case) {
+        const u32* text = spelled[letter_case];
+        u32 length = spell(table, form, letter_case, spelled[letter_case]);
+        if (std::any_of(spelled, spelled + letter_case,
+                        [&](auto& other) { return std::equal(text, text + length, other); }))
+            continue;
+        shape |= 1 << letter_case;
+        if (std::any_of(text, text + length, [&](u32 c) { return habits[c] & HAS_PARTS; })) shape |= DECOMPOSES;
+    }
+    return shape;
+}
 
 std::vector<u8> shapes_of(const Table& table) {
+    const std::vector<u8> habits = habits_of(table);
     std::vector<u8> shapes(table.forms.size());
-    for (size_t i = 0; i < table.forms.last; ++i) {
-        u32 spelled[UPPER + 1][MAX_FORM], parts[MAX_DECOMPOSED];
-        for (u32 letter_case = LISTED; letter_case <= UPPER; ++letter_case) {
-            const u32* text = spelled[letter_case];
-            u32 length = spell(table, table.forms[i], letter_case, spelled[letter_case]);
-            if (std::any_of(spelled, spelled + letter_case,
-                            [&](auto& other) { return std::equal(text, text + length, other); }))
-                continue;
-            shapes[i] |= 1 << letter_case;
-            if (!(shapes[i] & DECOMPOSES) &&
-                std::any_of(text, text + length, [&](u32 c) { return decompose(table, c, parts) > 1; }))
-                shapes[i] |= DECOMPOSES;
-        }
-    }
+    for (size_t i = 0; i < table.forms.last; ++i)
+        if (!(shapes[i] = regular_shape(table, table.forms[i], habits)))
+            shapes[i] = any_shape(table, table.forms[i], habits);
     return shapes;
 }
 
@@ -66,15 +106,20 @@ std::vector<Attachable> attachables_of(const Table& table) {
 
 }  // namespace
 
-Reading reading_of(const Table& table, const Form& form, std::span<const u32> key) {
-    u32 text[MAX_FORM] = {};
+Reading reading_of(const Table& table, const Listing& listing, std::span<const u32> key) {
+    const Form& form = listing.form;
     auto with_capitals = [&](size_t count) {
+        u32 text[MAX_FORM];
         for (size_t i = 0; i < key.size(); ++i) text[i] = i < count ? to_upper(table, key[i]) : key[i];
-        return case_of(table, form, text, key.size());
+        return case_of(table, form, {text, key.size()});
     };
-    u8 flags = form.roles & (WORD | STARTS | CONTINUES | CLAIMS), cases = u8(with_capitals(1) << 4 | with_capitals(0));
-    if (with_capitals(key.size()) == UPPER) flags |= ALL_UPPER;
-    return {form.row & ROW_MASK, form.cost & CAPITALS_ONLY, form.cell, form.language, flags, cases, form.weight};
+    auto has = [&](Case letter_case) { return listing.shape >> letter_case & 1 ? letter_case : LISTED; };
+    const bool regular = listing.shape & REGULAR;
+    const u32 plain = regular ? has(LOWER) : with_capitals(0), titled = regular ? has(FIRST) : with_capitals(1);
+    u8 flags = form.roles & (WORD | STARTS | CONTINUES | CLAIMS);
+    if ((regular ? has(UPPER) : with_capitals(key.size())) == UPPER) flags |= ALL_UPPER;
+    return {form.row & ROW_MASK, form.cost & CAPITALS_ONLY, form.cell, form.language, flags, u8(titled << 4 | plain),
+            form.weight};
 }
 
 u32 link_readings(std::span<const Candidate> run, Reading& first, std::vector<Reading>& readings) {

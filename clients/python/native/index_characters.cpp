@@ -6,22 +6,28 @@
 namespace lexicode {
 namespace {
 
-// ASCII has the codes 1 to 128. Marks that join any script have the highest, which are then unique in every group.
+// ASCII has the codes 1 to 128, which other groups use again, but for that of a leading space. Marks that join any
+// script have the highest, which are then unique in every group.
 constexpr u32 FIRST_SHARED_CODE = 243;
 
 void give_codes(const Table& table, std::vector<Character>& all, const std::vector<u32>& folded) {
     std::vector<u64> in_words(CODE_POINTS), in_pieces(CODE_POINTS);
+    std::vector<std::pair<u32, u32>> listed(CODE_POINTS);  // in words, and in pieces
     for (const Form& form : table.forms) {
         u32 text[MAX_FORM];
+        const u32 as_word = form.roles & WORD ? 1 + form.weight / 8 : 0,
+                  as_piece = (form.roles & (STARTS | CONTINUES)) != 0;
         for (u32 c : std::span(text, widen(table.text, form.text, form.length, text))) {
-            u32 upper = all[c].casing ? valid(table.casings[all[c].casing - 1].upper) : c;
-            u32 lower = all[c].casing ? valid(table.casings[all[c].casing - 1].lower) : c;
-            u32 turkic = !(form.roles & TURKIC) ? c : c == 'i' ? 0x130 : c == 'I' ? 0x131 : c;
-            for (u32 seen : {c, upper, lower, turkic}) {
-                in_words[folded[seen]] += form.roles & WORD ? 1 + form.weight : 0;
-                in_pieces[folded[seen]] += (form.roles & (STARTS | CONTINUES)) != 0;
-            }
+            listed[c].first += as_word, listed[c].second += as_piece;
+            if (form.roles & TURKIC && (c | 0x20) == 'i')
+                listed[c == 'i' ? 0x130 : 0x131].first += as_word, listed[c == 'i' ? 0x130 : 0x131].second += as_piece;
         }
+    }
+    for (u32 c = 0; c < CODE_POINTS; ++c) {
+        if (!listed[c].first && !listed[c].second) continue;
+        const Casing casing = all[c].casing ? table.casings[all[c].casing - 1] : Casing{c, c, c};
+        for (u32 seen : {c, valid(casing.upper), valid(casing.lower)})
+            in_words[folded[seen]] += listed[c].first, in_pieces[folded[seen]] += listed[c].second;
     }
     auto by_use = [](const std::vector<u64>& uses) {
         std::vector<u32> order;
@@ -30,14 +36,21 @@ void give_codes(const Table& table, std::vector<Character>& all, const std::vect
         std::stable_sort(order.begin(), order.end(), [&](u32 a, u32 b) { return uses[a] > uses[b]; });
         return order;
     };
-    std::vector<u32> next_code(256, ' ' + 2);  // above the code of a leading space
-    std::fill(next_code.begin(), next_code.begin() + LATIN + 1, 129);
+    std::vector<u32> next_code(256, 1);
     next_code[INHERITS] = FIRST_SHARED_CODE;
-    for (u32 c : by_use(in_words))
-        if (u32& next = next_code[all[c].group];
-            c >= 128 && next < (all[c].group == INHERITS ? NO_CODE : FIRST_SHARED_CODE))
-            all[c].code = u8(next++);
+    auto free_code = [&](u8 group) {
+        u32& next = next_code[group];
+        while (next <= 128 && (next - 1 == ' ' || all[next - 1].group == group)) ++next;
+        return next < (group == INHERITS ? NO_CODE : FIRST_SHARED_CODE) ? u8(next++) : NO_CODE;
+    };
+    const std::vector<u32> letters = by_use(in_words);
+    for (u32 c : letters)
+        if (c >= 128) all[c].code = free_code(all[c].group);
     for (u32 c = 0; c < CODE_POINTS; ++c) all[c].written = all[c].code;
+    for (u32 c : letters)
+        if (u32 capital = all[c].casing ? valid(table.casings[all[c].casing - 1].upper) : c;
+            capital >= 128 && folded[capital] == c && capital != c)
+            all[capital].written = free_code(all[capital].group);
     u32 symbol = 0;
     for (u32 c : by_use(in_pieces)) all[c].symbol = u16(++symbol);
     if (symbol > 0xFFFF) throw std::invalid_argument("its pieces use more than 65,535 different characters");
@@ -47,7 +60,7 @@ void give_codes(const Table& table, std::vector<Character>& all, const std::vect
 }  // namespace
 
 void index_characters(Table& table, Index& index) {
-    std::vector<Character> all(CODE_POINTS, {NO_CODE, NO_CODE, SYMBOL, 0, 0, 0});
+    std::vector<Character> all(CODE_POINTS, {NO_CODE, NO_CODE, SYMBOL, 0, 0, 0, 0});
     std::vector<u32> folded(CODE_POINTS);
     std::iota(folded.begin(), folded.end(), 0);
     for (const Range& range : std::span(table.ranges.data, table.ranges.last))
@@ -58,6 +71,8 @@ void index_characters(Table& table, Index& index) {
         all[c].casing = u16(i + 1);
         if (all[c].traits & CAPITAL) folded[c] = valid(table.casings[i].lower);
     }
+    for (const Language& language : table.languages)
+        for (u32 mark : std::span(language.marks, language.mark_count())) all[valid(mark)].optional = mark >= 128;
     std::vector<Composite> decompositions(table.composites.begin(), table.composites.end() - 1);
     for (const Composite& pair : decompositions)
         all[valid(pair.base)].traits |= BASE, all[valid(pair.mark)].traits |= MARK;

@@ -13,14 +13,16 @@ class PieceIndex {
 public:
     explicit PieceIndex(const Table& table) : table_(table) {}
 
-    void add(u32 form) {
+    void add(const Listing& listing) {
         const size_t first = keys_.size();
-        each_spelling(table_, form, [&](u32* text, u32 length) {
+        each_spelling(table_, listing, [&](u32* text, u32 length) {
             std::u16string key;
             for (u32 i = 0; i < length; ++i) text[i] = fold(table_, text[i]), key += character(table_, text[i]).symbol;
             if (!length || length > MAX_PIECE || std::find(keys_.begin() + first, keys_.end(), key) != keys_.end())
                 return;
-            candidates_.push_back({u32(keys_.size()), form, reading_of(table_, table_.forms[form], {text, length})});
+            Reading reading = reading_of(table_, listing, {text, length});
+            if (!(reading.flags & CLAIMS) && table_.has_fragments(reading.row)) reading.cell |= FRAGMENT;
+            candidates_.push_back({u32(keys_.size()), reading, order_of(listing, reading.cost)});
             keys_.push_back(key);
         });
     }
@@ -29,7 +31,7 @@ public:
     void finish(Index& index, std::vector<Reading>& readings) {
         std::sort(candidates_.begin(), candidates_.end(), [&](const Candidate& a, const Candidate& b) {
             int order = keys_[a.key].compare(keys_[b.key]);
-            return order ? order < 0 : std::pair(u32(a.reading.cost), a.form) < std::pair(u32(b.reading.cost), b.form);
+            return order ? order < 0 : a.order < b.order;
         });
         struct Subtree {
             size_t node, depth;
@@ -112,8 +114,9 @@ private:
 
 void index_pieces(const Table& table, Index& index, std::vector<Reading>& readings) {
     PieceIndex pieces(table);
-    for (u32 form = 0; form < table.forms.last; ++form)
-        if (table.forms[form].roles & (STARTS | CONTINUES)) pieces.add(form);
+    each_listing(table, [&](const Listing& listing) {
+        if (listing.form.roles & (STARTS | CONTINUES)) pieces.add(listing);
+    });
     pieces.finish(index, readings);
 }
 

@@ -9,6 +9,16 @@ namespace {
 
 constexpr size_t FILTER_BITS_PER_PHRASE = 12;
 
+// The places of `count` things in the order of their keys, which are below `limit`. Equal ones keep their order.
+template <class KeyOf>
+std::vector<u32> counting_order(size_t count, size_t limit, KeyOf key_of) {
+    std::vector<u32> next(limit + 1), order(count);
+    for (size_t i = 0; i < count; ++i) ++next[key_of(i) + 1];
+    std::partial_sum(next.begin(), next.end(), next.begin());
+    for (size_t i = 0; i < count; ++i) order[next[key_of(i)]++] = u32(i);
+    return order;
+}
+
 // Gives each key a dense number, and keeps its entry.
 class Keys {
 public:
@@ -16,12 +26,14 @@ public:
     std::vector<u8> weights;
     std::vector<Candidate> candidates;
 
+    explicit Keys(size_t expected) : slots_(std::bit_ceil(2 * expected + 1024)) { entries.reserve(expected); }
+
     // `same` tells apart the keys that are only hashes.
     template <class Same>
     std::pair<u32, bool> number(const Key& key, Same same) {
         if (2 * entries.size() >= slots_.size()) grow();
         size_t slot = first_slot(key);
-        for (; slots_[slot]; slot = (slot + 1) % slots_.size())
+        for (; slots_[slot]; slot = (slot + 1) & (slots_.size() - 1))
             if (const Key& other = entries[slots_[slot] - 1].key; other.low == key.low && same(other))
                 return {slots_[slot] - 1, false};
         entries.push_back({key, NO_ENTRY.reading, 0}), weights.push_back(0);
@@ -36,33 +48,32 @@ public:
     static u64 hashed(Key key) { return hash({key.low, key.high >= LONG_KEY_TAG ? LONG_KEY_TAG : key.high}); }
 
     void link(std::vector<Reading>& readings) {
-        std::sort(candidates.begin(), candidates.end(), [](const Candidate& a, const Candidate& b) {
-            return std::tuple(a.key, b.reading.weight, a.form) < std::tuple(b.key, a.reading.weight, b.form);
-        });
-        for (size_t i = 0, stop; i < candidates.size(); i = stop) {
-            for (stop = i; stop < candidates.size() && candidates[stop].key == candidates[i].key;) ++stop;
-            Entry& entry = entries[candidates[i].key];
-            entry.link = link_readings(std::span(candidates).subspan(i, stop - i), entry.reading, readings);
+        const std::vector<u32> order =
+            counting_order(candidates.size(), entries.size(), [&](size_t i) { return candidates[i].key; });
+        std::vector<Candidate> run;
+        for (size_t i = 0; i < order.size(); run.clear()) {
+            do run.push_back(candidates[order[i]]);
+            while (++i < order.size() && candidates[order[i]].key == run[0].key);
+            std::ranges::sort(run, {}, &Candidate::order);
+            entries[run[0].key].link = link_readings(run, entries[run[0].key].reading, readings);
         }
-    }
-
-    std::vector<u32> by_weight() const {
-        std::vector<u32> order(entries.size());
-        std::iota(order.begin(), order.end(), 0);
-        std::stable_sort(order.begin(), order.end(), [&](u32 a, u32 b) { return weights[a] > weights[b]; });
-        return order;
+        std::vector<Candidate>().swap(candidates);
     }
 
     // Frequent keys go in first, so they are found at the first probe.
     std::vector<Entry> hash_table(size_t slots) const {
         std::vector<Entry> table(slots, NO_ENTRY);
-        for (u32 number : by_weight()) {
-            size_t slot = slot_of(hashed(entries[number].key), slots);
-            for (u32 step = 1; table[slot].key.high; slot = (slot + 1) % slots) {
+        const std::vector<u32> order = counting_order(entries.size(), 256, [&](size_t i) { return 255 - weights[i]; });
+        auto first_slot = [&](size_t i) { return slot_of(hashed(entries[order[i]].key), slots); };
+        for (size_t i = 0; i < order.size(); ++i) {
+            if (i + 32 < order.size())
+                __builtin_prefetch(&entries[order[i + 32]]), __builtin_prefetch(&table[first_slot(i + 16)]);
+            size_t slot = first_slot(i);
+            for (u32 step = 1; table[slot].key.high; slot = slot + 1 < slots ? slot + 1 : 0) {
                 table[slot].reading.flags |= PASSED;
                 if (++step == MAX_PROBES) return hash_table(slots + slots / 4);
             }
-            table[slot] = entries[number];
+            table[slot] = entries[order[i]];
         }
         return table;
     }
@@ -71,7 +82,7 @@ private:
     size_t first_slot(const Key& key) const { return slot_of(hashed(key), slots_.size()); }
 
     void grow() {
-        slots_.assign(4 * slots_.size() + 1024, 0);
+        slots_.assign(4 * slots_.size(), 0);
         for (u32 i = 0; i < entries.size(); ++i) {
             size_t slot = first_slot(entries[i].key);
             while (slots_[slot]) slot = (slot + 1) % slots_.size();
@@ -84,13 +95,22 @@ private:
 
 class WordIndex {
 public:
-    explicit WordIndex(const Table& table) : table_(table) {}
+    explicit WordIndex(const Table& table) : table_(table), words_(table.forms.size()), phrases_(0) {
+        words_.candidates.reserve(table.forms.size() + table.borrowings.size());
+    }
 
-    void add(u32 form) {
+    void add(const Listing& listing) {
         const size_t first_word = words_.candidates.size(), first_phrase = phrases_.candidates.size();
-        const u8 weight = table_.forms[form].weight;
-        each_spelling(table_, form, [&](u32* text, u32 length) {
-            chunks_.cut(table_, text, length, has_avx2());
+        const u8 weight = listing.form.weight;
+        const u64 order =
+            order_of(listing, (table_.entry_cost(listing.form.language) + 255 - weight) << 16 | listing.form.rank);
+        each_spelling(table_, listing, [&](u32* text, u32 length) {
+            if (listing.shape & REGULAR) {
+                text[0] = fold(table_, text[0]);
+                const u32 number = word({text, length}, key_of(table_, {text, length}), weight);
+                return words_.candidates.push_back({number, reading_of(table_, listing, {text, length}), order});
+            }
+            chunks_.cut(table_, {text, length}, scan_);
             if (!length || chunks_.spaced(0) || chunks_.count > MAX_PHRASE_CHUNKS) return;
             for (u32 i = 0; i < length; ++i) text[i] = fold(table_, text[i]);
             // Until the readings are linked, a phrase's key holds numbers: odd for a phrase, even for a word.
@@ -103,7 +123,7 @@ public:
             auto& candidates = chunks_.count > 1 ? phrases_.candidates : words_.candidates;
             auto own = std::span(candidates).subspan(chunks_.count > 1 ? first_phrase : first_word);
             if (std::none_of(own.begin(), own.end(), [&](auto& candidate) { return candidate.key == number; }))
-                candidates.push_back({number, form, reading_of(table_, table_.forms[form], {text, length})});
+                candidates.push_back({number, reading_of(table_, listing, {text, length}), order});
         });
     }
 
@@ -134,9 +154,11 @@ public:
 
 private:
     u32 word(const u32* folded, u32 chunk, u8 weight) {
-        u32 begin = chunks_.begin(chunk), length = chunks_.end(chunk) - begin;
-        Key key = chunks_.key(chunk);
-        u32 number = is_short(key) ? words_.number(key).first : long_word(folded + begin, length);
+        return word({folded + chunks_.begin(chunk), folded + chunks_.end(chunk)}, chunks_.key(chunk), weight);
+    }
+
+    u32 word(std::span<const u32> folded, const Key& key, u8 weight) {
+        u32 number = is_short(key) ? words_.number(key).first : long_word(folded.data(), u32(folded.size()));
         words_.weights[number] = std::max(words_.weights[number], weight);
         return number;
     }
@@ -147,7 +169,7 @@ private:
             if (c > 0xFFFF) spelled.push_back(u16(0xD7C0 + (c >> 10)));
             spelled.push_back(u16(c > 0xFFFF ? 0xDC00 | (c & 0x3FF) : c));
         }
-        Key key = long_key(table_, folded, length);
+        Key key = long_key(table_, {folded, length});
         key.high |= u64{u8(spelled.size())} << 32 | long_keys_.size();
         auto [number, added] = words_.number(key, [&](const Key& other) {
             return other.high >> 32 == key.high >> 32 &&
@@ -158,6 +180,7 @@ private:
     }
 
     const Table& table_;
+    Scanner* const scan_ = widest_passes(256).scan;
     Chunks chunks_{};
     Keys words_, phrases_;
     std::vector<u16> long_keys_{0};
@@ -167,8 +190,9 @@ private:
 
 void index_words(const Table& table, Index& index, std::vector<Reading>& readings) {
     WordIndex words(table);
-    for (u32 form = 0; form < table.forms.last; ++form)
-        if (table.forms[form].roles & WORD) words.add(form);
+    each_listing(table, [&](const Listing& listing) {
+        if (listing.form.roles & WORD) words.add(listing);
+    });
     words.finish(index, readings);
 }
 

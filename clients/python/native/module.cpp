@@ -115,11 +115,13 @@ private:
 
 class Codec {
 public:
-    Codec(nb::object table, nb::type_object encoding, bool vectors)
+    Codec(nb::object table, nb::type_object encoding, u32 most_bits)
         : encoding_(encoding, table),
           sections_(checked(PyDict_Copy(nb::dict(table.attr("sections")).ptr()))),
           table_(Table::indexed(sections_of(nb::borrow<nb::dict>(sections_)))),
-          vectors(vectors && has_avx2()) {}
+          passes_(widest_passes(most_bits)) {}
+
+    u32 vector_bits() const { return passes_.bits; }
 
     nb::object encode(nb::handle string, u32 hint, bool trace) const {
         Text text = text_of(string);
@@ -129,7 +131,7 @@ public:
             std::optional<nb::gil_scoped_release> released;
             if (text.length >= GIL_FREE_LENGTH) released.emplace();
             tokens.count = 0, tokens.reserve(text.length / 3);
-            encoders_.lend({hint, trace, vectors}, [&](auto encode) { encode(text, tokens); });
+            encoders_.lend({hint, trace, &passes_}, [&](auto encode) { encode(text, tokens); });
         }
         if (&tokens == &own) return encoding_(adopted(own.rows, own.count), adopted(own.modifiers, own.count));
         Storage storage(tokens.count * (sizeof(u64) + sizeof(u32)));
@@ -144,7 +146,7 @@ public:
         bounds.reserve(texts.size() + 1)[0] = 0;
         Tokens tokens = [&] {
             nb::gil_scoped_release released;
-            return lexicode::encode_all(encoders_, texts, {hint, false, vectors}, std::max<size_t>(threads, 1),
+            return lexicode::encode_all(encoders_, texts, {hint, false, &passes_}, std::max<size_t>(threads, 1),
                                         bounds.data() + 1);
         }();
         return nb::make_tuple(adopted(tokens.rows, tokens.count), adopted(tokens.modifiers, tokens.count),
@@ -172,7 +174,7 @@ public:
         Text text = text_of(string);
         if (text.length > Encoder::MAX_BLOCK) throw std::length_error("the text is too long");
         Chunks chunks{};
-        text.visit([&](auto* data) { chunks.cut(table_, data, u32(text.length), vectors); });
+        chunks.cut(table_, text, passes_.scan);
         return Storage((chunks.count + 1) * sizeof(u32)).copy(chunks.starts, chunks.count + 1);
     }
 
@@ -182,9 +184,7 @@ private:
     Table table_;
     mutable Encoders encoders_{table_};
     mutable Pool<Decoder> decoders_{table_};
-
-public:
-    const bool vectors;
+    const Passes& passes_;
 };
 
 nb::dict index_of(const nb::dict& meaning) {
@@ -194,7 +194,8 @@ nb::dict index_of(const nb::dict& meaning) {
         return build_index(sections);
     }();
     nb::dict result;
-    for (auto& [name, bytes] : index) result[name.c_str()] = nb::bytes(bytes.data(), bytes.size());
+    for (auto& [name, bytes] : index)
+        result[name.c_str()] = nb::bytes(bytes.data(), bytes.size()), std::vector<u8>().swap(bytes);
     return result;
 }
 
@@ -208,8 +209,8 @@ NB_MODULE(_native, module) {
     bind_texts(module);
     module.def("build_index", index_of);
     nb::class_<Codec>(module, "Codec")
-        .def(nb::init<nb::object, nb::type_object, bool>())
-        .def_ro("vectors", &Codec::vectors)
+        .def(nb::init<nb::object, nb::type_object, u32>())
+        .def_prop_ro("vector_bits", &Codec::vector_bits)
         .def("encode", &Codec::encode)
         .def("encode_all", &Codec::encode_all)
         .def("decode", &Codec::decode, nb::arg(), nb::arg(), nb::arg().none())

@@ -11,32 +11,6 @@
 
 namespace lexicode {
 
-// A Python string as it lies in memory: one, two or four bytes a code point.
-struct Text {
-    const void* data;
-    size_t length;
-    u32 width;
-
-    template <class Visit>
-    auto visit(Visit with) const {
-        if (width == 1) return with(static_cast<const u8*>(data));
-        if (width == 2) return with(static_cast<const u16*>(data));
-        return with(static_cast<const u32*>(data));
-    }
-
-    Text slice(size_t begin, size_t end) const {
-        return {static_cast<const u8*>(data) + begin * width, end - begin, width};
-    }
-
-    // The first end of a run of line feeds at or after `at`.
-    size_t next_line(size_t at) const {
-        return visit([&](auto* text) {
-            while (at < length && !(at && text[at - 1] == '\n' && text[at] != '\n')) ++at;
-            return at;
-        });
-    }
-};
-
 // Lends encoders or decoders to threads, so that their caches stay warm. It takes no lock that a fork could keep.
 template <class Worker>
 class Pool {
@@ -68,9 +42,7 @@ struct Encoders : Pool<Encoder> {
     template <class Work>
     void lend(const Options& options, Work work) {
         Pool::lend([&](Encoder& encoder) {
-            work([&](const Text& text, Tokens& out) {
-                text.visit([&](auto* data) { encoder.encode(data, text.length, options, out); });
-            });
+            work([&](const Text& text, Tokens& out) { encoder.encode(text, options, out); });
         });
     }
 };

@@ -1,4 +1,4 @@
-// Joins chunks into phrases. A small filter of pairs turns nearly all neighbours away before the table is asked.
+// Joins chunks into phrases. A small filter of pairs turns nearly all neighbours away before the cache is asked.
 #pragma once
 
 #include "words.hpp"
@@ -10,20 +10,29 @@ constexpr u32 MAX_PHRASE_CHUNKS = 24, CHUNK_GAIN = 1024;
 // A phrase's key is the link of all but its last chunk, and that chunk's link and space.
 inline Key phrase_key(u32 prefix, u32 word) { return {u64{prefix} << 32 | word, PHRASE_KEY_TAG}; }
 
+// Where a phrase ends whose last chunk is this one.
+inline u32 phrase_end(const Chunks& chunks, const Item* items, u32 last) {
+    return items[last].flags & DOT_FIRST ? chunks.starts[last] + 1 : chunks.end(last);
+}
+
 class Phrases {
 public:
+    Phrases(const Table& table, const Chunks& chunks, const Cache& cache)
+        : table_(table), chunks_(chunks), cache_(cache) {}
+
     // A phrase takes the place of its first chunk.
-    template <class Char>
-    [[gnu::noinline]] void join(const Table& table, const Char* text, const Chunks& chunks, Item* items, bool vectors) {
-        u32* candidates = candidates_.reserve(chunks.count + SPARE);
-        u32 count = (vectors ? avx2::list_pairs : portable::list_pairs)(items, chunks.count, table.pairs, candidates),
-            found = 0;
+    [[gnu::noinline]] void join(Item* items, const Passes& passes, u32 expected) {
+        u32* firsts = firsts_.reserve(chunks_.count + SPARE);
+        const u32 count = passes.list_pairs(items, chunks_.count, table_.pairs, firsts);
         if (!count) return;
-        for (u32 i = 0, lead = std::min(count, 24u); i < count + lead; ++i) {
-            if (i < count) __builtin_prefetch(table.phrases.data + slot(table, pair_at(items, candidates[i])));
-            if (i >= lead) found = extend(table, text, chunks, items, candidates[i - lead], found);
-        }
-        choose(items, found, chunks.count);
+        Query* queries = queries_.reserve(count);
+        for (u32 i = 0; i < count; ++i)
+            queries[i] = ask(items, items[firsts[i]].word, firsts[i], firsts[i] + 1, expected);
+        for (u32 i = 0; i < count; ++i)
+            if (!queries[i].is_answered()) __builtin_prefetch(table_.phrases.data + slot_for(queries[i]));
+        u32 found = 0;
+        for (u32 i = 0; i < count; ++i) found = extend(items, firsts[i], queries[i], found);
+        choose(items, found);
     }
 
 private:
@@ -32,43 +41,70 @@ private:
         u32 first, stop, gain, next;
     };
 
-    static Key pair_at(const Item* items, size_t chunk) {
-        return phrase_key(items[chunk].link(), items[chunk + 1].word);
+    // With its words, the places of a phrase's capitals say what its text is. Where they do not fit, it is not kept.
+    struct Query {
+        static constexpr u32 MAX_LENGTH = 56, MAX_CAPITALS = (1 << 23) - 1, NOT_KEPT = 1u << 31;
+        u64 words;
+        u32 shape;
+        Cache::Pair* pair;
+
+        bool is_answered() const { return ((pair->words ^ words) | (pair->shape ^ shape) | (shape & NOT_KEPT)) == 0; }
+        Key key() const { return phrase_key(u32(words >> 33), u32(words)); }
+    };
+
+    // `before` is the word of all but the last chunk.
+    [[gnu::always_inline]] Query ask(const Item* items, u32 before, u32 first, u32 last, u32 expected) const {
+        const u32 start = chunks_.starts[first], end = chunks_.end(last);
+        const u64 capitals = end - start <= Query::MAX_LENGTH ? chunks_.capitals_in(start, end) : ~u64{0};
+        Query query{u64{before} << 32 | items[last].word,
+                    (capitals > Query::MAX_CAPITALS ? Query::NOT_KEPT : u32(capitals) << 8) | expected, nullptr};
+        __builtin_prefetch(query.pair = &cache_.pair(query.words, query.shape));
+        return query;
     }
-    static size_t slot(const Table& table, const Key& key) { return slot_of(hash(key), table.phrases.size()); }
+
+    size_t slot_for(const Query& query) const { return slot_of(hash(query.key()), table_.phrases.size()); }
+
+    [[gnu::noinline]] void answer(const Query& query, u32 begin, u32 end) const {
+        const u64 wanted = query.key().low;
+        const Entry& entry = probe(table_.phrases, slot_for(query), [&](const Key& key) { return key.low == wanted; });
+        const Word word{&entry.reading, entry.link, chunks_.pattern(begin, end), chunks_.text.slice(begin, end)};
+        Cache::Pair& pair = *query.pair = {query.words, query.shape, 0, false, bool(entry.reading.flags & PREFIX), {}};
+        pair.item.word = entry.link << 1 | (query.words >> 32 & SPACE);
+        const Choice choice = settle(table_, word, query.shape & 255, chunks_.kinds[begin] & CAPITAL, pair.item);
+        if (!choice.reading) return;
+        each_reading(table_, word,
+                     [&](const Reading& first, u64) { return pair.weight = first.weight, pair.is_phrase = true; });
+        // Another language's phrase may give way to its words.
+        if (table_.rules.switch_cost && choice.preference == FOREIGN && choice.reading->language != NEUTRAL)
+            pair.item.unsettle();
+    }
 
     // Appends the phrases that start at a chunk, longest first.
-    template <class Char>
-    u32 extend(const Table& table, const Char* text, const Chunks& chunks, const Item* items, u32 first, u32 found) {
+    [[gnu::always_inline]] u32 extend(const Item* items, u32 first, Query query, u32 found) {
+        if (items[first].flags & DOT_FIRST) return found;
         Phrase* phrases = phrases_.reserve(found + MAX_PHRASE_CHUNKS + 2);
-        const u32 from = found, begin = chunks.begin(first);
-        Key key = pair_at(items, first);
+        const u32 from = found;
         for (u32 stop = first + 2;; ++stop) {
-            const Entry& entry =
-                probe(table.phrases, slot(table, key), [&](const Key& stored) { return stored.low == key.low; });
-            u32 end = chunks.starts[stop];
-            Phrase& phrase = phrases[found];
-            phrase.item.word = entry.link << 1 | items[first].space();
-            if (const Reading* reading =
-                    read_first(table, entry, chunks.pattern(begin, end), text + begin, end - begin, phrase.item)) {
-                phrase.item.keep = items[stop - 1].keep, phrase.item.span = u8(stop - first);
-                phrase.first = first, phrase.stop = stop,
-                phrase.gain = (stop - first - 1) * CHUNK_GAIN + reading->weight;
-                ++found;
-            }
-            if (!(entry.reading.flags & PREFIX) || stop == chunks.count || stop - first == MAX_PHRASE_CHUNKS) break;
-            if (!PairBits(entry.link, items[stop].word, table.pairs.last).in(table.pairs.data)) break;
-            key = phrase_key(entry.link, items[stop].word);
+            if (!query.is_answered()) answer(query, chunks_.begin(first), phrase_end(chunks_, items, stop - 1));
+            const Cache::Pair& pair = *query.pair;
+            phrases[found] = {pair.item, first, stop, (stop - first - 1) * CHUNK_GAIN + pair.weight, 0};
+            found += pair.is_phrase;
+            const bool goes_on =
+                pair.goes_on & PairBits(pair.item.link(), items[stop].word, table_.pairs.last).in(table_.pairs.data);
+            if (!goes_on || stop == chunks_.count || stop - first == MAX_PHRASE_CHUNKS ||
+                items[stop - 1].flags & DOT_FIRST)
+                break;
+            query = ask(items, pair.item.word, first, stop, query.shape & 255);
         }
         if (found > from + 1) std::reverse(phrases + from, phrases + found);
         return found;
     }
 
     // Viterbi over the phrases alone: the set without overlaps that gains most; on a tie the leftmost, then longest.
-    void choose(Item* items, u32 found, u32 chunks) {
+    [[gnu::noinline]] void choose(Item* items, u32 found) {
         Phrase* phrases = phrases_.reserve(found + 2);
         u64* best = best_.reserve(found + 1);
-        phrases[found].first = phrases[found + 1].first = chunks, best[found] = 0;
+        phrases[found].first = phrases[found + 1].first = chunks_.count, best[found] = 0;
         for (u32 i = found; i-- > 0;) {
             u32 next = i + 1 + (phrases[i + 1].first < phrases[i].stop);
             while (phrases[next].first < phrases[i].stop) ++next;
@@ -78,12 +114,19 @@ private:
         }
         for (u32 i = 0; i < found; i = std::max(phrases[i].next, i + 1)) {
             if (!phrases[i].next) continue;
-            items[phrases[i].first] = phrases[i].item;
-            for (u32 chunk = phrases[i].first + 1; chunk < phrases[i].stop; ++chunk) items[chunk] = {0, 0, 0, 0, -1, 0};
+            const u32 first = phrases[i].first, last = phrases[i].stop - 1;
+            items[first] = phrases[i].item;
+            for (u32 chunk = first + 1; chunk < last; ++chunk) items[chunk] = {0, 0, 0, 0, 0, INSIDE};
+            if (items[last].flags & DOT_FIRST) items[first].unsettle();
+            items[last] = {0, 0, 0, 0, 0, u8(INSIDE | (items[last].flags & (DOT_FIRST | ENDS)))};
         }
     }
 
-    Buffer<u32> candidates_;
+    const Table& table_;
+    const Chunks& chunks_;
+    const Cache& cache_;
+    Buffer<u32> firsts_;
+    Buffer<Query> queries_;
     Buffer<Phrase> phrases_;
     Buffer<u64> best_;
 };

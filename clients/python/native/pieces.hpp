@@ -11,16 +11,17 @@ class Pieces {
 public:
     void clear() { count_ = read_ = 0; }
 
-    template <class Char>
-    void add(const Table& table, const Char* text, u32 length) {
+    void add(const Table& table, const Text& text) {
+        const u32 length = u32(text.length);
         Place* places = places_.reserve(count_ + length + 1) + count_;
         u32* points = points_.reserve(count_ + length + 1) + count_;
+        text.visit([&](auto* data) { std::copy_n(data, length, points); });
         // The traits of the two characters before, with the joiner as a ninth.
         constexpr u32 JOINS = 256;
         u32 last = 0, second_last = 0, capitals = 0;
         for (u32 i = 0; i < length; ++i) {
-            const Character& found = character(table, points[i] = text[i]);
-            u32 traits = found.traits | (text[i] == JOINER ? JOINS : 0), inside = traits & EXTENDS;
+            const Character& found = character(table, points[i]);
+            u32 traits = found.traits | (points[i] == JOINER ? JOINS : 0), inside = traits & EXTENDS;
             if (last & (LINKER | VIRAMA | JOINS)) [[unlikely]] {
                 bool conjunct = traits & CONSONANT && (last & LINKER || (last & JOINS && second_last & LINKER));
                 bool joined = (last & JOINS && second_last & VIRAMA) || (last & VIRAMA && second_last & JOINS);
@@ -48,15 +49,13 @@ public:
     u32 next(const Table& table, Buffer<Piece>& pieces, size_t first) {
         size_t count = first;
         for (u32 length; places_[read_].role; read_ += length) {
-            const Leaf& leaf = table.leaves[places_[read_].choice >> 8];
+            const u32 node = places_[read_].choice >> 8;
             length = places_[read_].choice & 255;
             Piece& piece = pieces.reserve(count + 1)[count];
-            piece = {CHAR_ROW, points_[read_] << CELL_SHIFT, 0, false, NEUTRAL}, ++count;
-            if (auto [reading, letter_case] = first_piece(table, leaf, read_, length); reading) {
-                bool claims = reading->flags & CLAIMS;
-                piece = {reading->row, reading->cell | letter_case << CASE_SHIFT, claims ? leaf.link & 0x7FFFFF : 0,
-                         claims, reading->language};
-            }
+            piece = {CHAR_ROW, points_[read_] << CELL_SHIFT, 0, NEUTRAL}, ++count;
+            if (auto [reading, letter_case] = first_piece(table, table.leaves[node], read_, length); reading)
+                piece = {reading->row, reading->cell | letter_case << CASE_SHIFT, reading->flags & CLAIMS ? node : 0,
+                         reading->language};
         }
         return ++read_, u32(count - first);
     }
@@ -140,7 +139,7 @@ private:
         std::pair<const Reading*, u32> found{nullptr, NO_CASE};
         each_reading(table, leaf.reading, leaf.link, [&](const Reading& reading) {
             u32 letter_case =
-                reading.flags & place->role ? case_of(table, reading, pattern, &points_[at], length) : NO_CASE;
+                reading.flags & place->role ? case_of(table, reading, pattern, {&points_[at], length}) : NO_CASE;
             if (letter_case != NO_CASE) found = {&reading, letter_case};
             return letter_case != NO_CASE;
         });

@@ -1,5 +1,5 @@
-// Classifies a vector of characters at a time. Compiled twice: for any processor, and for AVX2.
-#include "chunks.hpp"
+// Classifies a vector of characters at a time. Compiled three times: for any processor, for AVX2 and for AVX-512.
+#include "passes.hpp"
 #include "set_bits.hpp"
 
 #ifdef __AVX2__
@@ -9,7 +9,9 @@
 namespace lexicode::LEXICODE_TARGET {
 namespace {
 
-#ifdef __AVX2__
+#if defined(__AVX512BW__)
+constexpr u32 WIDTH = 64;
+#elif defined(__AVX2__)
 constexpr u32 WIDTH = 32;
 #else
 constexpr u32 WIDTH = 16;
@@ -24,16 +26,24 @@ Bytes load(const void* at) {
 
 void store(u8* at, Bytes bytes) { std::memcpy(at, &bytes, WIDTH); }
 
-#ifdef __AVX2__
-u32 top_bits(Bytes bytes) { return _mm256_movemask_epi8(__m256i(bytes)); }
+// `narrow` gives the low bytes of WIDTH characters, with the top bit set on any that is not ASCII.
+#if defined(__AVX512BW__)
+u64 top_bits(Bytes bytes) { return _mm512_movepi8_mask(__m512i(bytes)); }
 
-// The low bytes of WIDTH characters, with the top bit set on any that is not ASCII.
+Bytes narrow(const u16* text) {
+    auto half = [&](u32 at) { return _mm512_min_epu16(__m512i(load(text + at)), _mm512_set1_epi16(255)); };
+    const __m512i packed = _mm512_packus_epi16(half(0), half(32));
+    return Bytes(_mm512_permutex2var_epi64(packed, _mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), packed));
+}
+#elif defined(__AVX2__)
+u64 top_bits(Bytes bytes) { return u32(_mm256_movemask_epi8(__m256i(bytes))); }
+
 Bytes narrow(const u16* text) {
     auto half = [&](u32 at) { return _mm256_min_epu16(__m256i(load(text + at)), _mm256_set1_epi16(255)); };
     return Bytes(_mm256_permute4x64_epi64(_mm256_packus_epi16(half(0), half(16)), 0b11011000));
 }
 #else
-u32 top_bits(Bytes bytes) {
+u64 top_bits(Bytes bytes) {
     u64 halves[2];
     std::memcpy(halves, &bytes, WIDTH);
     auto gather = [](u64 half) { return u32((half & 0x8080808080808080) * 0x0002040810204081 >> 56); };
@@ -51,11 +61,13 @@ Bytes narrow(const Char* text) {
 }
 
 // Fills codes, groups and kinds: every character as if it were ASCII, then the others from the table.
+// Returns MARK if a character without a group of its own may compose, and OPTIONAL if any is.
 template <class Char>
-bool classify(const Table& mapped, const Char* text, u32 length, const Scan scan) {
+u32 classify(const Table& mapped, const Char* text, u32 length, const Scan scan) {
     const auto pages = mapped.pages;
     const auto characters = mapped.characters;
-    u32 composable = 0;
+    u32 seen = 0;
+    const u8 break_group = characters.data['\n' < characters.last ? '\n' : 0].group - SYMBOL;
     scan.groups[-1] = SYMBOL, scan.kinds[-1] = LINE_END, scan.leads[-1] = 0;
     // A text is seldom in any cache yet, and is over before the processor would have begun to fetch ahead.
     constexpr u32 AHEAD = 1024 / sizeof(Char);
@@ -72,37 +84,72 @@ bool classify(const Table& mapped, const Char* text, u32 length, const Scan scan
         Bytes capital = Bytes(Bytes(c - 'A') < 26), small = Bytes(Bytes(c - 'a') < 26), space = Bytes(c == ' ');
         Bytes digit = Bytes(Bytes(c - '0') < 10), blank = space | Bytes(c == '\t'), letter = capital | small;
         store(scan.codes + at, (c | (capital & 0x20)) + 1), store(scan.written + at, c + 1);
-        store(scan.groups + at,
-              (letter & u8{LATIN - SYMBOL}) + (digit & u8{DIGIT - SYMBOL}) + (blank & u8{BLANK - SYMBOL}) + u8{SYMBOL});
+        Bytes feed = Bytes(c == '\n'), breaks = feed | Bytes(c == '\r');
+        store(scan.groups + at, ((letter & u8{LATIN - SYMBOL}) | (digit & u8{DIGIT - SYMBOL}) |
+                                 (blank & u8{BLANK - SYMBOL}) | (breaks & break_group)) +
+                                    u8{SYMBOL});
         store(scan.kinds + at, (capital & u8{CAPITAL}) | ((small & u8{SMALL})) | (letter & u8{BASE}) |
-                                   (space & IS_SPACE) | (Bytes(c == '\n') & LINE_END));
-        for (u32 others = top_bits(c); others; others &= others - 1) {
-            size_t i = at + __builtin_ctz(others);
+                                   (space & IS_SPACE) | (feed & LINE_END));
+        for (u64 others = top_bits(c); others; others &= others - 1) {
+            size_t i = at + __builtin_ctzll(others);
             u32 point = text[i];
             size_t page = pages.data[point / PAGE < pages.last ? point / PAGE : pages.last];
             size_t index = page * PAGE + point % PAGE;
             const Character found = characters.data[index < characters.last ? index : characters.last];
             scan.codes[i] = found.code, scan.written[i] = found.written;
-            scan.kinds[i] = found.traits & (CAPITAL | SMALL | BASE | MARK);
+            scan.kinds[i] = (found.traits & (CAPITAL | SMALL | BASE | MARK)) | found.optional * OPTIONAL;
+            seen |= found.optional * OPTIONAL;
             scan.groups[i] = found.group;
             if (found.group == INHERITS) [[unlikely]] {
-                scan.groups[i] = scan.groups[i - 1];
-                composable |= found.traits & MARK;
+                scan.groups[i] = scan.kinds[i - 1] & LINE_END ? u8{SYMBOL} : scan.groups[i - 1];
+                seen |= found.traits & MARK;
             }
         }
     }
     store(scan.groups + length, Bytes{} + u8{BLANK}), store(scan.groups + length + WIDTH, Bytes{});
     store(scan.kinds + length, Bytes{}), store(scan.kinds + length + WIDTH, Bytes{});
-    return composable;
+    return seen;
 }
 
-using Places = u32 __attribute__((vector_size(32)));
+// Lists the chunks that start at the set bits, and returns how many.
+#ifdef __AVX512BW__
+u32 list_chunks(u64 starts, u32 at, Bytes groups, const Scan& scan, size_t count) {
+    using Places = u32 __attribute__((vector_size(64)));
+    static constexpr struct Counting {
+        u8 bytes[WIDTH] = {};
+        constexpr Counting() {
+            for (u8 i = 0; i < WIDTH; ++i) bytes[i] = i;
+        }
+    } COUNTING;
+    const u32 found = __builtin_popcountll(starts);
+    store(scan.chunk_groups + count, Bytes(_mm512_maskz_compress_epi8(starts, __m512i(groups))));
+    __m512i offsets = _mm512_maskz_compress_epi8(starts, __m512i(load(COUNTING.bytes)));
+    for (u32 i = 0; i < 32 || i < found; i += 16, offsets = _mm512_alignr_epi32(offsets, offsets, 4))
+        _mm512_storeu_si512(scan.starts + count + i,
+                            __m512i(Places(_mm512_cvtepu8_epi32(_mm512_castsi512_si128(offsets))) + at));
+    return found;
+}
+#else
+u32 list_chunks(u64 starts, u32 at, Bytes, const Scan& scan, size_t count) {
+    u32 found = 0;
+    for (u32 shift = 0; shift < WIDTH; shift += 8) {
+        u8 byte = u8(starts >> shift);
+        u32 __attribute__((vector_size(32))) places;
+        std::memcpy(&places, SET_BITS.places[byte], sizeof places);
+        places += at + shift;
+        std::memcpy(scan.starts + count + found, &places, sizeof places);
+        found += SET_BITS.counts[byte];
+    }
+    return found;
+}
+#endif
 
 template <class Char>
 void scan_text(const Table& table, const Char* text, u32 length, Scan& result) {
     const Scan scan = result;
-    u32 composable = classify(table, text, length, scan);
-    u32* __restrict out = scan.starts;
+    const u32 seen = classify(table, text, length, scan);
+    u64 composable = seen & MARK;
+    size_t count = 0;
     for (u32 at = 0; at < length; at += WIDTH) {
         Bytes group = load(scan.groups + at), kind = load(scan.kinds + at);
         Bytes last_group = load(scan.groups + at - 1), last_kind = load(scan.kinds + at - 1);
@@ -116,28 +163,21 @@ void scan_text(const Table& table, const Char* text, u32 length, Scan& result) {
                     (has(last_kind, LINE_END) & ~has(kind, LINE_END));
         store(scan.leads + at, leads & 1);
         composable |= top_bits(has(last_kind, BASE) & has(kind, MARK));
-        u32 capitals = top_bits(kind);
-        std::memcpy(scan.capitals + at / 8, &capitals, sizeof capitals);
+        u64 capitals = top_bits(kind);
+        std::memcpy(scan.capitals + at / 8, &capitals, WIDTH / 8);
 
-        u32 starts = top_bits(leads | (cut & ~led)) | (at == 0);
-        if (length - at < WIDTH) starts &= (1u << (length - at)) - 1;
-        for (u32 shift = 0; shift < WIDTH; shift += 8) {
-            u8 byte = u8(starts >> shift);
-            Places places;
-            std::memcpy(&places, SET_BITS.places[byte], sizeof places);
-            places += at + shift;
-            std::memcpy(out, &places, sizeof places);
-            out += SET_BITS.counts[byte];
-        }
+        u64 starts = top_bits(leads | (cut & ~led)) | (at == 0);
+        if (length - at < WIDTH) starts &= (u64{1} << (length - at)) - 1;
+        count += list_chunks(starts, at, (next_group & leads) | (group & ~leads), scan, count);
     }
-    *out = length;
-    result.count = u32(out - scan.starts), result.composable = composable;
+    for (size_t spare = 0; spare <= SPARE; ++spare) scan.starts[count + spare] = length;
+    result.count = u32(count), result.composable = composable, result.optional = seen & OPTIONAL;
 }
 
 }  // namespace
 
-void scan(const Table& table, const u8* text, u32 length, Scan& scan) { scan_text(table, text, length, scan); }
-void scan(const Table& table, const u16* text, u32 length, Scan& scan) { scan_text(table, text, length, scan); }
-void scan(const Table& table, const u32* text, u32 length, Scan& scan) { scan_text(table, text, length, scan); }
+void scan(const Table& table, const Text& text, Scan& scan) {
+    text.visit([&](auto* data) { scan_text(table, data, u32(text.length), scan); });
+}
 
 }  // namespace lexicode::LEXICODE_TARGET

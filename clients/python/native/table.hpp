@@ -1,4 +1,4 @@
-// The sections of a mapped table. docs/reference/formats.md specifies them; lexicode/table.py owns the file around them.
+// The sections of a mapped table. docs/reference/formats.md specifies them; formats/table.py owns the file around them.
 #pragma once
 
 #include <algorithm>
@@ -34,16 +34,19 @@ struct Section {
 
 enum Case : u32 { LISTED, LOWER, FIRST, EACH, UPPER, HEAD, NO_CASE = 15 };
 constexpr u32 SPACE = 1, CASE_SHIFT = 1, CASE_MASK = 7 << CASE_SHIFT, DECOMPOSED = 16;
-constexpr u32 CELL_SHIFT = 5, CELL_MASK = ~u32{0} << CELL_SHIFT;
+constexpr u32 CELL_SHIFT = 5, CELL_MASK = ~u32{0} << CELL_SHIFT, FRAGMENT = 1u << 30, MARKED = 1u << 31;
 constexpr u32 BEFORE_SHIFT = 32, BEFORE2_SHIFT = 42, AFTER_SHIFT = 52, ATTACHMENT_MASK = 1023;
+constexpr u32 PREFIX_SHIFT = 32, ENDING_SHIFT = 60;
+constexpr u32 STEP_SHIFT = 32, STEP_BITS = 5, MAX_STEPS = 6, SKIPS[] = {0, 1, 2, 4}, FIRST_MARK = 4, MAX_MARKS = 14;
 constexpr u32 SWITCH_ROW = 6, CHAR_ROW = 7, TRACE_SHIFT = 20, ROW_MASK = (1 << TRACE_SHIFT) - 1;
 constexpr u32 CODE_POINTS = 0x110000, MAX_FORM = 255, END_OF_PARTS = ~u32{0};
 constexpr u32 MAX_READINGS = 1024;
-constexpr u8 NEUTRAL = 0;
+constexpr u8 NEUTRAL = 0, FIRST_LANGUAGE = 1;
 
 // A chunk is a run of one group. The groups above LATIN are the other scripts.
-enum Group : u8 { INHERITS, SYMBOL, BLANK, DIGIT, LATIN };
+enum Group : u8 { INHERITS, SYMBOL, BLANK, DIGIT, LATIN, LINE_BREAK = 250 };
 enum Trait : u8 { EXTENDS = 1, LINKER = 2, VIRAMA = 4, CONSONANT = 8, BASE = 16, MARK = 32, SMALL = 64, CAPITAL = 128 };
+enum Kind : u8 { FIRST_WORD_KIND = 4, LAST_WORD_KIND = 7, CONTROL_KIND = 8 };
 enum Role : u8 { WORD = 1, STARTS = 2, CONTINUES = 4, CLAIMS = 8, TURKIC = 16 };
 
 // What a table means. Each section ends with one record that stands for nothing, so that none is empty.
@@ -68,17 +71,32 @@ struct Row {
 struct Form {
     u32 row, cell, unit, text;
     u8 length, language, roles, weight;
-    u16 cost, unused;
+    u16 cost, rank;
 };
 struct Attachment {
     u32 form, spaced;
+};
+
+// A table of encoder 1 lacks these three, and is read as if they held zeros. formats/sections.py explains the rules.
+struct Rules {
+    u32 switch_cost, evidence_floor, passage, own_case, final_dots, fragments, first_margin, prefixes, endings;
+};
+struct Language {
+    u32 entry_cost, marks[MAX_MARKS];
+
+    u32 mark_count() const { return u32(std::find(marks, marks + MAX_MARKS, 0) - marks); }
+};
+struct Borrowing {
+    u32 form;
+    u8 language, weight;
+    u16 unused;
 };
 
 // How it is searched. These are derived from the meaning by build_index.
 
 struct Character {
     u8 code, written, group, traits;
-    u16 symbol, casing;
+    u16 symbol, casing : 15, optional : 1;  // optional: some language may put it after any letter
 };
 constexpr u32 PAGE = 128;
 constexpr u8 NO_CODE = 255;
@@ -134,8 +152,16 @@ Section<T> section(const Sections& sections, const std::string& name) {
     return {reinterpret_cast<const T*>(found->second.data()), found->second.size() / sizeof(T) - 1};
 }
 
+template <class T>
+Section<T> section_or_zeros(const Sections& sections, const std::string& name) {
+    static constexpr T ZEROS{};
+    return sections.contains(name) ? section<T>(sections, name) : Section<T>{&ZEROS, 0};
+}
+
 struct Table {
     Settings settings;
+    Rules rules;
+    u32 cell_mask, fragment_bit, marked_bit;  // the last two are 0 where those bits belong to the cell
     Section<Range> ranges;
     Section<Casing> casings;
     Section<Composite> composites;  // sorted by base and mark
@@ -144,6 +170,8 @@ struct Table {
     Section<u16> text;
     Section<u32> parts;
     Section<Attachment> before, after;
+    Section<Language> languages;
+    Section<Borrowing> borrowings;
 
     Section<u16> pages;
     Section<Character> characters;
@@ -165,6 +193,13 @@ struct Table {
         find(table.ranges, "ranges"), find(table.casings, "casings"), find(table.composites, "composites");
         find(table.rows, "rows"), find(table.forms, "forms"), find(table.text, "text"), find(table.parts, "parts");
         find(table.before, "before"), find(table.after, "after");
+        table.languages = section_or_zeros<Language>(sections, "languages");
+        table.borrowings = section_or_zeros<Borrowing>(sections, "borrowings");
+        const Rules& rules = table.rules = section_or_zeros<Rules>(sections, "rules")[0];
+        table.fragment_bit = rules.fragments ? FRAGMENT : 0, table.marked_bit = rules.fragments ? MARKED : 0;
+        table.cell_mask = CELL_MASK & ~(table.fragment_bit | table.marked_bit);
+        if (rules.switch_cost > 63 || rules.passage > 1 << 15 || !rules.passage != !rules.switch_cost)
+            throw std::invalid_argument("its rules are out of range");
         if (table.rows.size() < CHAR_ROW + 3) throw std::invalid_argument("it has no rows");
         return table;
     }
@@ -183,8 +218,15 @@ struct Table {
     u32 vocab_size() const { return u32(rows.size() - 2); }
     u32 split_row() const { return vocab_size(); }
 
+    u32 entry_cost(u32 language) const { return languages[language].entry_cost & 255; }
+
+    bool has_fragments(u32 row) const {
+        return rules.fragments && rows[row].kind >= FIRST_WORD_KIND && rows[row].kind <= LAST_WORD_KIND;
+    }
+
     // Null if the row has no such cell.
-    const Form* form(u32 row, u32 cell) const {
+    const Form* form(u32 row, u32 modifiers) const {
+        const u32 cell = modifiers & cell_mask;
         const Form* first = &forms[rows[row].first_form];
         const Form* stop = std::max(first, &forms[rows[size_t{row} + 1].first_form]);
         if (first != stop && first->cell != cell)

@@ -5,6 +5,40 @@
 
 namespace lexicode {
 
+// A Python string as it lies in memory: one, two or four bytes a code point.
+struct Text {
+    const void* data = nullptr;
+    size_t length = 0;
+    u32 width = 4;
+
+    template <class Visit>
+    [[gnu::always_inline]] auto visit(Visit with) const {
+        if (width == 1) return with(static_cast<const u8*>(data));
+        if (width == 2) return with(static_cast<const u16*>(data));
+        return with(static_cast<const u32*>(data));
+    }
+
+    u32 operator[](size_t at) const {
+        return visit([&](auto* text) { return u32{text[at]}; });
+    }
+
+    Text slice(size_t begin, size_t end) const {
+        return {static_cast<const u8*>(data) + begin * width, end - begin, width};
+    }
+
+    bool equals(const u32* other, size_t its_length) const {
+        return length == its_length && visit([&](auto* text) { return std::equal(text, text + length, other); });
+    }
+
+    // The first end of a run of line feeds at or after `at`.
+    size_t next_line(size_t at) const {
+        return visit([&](auto* text) {
+            while (at < length && !(at && text[at - 1] == '\n' && text[at] != '\n')) ++at;
+            return at;
+        });
+    }
+};
+
 inline u32 valid(u32 stored) { return std::min(stored, CODE_POINTS - 1); }
 
 [[gnu::always_inline]] inline const Character& character(const Table& table, u32 c) {
@@ -53,26 +87,23 @@ inline u32 spell(const Table& table, const Form& form, u32 letter_case, u32* out
 }
 
 // The first case in which a form is exactly this text.
-template <class Char>
-[[gnu::noinline]] u32 case_of(const Table& table, const Form& form, const Char* text, size_t length) {
+[[gnu::noinline]] inline u32 case_of(const Table& table, const Form& form, const Text& text) {
     u32 spelled[MAX_FORM];
     for (u32 letter_case = LISTED; letter_case <= UPPER; ++letter_case)
-        if (spell(table, form, letter_case, spelled) == length && std::equal(text, text + length, spelled))
-            return letter_case;
+        if (text.equals(spelled, spell(table, form, letter_case, spelled))) return letter_case;
     return NO_CASE;
 }
 
 // Where the capitals of a text are. With its folded key, any but the last says what the text is.
 enum Pattern : u8 { PLAIN, TITLE, CAPITALS, MIXED };
 
-template <class Char>
-[[gnu::always_inline]] inline u32 case_of(const Table& table, const Reading& reading, Pattern pattern, const Char* text,
-                                          size_t length) {
+[[gnu::always_inline]] inline u32 case_of(const Table& table, const Reading& reading, Pattern pattern,
+                                          const Text& text) {
     if (pattern <= TITLE) [[likely]]
         return reading.cases >> 4 * pattern & 15;
     if (pattern == CAPITALS && reading.flags & ALL_UPPER) return UPPER;
     const Form* form = table.form(reading.row, reading.cell);
-    return form ? case_of(table, *form, text, length) : NO_CASE;
+    return form ? case_of(table, *form, text) : NO_CASE;
 }
 
 // Calls `visit` on an entry's readings, best first, until it returns true.

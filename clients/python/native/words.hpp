@@ -1,12 +1,13 @@
 // Finds the item of every chunk. Each pass asks for the memory that the next will read, so that the waits overlap.
 #pragma once
 
+#include "passes.hpp"
 #include "pieces.hpp"
-#include "recall.hpp"
+#include "readings.hpp"
 
 namespace lexicode {
 
-constexpr Entry NO_ENTRY{{}, {0, 0, 0, NEUTRAL, 0, NO_CASE << 4 | NO_CASE, 0}, 0};
+inline constexpr Entry NO_ENTRY{{}, {0, 0, 0, NEUTRAL, 0, NO_CASE << 4 | NO_CASE, 0}, 0};
 constexpr u32 MAX_PROBES = 1 << 12;
 
 // Linear probing. PASSED marks the slots that some key went beyond, so a search for an absent key ends early.
@@ -21,70 +22,77 @@ const Entry& probe(const Section<Entry>& entries, size_t slot, Matches matches) 
     return NO_ENTRY;
 }
 
-// Puts the first reading that spells the text into the item, and returns it.
-template <class Char>
-[[gnu::always_inline]] inline const Reading* read_first(const Table& table, const Entry& entry, Pattern pattern,
-                                                        const Char* text, u32 length, Item& item) {
-    const Reading* found = nullptr;
-    each_reading(table, entry.reading, entry.link, [&](const Reading& reading) {
-        u32 letter_case = reading.flags & WORD ? case_of(table, reading, pattern, text, length) : NO_CASE;
-        if (letter_case == NO_CASE) return false;
-        bool undecided = reading.row >= table.vocab_size() || (reading.language == NEUTRAL && reading.flags & MORE);
-        item.row = reading.row, item.modifiers = reading.cell | letter_case << CASE_SHIFT | item.space();
-        item.gate = u16(undecided ? CLOSED : gate_of(reading.language));
-        found = &reading;
-        return true;
-    });
-    return found;
-}
-
 class Words {
 public:
-    template <class Char>
-    Item* look_up(const Table& table, const Char* text, const Chunks& chunks, Cache& cache, Pieces& pieces,
-                  bool vectors) {
-        const size_t room = chunks.count + SPARE;
-        Item* items = items_.reserve(room);
-        const Recall result{keys_.reserve(room), items, missed_.reserve(room), places_.reserve(room)};
-        u32 misses = (vectors ? avx2::recall : portable::recall)(chunks, cache.lines, result);
-        items[chunks.count].gate = CLOSED;
-        misses = recall_runs(chunks, cache, misses);
-        u32 uncovered = misses ? consult(table, text, chunks, cache, items, misses) : 0;
-        if (!uncovered) return items;
-        const u32* cut = missed_.data();
-        pieces.clear();
-        for (u32 i = 0; i < uncovered; ++i)
-            pieces.add(table, text + chunks.begin(cut[i]), chunks.end(cut[i]) - chunks.begin(cut[i]));
-        pieces.search(table);
-        for (u32 i = 0; i < uncovered; ++i) {
-            Item& item = items[cut[i]];
-            item.row = IN_PIECES | cache.piece_count, item.gate = CLOSED;
-            cache.piece_count += item.modifiers = pieces.next(table, cache.pieces, cache.piece_count);
-            remember(cache, cut[i]);
-        }
-        return items;
+    Words(const Table& table, const Chunks& chunks, Cache& cache, Pieces& pieces)
+        : table_(table), chunks_(chunks), cache_(cache), pieces_(pieces) {
+        constexpr u32 DOT[] = {'.'};
+        dot_link_ = find({DOT, 1}, search_for({DOT, 1}, key_of(table, DOT))).link;
     }
 
-    template <class Char>
-    static const Entry& find(const Table& table, const Char* text, const Chunks& chunks, u32 chunk) {
-        return find(table, text, chunks, chunk, wanted(table, text, chunks, chunk));
+    // One item for each chunk, and then one that fits no language.
+    Item* look_up(const Passes& passes, u32 expected) {
+        const size_t room = chunks_.count + SPARE;
+        const Found found{keys_.reserve(room), items_.reserve(room), missed_.reserve(room), places_.reserve(room)};
+        u32 misses = passes.find_cached(chunks_, cache_.lines, u8(expected), found);
+        found.items[chunks_.count] = {0, 0, 0, NO_LANGUAGE_FITS, 0, 0};
+        if (misses) misses = find_cached_runs(misses);
+        if (misses) misses = consult_table(misses, expected);
+        if (misses) cut_into_pieces(misses);
+        return found.items;
+    }
+
+    // The word that an item stands for, which is valid until the next is asked for. A phrase ends at `end`.
+    Word word_of(const Item& item, u32 chunk, u32 end) {
+        if (!item.link() || item.flags & (DOT_FIRST | HAS_MARKS)) return word_of(chunk);
+        const u32 begin = chunks_.begin(chunk);
+        return {&table_.readings[item.link()], item.link(), chunks_.pattern(begin, end),
+                chunks_.text.slice(begin, end)};
+    }
+
+    Word word_of(u32 chunk) {
+        const Text text = text_of(chunk);
+        const Word word = as_listed(chunk, find(text, search_for(text, chunks_.key(chunk))));
+        return has_marks(chunk) && !choose(table_, word, Context(), false).reading ? without_marks(text) : word;
     }
 
 private:
-    struct Wanted {
+    struct Search {
         Key key;
         size_t slot;
+        const Entry* entry;
     };
 
+    Text text_of(u32 chunk) const { return chunks_.text.slice(chunks_.begin(chunk), chunks_.end(chunk)); }
+
+    Word as_listed(u32 chunk, const Entry& entry) const {
+        return {&entry.reading, entry.link, chunks_.pattern(chunks_.begin(chunk), chunks_.end(chunk)), text_of(chunk)};
+    }
+
+    bool has_marks(u32 chunk) const {
+        return chunks_.optional && chunks_.any(chunks_.begin(chunk), chunks_.end(chunk), OPTIONAL);
+    }
+
+    [[gnu::noinline]] Word without_marks(const Text& text) {
+        if (text.length > MAX_FORM + MAX_STEPS || character(table_, text[0]).optional)
+            return {&NO_ENTRY.reading, 0, PLAIN, text};
+        size_t length = 0;
+        for (size_t at = 0; at < text.length; ++at) length += !character(table_, plain_[length] = text[at]).optional;
+        const Text plain{plain_, length};
+        const Entry& entry = find(plain, search_for(plain, key_of(table_, {plain_, length})));
+        return {&entry.reading, entry.link, MIXED, plain, text};
+    }
+
     // Indentation and rules are too long to be their own keys, but their ends, their filling and their length will do.
-    u32 recall_runs(const Chunks& chunks, const Cache& cache, u32 misses) {
+    u32 find_cached_runs(u32 misses) {
         u32 left = 0;
         for (u32 chunk : std::span(missed_.data(), misses)) {
-            const u8* codes = chunks.written + chunks.starts[chunk];
-            if (u64 length = chunks.end(chunk) - chunks.starts[chunk];
-                length > MAX_SHORT_KEY && std::equal(codes + 2, codes + length - 1, codes + 1)) {
+            const u8* codes = chunks_.written + chunks_.starts[chunk];
+            if (u64 length = chunks_.end(chunk) - chunks_.starts[chunk];
+                length > MAX_CACHED_KEY && codes[1] == codes[2] &&
+                std::equal(codes + 2, codes + length - 1, codes + 1)) {
                 keys_[chunk].low = length << 32 | codes[length - 1] << 16 | codes[1] << 8 | codes[0];
-                if (const Item* item = cache.find(keys_[chunk])) {
+                if (const Item* item = cache_.find(keys_[chunk])) {
                     items_[chunk] = *item;
                     continue;
                 }
@@ -95,59 +103,97 @@ private:
     }
 
     // Looks the missed chunks up in the table, and leaves in `missed_` those that no word covers.
-    template <class Char>
-    u32 consult(const Table& table, const Char* text, const Chunks& chunks, Cache& cache, Item* items, u32 misses) {
-        constexpr u32 AHEAD = 16;
-        Wanted queue[AHEAD];
+    [[gnu::noinline]] u32 consult_table(u32 misses, u32 expected) {
+        constexpr u32 AHEAD = 12, QUEUE = 32;
+        Search queue[QUEUE];
         u32 uncovered = 0;
-        for (u32 i = 0, lead = std::min(AHEAD - 1, misses); i < misses + lead; ++i) {
-            if (i >= lead) {
-                u32 chunk = missed_[i - lead], begin = chunks.begin(chunk), end = chunks.end(chunk);
-                const Entry& entry = find(table, text, chunks, chunk, queue[(i - lead) % AHEAD]);
-                Item& item = items[chunk];
-                item.word = entry.link << 1 | chunks.spaced(chunk), item.keep = text[end - 1] == '\n' ? 0 : -1,
-                item.span = 1;
-                if (read_first(table, entry, chunks.pattern(begin, end), text + begin, end - begin, item))
-                    remember(cache, chunk);
-                else
-                    missed_[uncovered++] = chunk;
-                if (entry.reading.flags & MORE) __builtin_prefetch(&table.readings[entry.link]);
-            }
+        for (u32 i = 0, lead = std::min(AHEAD, misses); i < misses + 2 * lead; ++i) {
             if (i < misses) {
-                queue[i % AHEAD] = wanted(table, text, chunks, missed_[i]);
-                __builtin_prefetch(table.words.data + queue[i % AHEAD].slot);
-                __builtin_prefetch(&table.words[queue[i % AHEAD].slot + 1]);
+                const Search& search = queue[i % QUEUE] = search_for(text_of(missed_[i]), chunks_.key(missed_[i]));
+                __builtin_prefetch(table_.words.data + search.slot), __builtin_prefetch(&table_.words[search.slot + 1]);
+            }
+            if (const u32 probed = i - lead; probed < misses) {
+                Search& search = queue[probed % QUEUE];
+                search.entry = &find(text_of(missed_[probed]), search);
+                const u32 link = search.entry->reading.flags & MORE ? search.entry->link : 0;
+                __builtin_prefetch(&table_.readings[link + 1]), __builtin_prefetch(&table_.readings[link + 5]);
+            }
+            if (const u32 read = i - 2 * lead; read < misses) {
+                const u32 chunk = missed_[read];
+                missed_[uncovered] = chunk, uncovered += !make_item(chunk, *queue[read % QUEUE].entry, expected);
             }
         }
         return uncovered;
     }
 
-    void remember(Cache& cache, u32 chunk) const {
-        if (is_short(keys_[chunk])) cache.insert(keys_[chunk], items_[chunk]);
+    // Returns whether the chunk is a word.
+    [[gnu::always_inline]] bool make_item(u32 chunk, const Entry& entry, u32 expected) {
+        const u32 start = chunks_.starts[chunk], begin = chunks_.begin(chunk), end = chunks_.end(chunk);
+        Item& item = items_[chunk] = {0, 0, entry.link << 1 | chunks_.spaced(chunk),
+                                      0, 0, u8(chunks_.kinds[end - 1] & LINE_END ? ENDS : 0)};
+        if (table_.rules.final_dots && chunks_.groups[start] == SYMBOL && chunks_.codes[start] == '.' + 1 &&
+            end - start > 1)
+            item.word = dot_link_ << 1, item.flags |= DOT_FIRST;
+        const bool capitalized = chunks_.kinds[begin] & CAPITAL;
+        if (settle(table_, as_listed(chunk, entry), expected, capitalized, item).reading)
+            item.flags |= entry.reading.flags & MORE || item.flags & UNSETTLED ? 0 : SINGLE;
+        else if (has_marks(chunk) && settle_marked(chunk, expected, capitalized))
+            item.flags |= HAS_MARKS;
+        else
+            return false;
+        return remember(chunk), true;
     }
 
-    template <class Char>
-    static Wanted wanted(const Table& table, const Char* text, const Chunks& chunks, u32 chunk) {
-        Key key = chunks.key(chunk);
-        if (!is_short(key))
-            key = long_key(table, text + chunks.begin(chunk),
-                           std::min(chunks.end(chunk) - chunks.begin(chunk), MAX_FORM));
-        return {key, slot_of(hash(key), table.words.size())};
+    [[gnu::noinline]] bool settle_marked(u32 chunk, u32 expected, bool capitalized) {
+        return settle(table_, without_marks(text_of(chunk)), expected, capitalized, items_[chunk]).reading;
     }
 
-    template <class Char>
-    static const Entry& find(const Table& table, const Char* text, const Chunks& chunks, u32 chunk,
-                             const Wanted& wanted) {
-        return probe(table.words, wanted.slot, [&](const Key& key) {
-            if (key.low != wanted.key.low) return false;
-            if (wanted.key.high != LONG_KEY_TAG) return key.high == wanted.key.high;
-            u32 begin = chunks.begin(chunk), stored[MAX_FORM];
-            u32 length = widen(table.long_keys, u32(key.high), u8(key.high >> 32), stored);
-            return key.high >= LONG_KEY_TAG && length == chunks.end(chunk) - begin &&
-                   std::equal(stored, stored + length, text + begin, [&](u32 a, u32 b) { return a == fold(table, b); });
+    [[gnu::noinline]] void cut_into_pieces(u32 count) {
+        pieces_.clear();
+        for (u32 chunk : std::span(missed_.data(), count)) pieces_.add(table_, text_of(chunk));
+        pieces_.search(table_);
+        for (u32 chunk : std::span(missed_.data(), count)) {
+            Item& item = items_[chunk];
+            item.row = cache_.piece_count, item.flags |= IN_PIECES, item.unsettle();
+            cache_.piece_count += item.modifiers = pieces_.next(table_, cache_.pieces, item.row);
+            // Words among the pieces may be in any language.
+            const Piece* first = &cache_.pieces[item.row];
+            if (std::any_of(first, first + item.modifiers, [](const Piece& piece) { return piece.node; }))
+                item.lead = INT8_MIN;
+            remember(chunk);
+        }
+    }
+
+    void remember(u32 chunk) const {
+        if (is_short(keys_[chunk])) cache_.insert(keys_[chunk], items_[chunk]);
+    }
+
+    [[gnu::always_inline]] Search search_for(const Text& text, Key key) const {
+        if (!is_short(key)) key = long_key(table_, text);
+        return {key, slot_of(hash(key), table_.words.size()), nullptr};
+    }
+
+    [[gnu::always_inline]] const Entry& find(const Text& text, const Search& search) const {
+        return probe(table_.words, search.slot, [&](const Key& key) {
+            return key.low == search.key.low &&
+                   (search.key.high == LONG_KEY_TAG ? is_long_key_of(key, text) : key.high == search.key.high);
         });
     }
 
+    [[gnu::noinline]] bool is_long_key_of(const Key& key, const Text& text) const {
+        u32 stored[MAX_FORM];
+        const u32 length = widen(table_.long_keys, u32(key.high), u8(key.high >> 32), stored);
+        return key.high >= LONG_KEY_TAG && length == text.length && text.visit([&](auto* data) {
+            return std::equal(stored, stored + length, data,
+                              [&](u32 a, u32 b) { return a == b || a == fold(table_, b); });
+        });
+    }
+
+    const Table& table_;
+    const Chunks& chunks_;
+    Cache& cache_;
+    Pieces& pieces_;
+    u32 dot_link_, plain_[MAX_FORM + MAX_STEPS];
     Buffer<Item> items_;
     Buffer<Key> keys_;
     Buffer<u32> missed_, places_;

@@ -5,6 +5,7 @@ import struct
 
 import pytest
 
+import lexicode
 from lexicode import LexicodeError, Profile, Tokenizer
 from lexicode.compiler import compile_table
 from lexicode.errors import FormatError, InputError, MismatchError
@@ -52,6 +53,15 @@ def test_another_layout_is_indexed_again_with_the_same_digest_and_tokens(tiny, c
     monkeypatch.setattr(table, "LAYOUT", table.LAYOUT + 1)
     tok = Tokenizer(copy)
     assert (tok.digest, tok.explain(SAMPLE)) == (tiny(attach=True).digest, tiny(attach=True).explain(SAMPLE))
+
+
+def test_a_cached_table_of_another_layout_is_stored_again(project, monkeypatch):
+    old = lexicode.load()
+    monkeypatch.setattr(table, "LAYOUT", table.LAYOUT + 1)
+    monkeypatch.setattr("lexicode.pins.building.build_table", None)
+    assert lexicode.load().explain(SAMPLE) == old.explain(SAMPLE)
+    monkeypatch.setattr("lexicode._native.build_index", None)
+    assert lexicode.load().digest == old.digest
 
 
 def test_verify_catches_any_changed_byte_and_use_raises_only_our_errors(copy):

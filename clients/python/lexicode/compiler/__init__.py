@@ -8,6 +8,7 @@ from pathlib import Path
 
 from lexicode.compiler.assembly import assemble
 from lexicode.compiler.cells import within_cells
+from lexicode.compiler.encoder2 import complete
 from lexicode.compiler.languages import Languages
 from lexicode.compiler.lexicon import Lexicon
 from lexicode.compiler.omissions import omissions
@@ -18,7 +19,7 @@ from lexicode.errors import FormatError
 from lexicode.formats.extension import Extension
 from lexicode.formats.ids import CONTROL_NAMES
 from lexicode.formats.profile import Profile
-from lexicode.formats.records import Source
+from lexicode.formats.records import Respelling, Source
 from lexicode.formats.release import Release, notice
 from lexicode.formats.table import ENCODER_VERSION, write_table
 
@@ -52,6 +53,9 @@ def compile_table(
         omitted = omissions(lexicon, selection, profile)
         meaning = assemble(lexicon, selection, profile)
         del lexicon, selection
+        if rules.language_path:
+            respellings = {tag: release.read(Respelling, tag) for tag in languages.tags}
+            meaning = complete(meaning, languages.tags, respellings, meaning.pop("borrowings"))
     except (KeyError, IndexError, OverflowError, ValueError) as error:
         raise FormatError(
             f"the release {release.path} contradicts itself ({error!r}); report it to its registry"

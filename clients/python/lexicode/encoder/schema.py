@@ -17,11 +17,14 @@ Numbers = NDArray[np.int64]
 NONE = "none"
 # These overlay the cell, which a character without a row does not have.
 CODE_POINT = ("code_point_high", "code_point_middle", "code_point_low")
-_CELL = ("language", "inflection", "variant")
+_CELL = ("language", "inflection", "variant", "respelling")
+# The steps of a marked token overlay what any other takes from its neighbours.
+STEPS = tuple(f"mark{number + 1}" for number in range(sections.MAX_STEPS))
+_NEIGHBOURS = ("before", "before2", "after", "prefix", "ending")
 
 
 class Dimension(NamedTuple):
-    """A bit field of the modifiers: `values[modifiers >> shift & (1 << bits) - 1]`."""
+    """A bit field of the modifiers: `values[modifiers >> shift & (1 << bits) - 1]`. Some overlap: see `unpack`."""
 
     name: str
     shift: int
@@ -33,6 +36,11 @@ def _dimension(name: str, shift: int, values: list[str]) -> Dimension:
     return Dimension(name, shift, (len(values) - 1).bit_length(), tuple(values))
 
 
+def _step_names(marks: int) -> list[str]:
+    placed = [f"{place} {number + 1}" for number in range(marks) for place in ("mark", "also mark")]
+    return [NONE, *(f"skip {letters}" for letters in sections.SKIPS[1:]), *placed] if marks else [NONE]
+
+
 class Schema:
     """`dimensions` are in the order in which a model should predict them."""
 
@@ -40,25 +48,36 @@ class Schema:
         self._table = table
         try:
             stored = json.loads(table["schema"].tobytes())
-            variant = _dimension("variant", sections.CELL_SHIFT, [str(n) for n in range(min(stored["variants"], 64))])
+            respelling = _dimension("respelling", sections.CELL_SHIFT, [NONE, *stored.get("respellings", ())])
+            variants = [str(n) for n in range(min(stored["variants"], 64))]
+            variant = _dimension("variant", respelling.shift + respelling.bits, variants)
             inflection = _dimension("inflection", variant.shift + variant.bits, [NONE, *stored["inflections"][1:]])
             language = _dimension("language", inflection.shift + inflection.bits, [NONE, *stored["languages"][1:-1]])
             before, after = self._attachments("before"), self._attachments("after")
+            prefixes, endings = table.margins()
         except (ValueError, KeyError, TypeError, IndexError) as error:
             raise table.damaged(error) from error
         profile = table.metadata["profile"]
         self.cell = (inflection, variant)
+        self._mark_counts = np.count_nonzero(table["languages"]["marks"], axis=1)
+        steps = _step_names(self._mark_counts.max(initial=0))
         used = [
             *[language] * (profile["markers"] or profile["share"] == "concept"),
             *[inflection] * (profile["share"] != "surface"),
             variant,
+            respelling,
             *(
                 _dimension(name, sections.CELL_SHIFT + shift, [str(n) for n in range(min(128, 0x110000 >> shift))])
                 for name, shift in zip(CODE_POINT, (14, 7, 0), strict=True)
             ),
+            _dimension("role", sections.FRAGMENT.bit_length() - 1, ["word", "fragment"][: 1 + table.rules.fragments]),
+            _dimension("marked", sections.MARKED.bit_length() - 1, ["no", "yes"][: len(steps)]),
+            *(_dimension(name, sections.STEP_SHIFT + sections.STEP_BITS * n, steps) for n, name in enumerate(STEPS)),
             _dimension("before", sections.BEFORE_SHIFT, before),
             _dimension("before2", sections.BEFORE2_SHIFT, before),
             _dimension("after", sections.AFTER_SHIFT, after),
+            _dimension("prefix", sections.PREFIX_SHIFT, [NONE, *prefixes]),
+            _dimension("ending", sections.ENDING_SHIFT, [NONE, *endings]),
             _dimension("space", 0, [NONE, "leading"]),
             _dimension("case", sections.CASE_SHIFT, list(sections.CASES[: sections.HEAD + (len(before) > 1)])),
             _dimension("composition", sections.DECOMPOSED.bit_length() - 1, ["composed", "decomposed"]),
@@ -83,7 +102,9 @@ class Schema:
         values: Numbers = np.asarray(modifiers, np.int64)[..., None] >> self._shifts & self._masks
         bare = (np.asarray(ids) == sections.CHAR_ROW)[..., None]
         names = [dimension.name for dimension in self.dimensions]
-        return np.where(np.where(bare, np.isin(names, _CELL), np.isin(names, CODE_POINT)), 0, values)
+        overlaid = np.where(bare, np.isin(names, _CELL), np.isin(names, CODE_POINT))
+        marked = self._is_marked(values)[..., None]
+        return np.where(overlaid | np.where(marked, np.isin(names, _NEIGHBOURS), np.isin(names, STEPS)), 0, values)
 
     def pack(self, values: ArrayLike) -> Numbers:
         packed: Numbers = np.bitwise_or.reduce(np.asarray(values, np.int64) << self._shifts, axis=-1)
@@ -104,8 +125,18 @@ class Schema:
             mask[bare] = True
         elif dimension.name in ("case", "composition"):
             self._allow_shapes(mask, rows, earlier, dimension)
+        elif dimension.name == "role":
+            mask[:, 0], mask[:, 1] = True, np.isin(self._table["rows"]["kind"][rows], sections.WORD_KINDS)
+        elif dimension.name == "marked":
+            languages = self._table["forms"]["language"][self._forms(rows, earlier)]
+            mask[:, 0], mask[:, 1] = True, ~self._controls[rows] & (self._mark_counts[languages] > 0)
+        elif dimension.name in STEPS:
+            if (marked := self._is_marked(earlier)).any():
+                mask[marked] = self._allowed_steps(rows[marked], earlier[marked], number)
         else:
             mask[~control] = True
+            if dimension.name in _NEIGHBOURS:
+                mask[self._is_marked(earlier), 1:] = False
             if dimension.name == "before2":
                 mask[earlier[:, self._numbers["before"]] == 0, 1:] = False
         if dimension.name == "language" and self._table.metadata["profile"]["markers"]:
@@ -149,9 +180,31 @@ class Schema:
         forms = np.arange(len(tokens)) + np.repeat(first - counts.cumsum() + counts, counts)
         mask[tokens, self._cells[forms] >> shift & (1 << bits) - 1] = True
 
+    def _forms(self, rows: Numbers, values: Numbers) -> Numbers:
+        """The number of each token's form. A control has none, and gets any."""
+        return np.searchsorted(self._cells[:-1], self._prefix(rows, values, len(self.dimensions)))
+
+    def _is_marked(self, values: Numbers) -> NDArray[np.bool_]:
+        if "marked" not in self._numbers:
+            return np.zeros(values.shape[:-1], bool)
+        return values[..., self._numbers["marked"]] > 0
+
+    def _allowed_steps(self, rows: Numbers, values: Numbers, number: int) -> NDArray[np.bool_]:
+        """A step leaves the marks inside the form, and only a mark can be followed by another on the same letter."""
+        steps = np.arange(len(self.dimensions[number].values))
+        marks, same_letter = np.divmod(steps - sections.FIRST_MARK, 2)
+        places = steps >= sections.FIRST_MARK
+        letters = np.where(places, 1 - same_letter, np.resize(sections.SKIPS, len(steps)))
+        forms, taken = self._table["forms"][self._forms(rows, values)], values[:, self._numbers[STEPS[0]] : number]
+        left = forms["length"] - letters[taken].sum(axis=1)
+        last = taken[:, -1:] if taken.size else np.ones((len(rows), 1), int)
+        mask = (letters + ~places <= left[:, None]) & (marks < self._mark_counts[forms["language"], None]) & (last > 0)
+        mask &= ~(places & (letters == 0)) | places[last]
+        mask[:, 0] = taken.size > 0
+        return np.asarray(mask)
+
     def _allow_shapes(self, mask: NDArray[np.bool_], rows: Numbers, values: Numbers, dimension: Dimension) -> None:
-        forms = np.searchsorted(self._cells, self._prefix(rows, values, len(self.dimensions)))
-        shapes = np.where(self._controls[rows], 1, self._table.sections["shapes"][forms])
+        shapes = np.where(self._controls[rows], 1, self._table.sections["shapes"][self._forms(rows, values)])
         shapes[rows == sections.CHAR_ROW] |= sections.DECOMPOSES
         if dimension.name == "composition":
             mask[:, 0], mask[:, 1] = True, shapes & sections.DECOMPOSES

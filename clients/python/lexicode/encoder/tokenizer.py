@@ -24,7 +24,9 @@ from lexicode.formats.table import Table
 if TYPE_CHECKING:
     from lexicode.encoder.reference import Reference
 
-BACKENDS = ("native", "portable", "python")
+# The widest vectors, in bits, that each native backend may use.
+_VECTOR_BITS = {"native": 512, "avx2": 256, "portable": 128}
+BACKENDS = (*_VECTOR_BITS, "python")
 MAX_THREADS = 1024
 
 Tokens = tuple[NDArray[np.int32], NDArray[np.int64]]
@@ -52,7 +54,7 @@ class Tokenizer:
 
                 self._codec = reference.Reference(table)
             else:
-                self._codec = _native.Codec(table, Encoding, backend == "native")
+                self._codec = _native.Codec(table, Encoding, _VECTOR_BITS[backend])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tokenizer, (self._table, self._backend)

@@ -1,19 +1,23 @@
 """Rows and tokens as people read them."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lexicode.encoder.schema import CODE_POINT, Dimension, Schema
+from lexicode.encoder.schema import CODE_POINT, STEPS, Dimension, Schema
 from lexicode.formats import sections
 from lexicode.formats.records import CODE, KINDS, NO_LANGUAGE
 from lexicode.formats.table import Table
 
 
 class Token(NamedTuple):
-    """`language` is a tag, or one of the classes `number`, `code` and `punctuation`; a control has none."""
+    """`language` is a tag, or one of the classes `number`, `code` and `punctuation`; a control has none.
+
+    The `kind` is `fragment` where a word's row only spells part of an unknown word, or a word of another language.
+    """
 
     text: str
     start: int
@@ -54,7 +58,8 @@ class Describer:
         self._tags: list[str] = table.metadata["languages"]
         self._own_names = {row: name for name, row in table.metadata["controls"].items()}
         self._bakes = table.metadata["profile"]["share"] == "surface"
-        self._named = tuple(dimension for dimension in schema.dimensions if dimension.name not in CODE_POINT)
+        self._cell_mask = sections.cell_mask(table.rules)
+        self._respelled = (1 << schema.cell[-1].shift) - 1  # the bits below the variant
 
     def row(self, number: int) -> Row:
         unit, _, baked, label, length, kind, language, _ = self._table["rows"][number].tolist()
@@ -68,24 +73,28 @@ class Describer:
         return [
             Spelling(unit, self._table.text(text, length), self._tags[language] if language else own, cell)
             for _, cell, unit, text, length, language, *_ in self._table["forms"][first:stop].tolist()
+            if not cell & self._respelled
         ]
 
     def tokens(
         self, text: str, traced: NDArray[np.int32], modifiers: NDArray[np.int64], offsets: NDArray[np.int64]
     ) -> Iterator[Token]:
         rows: dict[int, Row] = {}
+        names_of = cache(self._modifier_names)
         last = NO_LANGUAGE
         bounds = offsets.tolist()
         for marked, packed, start, end in zip(traced.tolist(), modifiers.tolist(), bounds, bounds[1:], strict=False):
             trace, number = divmod(marked, 1 << sections.TRACE_SHIFT)
             unit, kind, label, language, baked = rows.get(number) or rows.setdefault(number, self.row(number))
             bare = number == sections.CHAR_ROW
-            names = _names(self._named, packed & ~sections.CELL_MASK if bare else packed)
+            names = names_of(bare, packed).copy()
             if names.get("variant", "0") == "0" or not baked:
                 names |= baked
             if bare:
-                unit, kind = (packed & sections.CELL_MASK) >> sections.CELL_SHIFT, "character"
+                unit, kind = (packed & self._cell_mask) >> sections.CELL_SHIFT, "character"
                 label = chr(unit)
+            if names.get("role") == "fragment":
+                kind, label, language = "fragment", self._form_text(number, packed), None
             if kind == "concept" or (number == sections.SWITCH_ROW and "language" in names):
                 language = names["language"]
             if number == sections.SWITCH_ROW and language:
@@ -99,10 +108,24 @@ class Describer:
             if text[start:end].endswith("\n"):
                 last = NO_LANGUAGE
 
+    def _modifier_names(self, bare: bool, packed: int) -> dict[str, str]:
+        values = self._schema.unpack(sections.CHAR_ROW * bare, packed).tolist()
+        return {
+            name: names[value]
+            for (name, _, _, names), value in zip(self._schema.dimensions, values, strict=True)
+            if name not in CODE_POINT and (value or name not in STEPS)
+        }
+
+    def _form_text(self, number: int, packed: int) -> str:
+        first, stop = self._table["rows"]["first_form"][number : number + 2]
+        forms = self._table["forms"][first:stop]
+        form = forms[forms["cell"].searchsorted(packed & self._cell_mask)]
+        return self._table.text(form["text"], form["length"])
+
     def _class(self, label: str) -> str | None:
         """The class of a piece that has no letter."""
         ranges = self._table["ranges"]
         groups = set(ranges["group"][np.searchsorted(ranges["first"], [*map(ord, label)], "right") - 1].tolist())
-        if max(groups, default=0) >= sections.LATIN or groups <= {sections.INHERITS}:
+        if any(sections.LATIN <= group < sections.LINE_BREAK for group in groups) or groups <= {sections.INHERITS}:
             return None
         return "number" if sections.DIGIT in groups else "punctuation"

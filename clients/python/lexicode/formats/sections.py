@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lexicode.formats.records import KINDS
+
 _U32, _U8 = "<u4", "u1"
 
 # Each section ends with one record that stands for nothing, so that none is empty.
@@ -62,6 +64,7 @@ LISTED, LOWER, FIRST, EACH, UPPER, HEAD = range(len(CASES))
 
 # Since encoder 2. A cell has the bits of a listed form, and below them those of its respelling.
 FRAGMENT, MARKED = 1 << 30, 1 << 31
+WORD_KINDS = [KINDS.index(kind) for kind in ("lemma", "phrase", "sentence", "concept")]  # only these have fragments
 LISTED_CELL_BITS = 22
 RESPELLINGS = ("width", "ligature", "encoding", "bare", "neighbour", "substitute", "alternative")
 PREFIX_SHIFT, ENDING_SHIFT = 32, 60
@@ -91,6 +94,10 @@ MAX_PIECE, MAX_PHRASE_CHUNKS, CHUNK_GAIN = 32, 24, 1024
 MAX_PASSAGE, MAX_EVIDENCE = 65536, 63
 # A heading is known by this many other capitals, within this many characters on either side.
 HEADING_CAPITALS, HEADING_REACH = 5, 32
+
+
+def cell_mask(rules: Rules) -> int:
+    return CELL_MASK & ~(FRAGMENT | MARKED) if rules.fragments else CELL_MASK
 
 
 def attached_cases(shape: Any) -> Any:

@@ -15,18 +15,19 @@ from numpy.typing import NDArray
 
 from lexicode import _native
 from lexicode.errors import FormatError, InputError, MismatchError
-from lexicode.formats.sections import MEANING
+from lexicode.formats.sections import ADDED_MEANING, MEANING, Rules
 from lexicode.formats.versions import checked_encoder
 
 MAGIC = b"\x89LXC\r\n\x1a\n"
 FORMAT = 1
 ENCODER_VERSION = 1  # of a bare `load()`
 # The arrangement of the search sections. They follow from the meaning, so another arrangement is simply rebuilt.
-LAYOUT = 1
+LAYOUT = 2
 
 # Magic, format, directory size, file size, CRC-32 of the directory, SHA-256 of all that follows the header.
 _HEADER = struct.Struct("<8sIIQI32s")
 _ALIGNMENT = 64
+_RECORDS = MEANING | ADDED_MEANING
 
 Bytes = NDArray[np.uint8]
 
@@ -35,7 +36,7 @@ def _digest(encoder: int, sections: dict[str, Bytes]) -> str:
     import hashlib
 
     digest = hashlib.sha256(f"encoder {encoder}\n".encode())
-    for name in sorted(MEANING):
+    for name in sorted(_RECORDS.keys() & sections.keys()):
         digest.update(f"{name} {len(sections[name])}\n".encode())
         digest.update(sections[name].data)
     return digest.hexdigest()
@@ -58,7 +59,7 @@ def write_table(path: Path, meaning: dict[str, NDArray[Any]], metadata: dict[str
     """Index a table's meaning, write both, and return its digest."""
     from lexicode.support.files import replacing
 
-    sections = _with_index({name: meaning[name].view(np.uint8) for name in MEANING})
+    sections = _with_index({name: meaning[name].view(np.uint8) for name in _RECORDS if name in meaning})
     digest = _digest(metadata["encoder"], sections)
     places, offset = {}, 0
     body: list[bytes | memoryview] = []
@@ -92,7 +93,7 @@ class Table:
             self._map.madvise(mmap.MADV_HUGEPAGE)
         try:
             self._read_directory()
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError, struct.error) as error:
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError, struct.error) as error:
             raise self.damaged(error) from error
 
     def _read_directory(self) -> None:
@@ -116,6 +117,9 @@ class Table:
             for name, (offset, count) in directory["sections"].items()
         }
         self._meaning = {name: self._stored[name].view(dtype) for name, dtype in MEANING.items()}
+        for name, dtype in ADDED_MEANING.items():
+            self._meaning[name] = self._stored[name].view(dtype) if name in self._stored else np.zeros(1, dtype)
+        self.rules = Rules(*self._meaning["rules"][0].tolist())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _reopen, (str(self.path), self.digest)
@@ -129,10 +133,29 @@ class Table:
         if self._layout == LAYOUT:
             return self._stored
         self.verify()
-        return _with_index({name: self._stored[name] for name in MEANING})
+        return _with_index(self._stored_meaning())
+
+    def _stored_meaning(self) -> dict[str, Bytes]:
+        return {name: self._stored[name] for name in _RECORDS if name in self._stored}
+
+    def renewed(self) -> "Table":
+        """For a file that Lexicode owns: store the present layout, so that no later opening has to derive it."""
+        if self._layout == LAYOUT:
+            return self
+        self.verify()
+        with suppress(OSError, InputError):  # it still works where it cannot be written
+            write_table(self.path, self._stored_meaning(), self.metadata)
+        return Table(self.path)
 
     def text(self, offset: int, length: int) -> str:
         return self["text"][offset : int(offset) + int(length)].tobytes().decode("utf-16-le", "replace")
+
+    def margins(self) -> tuple[list[str], list[str]]:
+        """The texts of the values of `prefix` and of `ending`."""
+        first, prefixes = self.rules.first_margin, self.rules.prefixes
+        rows = self["rows"][first : first + prefixes + self.rules.endings]
+        texts = [self.text(label, length) for label, length in rows[["label", "label_length"]].tolist()]
+        return texts[:prefixes], texts[prefixes:]
 
     def verify(self) -> None:
         with memoryview(self._map) as content:

@@ -12,6 +12,7 @@ from lexicode.errors import FormatError, InputError, MismatchError
 from lexicode.formats import lockfile
 from lexicode.formats.lockfile import ExtensionPin, Lock, ReleasePin
 from lexicode.formats.profile import Profile
+from lexicode.formats.table import Table
 from lexicode.pins import cache
 from lexicode.pins.releases import bundled, pin_release
 from lexicode.support.files import PathLike, checked_path
@@ -68,7 +69,7 @@ def compiled(
     path = cache.table_path(release, profile, extension)
     if path.exists():
         with suppress(FormatError):
-            return Tokenizer(path, backend)
+            return Tokenizer(Table(path).renewed(), backend)
     from lexicode.pins.building import build_table
 
     return Tokenizer(build_table(release, profile, extension), backend)

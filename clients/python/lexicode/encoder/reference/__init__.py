@@ -1,6 +1,6 @@
 """The encoder and decoder in plain Python: the specification that the native ones must agree with.
 
-Read `characters`, `spelling`, `encoder` and `attachments`, in that order.
+Read `characters`, `spelling`, `readings`, `encoder`, `path` and `attachments`, in that order.
 """
 
 from itertools import accumulate
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexicode.encoder.encoding import Encoding
-from lexicode.encoder.reference.attachments import Attacher
+from lexicode.encoder.reference.attachments import Attacher, fold_margins
 from lexicode.encoder.reference.encoder import Encoder
 from lexicode.encoder.reference.spelling import Speller
 from lexicode.formats import sections
@@ -29,7 +29,8 @@ class Reference:
     def encode(self, text: str, hint: int, trace: bool) -> Encoding:
         if not isinstance(text, str):
             raise TypeError
-        tokens = [token for line in self._encoder.encode(text, hint) for token in self._attacher.attach(line)]
+        passages = map(self._attacher.attach, self._encoder.encode(text, hint))
+        tokens = [token for passage in passages for token in fold_margins(passage, self._table.rules)]
         rows = [token.row | (token.trace << sections.TRACE_SHIFT if trace else 0) for token in tokens]
         return Encoding(
             np.array(rows, np.int32), np.array([token.modifiers for token in tokens], np.int64), self._table

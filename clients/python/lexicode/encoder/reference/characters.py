@@ -1,6 +1,6 @@
 """Chunks, clusters, case and composition, by the table's own Unicode data and no other."""
 
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from lexicode.formats.sections import CAPITAL, SMALL
 from lexicode.formats.table import Table
 
 _JOINER = "\u200d"
+_NO_WORDS = (sections.SYMBOL, sections.BLANK, sections.LINE_BREAK)
 
 
 class Characters:
@@ -34,8 +35,8 @@ class Characters:
         A single space before anything but a blank belongs to the chunk that follows it.
         """
         groups: list[int] = []
-        for character in text:
-            groups.append(self._groups[ord(character)] or (groups[-1] if groups else sections.SYMBOL))
+        for last, character in pairwise("\n" + text):
+            groups.append(self._groups[ord(character)] or (sections.SYMBOL if last == "\n" else groups[-1]))
         groups.append(sections.BLANK)
 
         def leads(i: int) -> bool:
@@ -70,6 +71,24 @@ class Characters:
     def clusters(self, text: str) -> list[str]:
         starts = [at for at in range(len(text)) if at == 0 or not self.inside_cluster(text, at)]
         return [text[start:end] for start, end in pairwise([*starts, len(text)])]
+
+    def is_case_forced(self, passage: str, start: int, length: int) -> bool:
+        """Whether a word's place explains its capitals: the first at the start of a sentence, or all in a heading."""
+        capitals = [self.has(character, CAPITAL) for character in passage[start : start + length]]
+        if capitals[0] and sum(capitals) == 1 and not self._is_inside_sentence(passage[max(start - 2, 0) : start]):
+            return True
+        if not any(capitals) or any(self.has(character, SMALL) for character in passage[start : start + length]):
+            return False
+        reach = sections.HEADING_REACH
+        sides = passage[max(start - reach, 0) : start][::-1], passage[start + length : start + length + reach]
+        near = ["".join(takewhile(lambda character: not self.has(character, SMALL), side)) for side in sides]
+        others = sum(self.has(character, CAPITAL) for character in "".join(near))
+        return others >= sections.HEADING_CAPITALS or (others > 0 and tuple(near) == sides)
+
+    def _is_inside_sentence(self, before: str) -> bool:
+        """Given the two characters before a word: a space, after a letter, a digit, a comma, a semicolon or nothing."""
+        ends_word = before[:1] in ",;" or self._groups[ord(before[0])] not in _NO_WORDS
+        return before == " " or (before.endswith(" ") and ends_word)
 
     def in_case(self, text: str, case: int, turkic: bool) -> str:
         lower, upper = self._lower[turkic], self._upper[turkic]

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from lexicode.encoder.reference.characters import Characters
+from lexicode.encoder.reference.marks import are_valid_steps, with_marks
 from lexicode.formats import sections
 from lexicode.formats.records import KINDS
 from lexicode.formats.sections import FIRST, HEAD, LISTED, UPPER
@@ -17,6 +18,8 @@ class Form(NamedTuple):
     roles: int
     weight: int
     cost: int
+    rank: int
+    borrowed: bool = False
 
 
 class Draft(NamedTuple):
@@ -31,14 +34,14 @@ def case_in(modifiers: int) -> int:
     return modifiers >> sections.CASE_SHIFT & 7
 
 
-def attachments_in(modifiers: int) -> tuple[int, int, int]:
-    """The outer word before, the inner one, and what comes after."""
-    mask = (1 << sections.ATTACHMENT_BITS) - 1
-    return (
-        modifiers >> sections.BEFORE2_SHIFT & mask,
-        modifiers >> sections.BEFORE_SHIFT & mask,
-        modifiers >> sections.AFTER_SHIFT,
-    )
+class Neighbours(NamedTuple):
+    """The values that a token has taken from beside it."""
+
+    outer: int = 0  # the farther word before
+    inner: int = 0
+    after: int = 0
+    prefix: int = 0
+    ending: int = 0
 
 
 class Speller:
@@ -46,8 +49,8 @@ class Speller:
         self.characters = Characters(table)
         pool = table["text"].tobytes()
         self.forms = [
-            Form(row, cell, pool[2 * at : 2 * (at + length)].decode("utf-16-le"), language, roles, weight, cost)
-            for row, cell, _, at, length, language, roles, weight, cost, _ in table["forms"].tolist()
+            Form(row, cell, pool[2 * at : 2 * (at + length)].decode("utf-16-le"), *its)
+            for row, cell, _, at, length, *its in table["forms"].tolist()
         ]
         self._by_cell = {form[:2]: form for form in self.forms}
         kinds = table["rows"]["kind"][:-1].tolist()
@@ -57,6 +60,13 @@ class Speller:
         self.after = [(self.forms[form], spaced) for form, spaced in table["after"].tolist()]
         markers, _, shift, _, _, languages = table["settings"][0].tolist()
         self.switches = [language << shift for language in range(languages)] if markers else []
+
+        rules = table.rules
+        self._cell_mask = sections.cell_mask(rules)
+        self.marked_bit = sections.MARKED * rules.fragments
+        self.word_rows = {row for row, kind in enumerate(kinds) if rules.fragments and kind in sections.WORD_KINDS}
+        self.marks = ["".join(map(chr, filter(None, marks))) for marks in table["languages"]["marks"].tolist()]
+        self._prefixes, self._endings = table.margins()
 
     def spell(self, form: Form, case: int) -> str:
         return self.characters.in_case(form.text, case, bool(form.roles & sections.TURKIC))
@@ -68,38 +78,57 @@ class Speller:
     def token(self, row: int, modifiers: int) -> str:
         if row in self.controls:
             return ""
-        case, cell = case_in(modifiers), modifiers & sections.CELL_MASK
-        *before, after = attachments_in(modifiers)
+        case, cell, taken = case_in(modifiers), modifiers & self._cell_mask, self._neighbours(modifiers)
         text = ""
-        for form, spaced in (self.before[value - 1] for value in before if value):
+        for form, spaced in (self.before[value - 1] for value in (taken.outer, taken.inner) if value):
             text += self.spell(form, case if case == UPPER or (case == FIRST and not text) else LISTED) + " " * spaced
         if text:
             case = {FIRST: LISTED, HEAD: FIRST}.get(case, case)
-        own = (
-            chr(cell >> sections.CELL_SHIFT) if row == sections.CHAR_ROW else self.spell(self._by_cell[row, cell], case)
-        )
+        if row == sections.CHAR_ROW:
+            own = chr(cell >> sections.CELL_SHIFT)
+        else:
+            own = self.spell(form := self._by_cell[row, cell], case)
+            if modifiers & self.marked_bit:
+                own = with_marks(own, modifiers, self.marks[form.language])
         text += self.characters.decompose(own) if modifiers & sections.DECOMPOSED else own
-        if after:
-            form, spaced = self.after[after - 1]
+        if taken.after:
+            form, spaced = self.after[taken.after - 1]
             text += " " * spaced + form.text
-        return " " * (modifiers & sections.SPACE) + text
+        prefix, ending = ["", *self._prefixes][taken.prefix], ["", *self._endings][taken.ending]
+        return prefix + " " * (modifiers & sections.SPACE) + text + ending
 
     def is_valid(self, row: int, modifiers: int) -> bool:
         if not 0 <= row < self.vocab_size or modifiers < 0:
             return False
         if row in self.controls:
             return modifiers == 0 or (row == sections.SWITCH_ROW and modifiers in self.switches)
-        cell = modifiers & sections.CELL_MASK
-        if row == sections.CHAR_ROW and cell >> sections.CELL_SHIFT < 0x110000:
+        cell, marked = modifiers & self._cell_mask, modifiers & self.marked_bit
+        if modifiers & sections.FRAGMENT & ~cell and row not in self.word_rows:
+            return False
+        if row == sections.CHAR_ROW and cell >> sections.CELL_SHIFT < 0x110000 and not marked:
             cases, decomposes = 1 << LISTED, True
         elif form := self._by_cell.get((row, cell)):
+            length = len(form.text.encode("utf-16-le")) // 2
+            if marked and not are_valid_steps(modifiers, length, self.marks[form.language]):
+                return False
             spellings = [self.spell(form, case) for case in range(UPPER + 1)]
             cases = sum(1 << spellings.index(text) for text in set(spellings))
             decomposes = any(self.characters.decompose(text) != text for text in spellings)
         else:
             return False
-        outer, inner, after = attachments_in(modifiers)
-        if max(outer, inner) > len(self.before) or (outer and not inner) or after > len(self.after):
+        taken = self._neighbours(modifiers)
+        most = Neighbours(len(self.before), len(self.before), len(self.after), len(self._prefixes), len(self._endings))
+        if any(value > limit for value, limit in zip(taken, most, strict=True)) or (taken.outer and not taken.inner):
             return False
-        cases = sections.attached_cases(cases) if inner else cases
+        cases = sections.attached_cases(cases) if taken.inner else cases
         return bool(cases >> case_in(modifiers) & 1) and (decomposes or not modifiers & sections.DECOMPOSED)
+
+    def _neighbours(self, modifiers: int) -> Neighbours:
+        if modifiers & self.marked_bit:
+            return Neighbours()
+        ending, rest = divmod(modifiers, 1 << sections.ENDING_SHIFT) if self._endings else (0, modifiers)
+        if self._prefixes:
+            return Neighbours(prefix=rest >> sections.PREFIX_SHIFT, ending=ending)
+        mask = (1 << sections.ATTACHMENT_BITS) - 1
+        outer, inner = rest >> sections.BEFORE2_SHIFT & mask, rest >> sections.BEFORE_SHIFT & mask
+        return Neighbours(outer, inner, rest >> sections.AFTER_SHIFT, ending=ending)

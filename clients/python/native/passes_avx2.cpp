@@ -1,7 +1,7 @@
-// The passes of recall.cpp, with no branch that depends on a word.
+// The passes of passes.cpp, with no branch that depends on a word.
 #include <immintrin.h>
 
-#include "recall.hpp"
+#include "passes.hpp"
 #include "set_bits.hpp"
 
 namespace lexicode::avx2 {
@@ -32,12 +32,13 @@ struct Fields {
         words = Lanes(_mm256_unpacklo_epi64(high[0], high[1])), rest = Lanes(_mm256_unpackhi_epi64(high[0], high[1]));
     }
 };
-static_assert(offsetof(Item, word) == 8 && offsetof(Item, gate) == 12 && offsetof(Item, span) == 15);
+static_assert(offsetof(Item, word) == 8 && offsetof(Item, language_bits) == 12 && offsetof(Item, flags) == 15 &&
+              ENDS == 128);
 
 }  // namespace
 
 // Lines are fetched well ahead of their use.
-u32 recall(const Scan& scan, const Cache::Line* lines, const Recall& result) {
+u32 find_cached(const Scan& scan, const Cache::Line* lines, u8 language, const Found& result) {
     constexpr size_t AHEAD = 32;
     const u32* __restrict starts = scan.starts;
     const u8* __restrict written = scan.written, * __restrict groups = scan.groups;
@@ -48,9 +49,9 @@ u32 recall(const Scan& scan, const Cache::Line* lines, const Recall& result) {
 
     auto ask = [&](size_t chunk) {
         const size_t start = starts[chunk], end = starts[chunk + 1];
-        const size_t length = end - start > MAX_SHORT_KEY ? MAX_SHORT_KEY + 1 : end - start;
+        const size_t length = end - start > MAX_CACHED_KEY ? MAX_SHORT_KEY + 1 : end - start;
         const __m128i codes = _mm_and_si128(load_half(written + start), load_half(KEY_MASKS.of + length));
-        const __m128i key = _mm_insert_epi8(codes, groups[end - 1], 15);
+        const __m128i key = _mm_insert_epi16(codes, groups[end - 1] << 8 | language, 7);
         _mm_storeu_si128(reinterpret_cast<__m128i*>(keys + chunk), key);
         const size_t place = Cache::place({u64(key[0]), u64(key[1])}) * sizeof(Cache::Line);
         __builtin_prefetch(reinterpret_cast<const u8*>(lines) + (places[chunk] = u32(place)));
@@ -97,14 +98,14 @@ u32 list_pairs(const Item* items, u32 count, Section<u32> filter, u32* firsts) {
     return u32(out - firsts);
 }
 
-u32 pour(const Item* items, u32 chunk, Stream& result) {
+u32 copy_tokens(const Item* items, u32 chunk, Stream& result) {
     Stream stream = result;
     for (;; chunk += 8) {
         const Fields fields(items + chunk);
-        const Lanes gates = fields.rest & CLOSED;
-        const u32 others = top_bits((gates & ~stream.usual) != 0), taken = (others - 1) & ~others & 255;
-        const u32 tokens = top_bits(fields.rest >> 24 != 0) & taken;
-        const u32 ends = ~top_bits(fields.rest << 8) & taken, shown = top_bits(gates != 0) & taken & ~ends;
+        const Lanes languages = fields.rest & NO_LANGUAGE_FITS;
+        const u32 others = top_bits((languages & ~stream.usual) != 0), taken = (others - 1) & ~others & 255;
+        const u32 tokens = top_bits((fields.rest & INSIDE << 24) == 0) & taken;
+        const u32 ends = top_bits(fields.rest) & taken, shown = top_bits(languages != 0) & taken & ~ends;
         stream.known = (shown << 1 | stream.known) > ends << 1;
 
         const __m256i places = load(SET_BITS.places[tokens]);

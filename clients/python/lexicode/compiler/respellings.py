@@ -1,0 +1,79 @@
+"""Gives each form its other spellings, as forms of the same row with a `respelling` in their cell."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from lexicode.compiler.arrays import Numbers, Records
+from lexicode.formats import sections
+from lexicode.formats.extension import MAX_SPELLING
+from lexicode.formats.records import Respelling
+
+MARK = "mark"
+_BETWEEN = "\0"
+
+
+class Respelled(NamedTuple):
+    """The forms with one number and one rule, and what they become."""
+
+    rule: int  # of `sections.RESPELLINGS`
+    forms: Numbers
+    texts: list[str]
+
+
+def marks_of(respellings: list[Respelling]) -> list[int]:
+    """The characters that may be put after any letter."""
+    marks = {each.typed for each in respellings if each.rule == MARK and not each.listed and len(each.typed) == 1}
+    return sorted(map(ord, marks))[: sections.MAX_MARKS]
+
+
+def respell(
+    forms: Records, pool: Numbers, numbers: Numbers, respellings: list[Respelling], capitals: dict[int, int]
+) -> Iterator[Respelled]:
+    """Apply one language's rules to its forms. A spelling that it lists, or that an earlier rule gives, is left out."""
+    rules = {
+        rule: pairs for rule, name in enumerate(sections.RESPELLINGS) if (pairs := _pairs(respellings, name, capitals))
+    }
+    if not rules or not len(numbers):
+        return
+    joined = _joined(forms[numbers], pool)
+    if len(texts := joined.split(_BETWEEN)) != len(numbers):
+        raise ValueError("a word holds U+0000")
+    listed, made = set(texts), set[tuple[int, str]]()
+    ends = np.cumsum(np.fromiter(map(len, texts), int, len(texts)) + 1)
+    for rule, pairs in rules.items():
+        pattern = re.compile("|".join(map(re.escape, sorted(pairs, key=len, reverse=True))))
+        found = [match.start() for match in re.finditer(f"(?:{pattern.pattern})[^{_BETWEEN}]*", joined)]
+        places = np.searchsorted(ends, found, "right").tolist()
+        typed = _replace(_BETWEEN.join([texts[place] for place in places]), pattern, pairs).split(_BETWEEN)
+        fresh = [each for each in zip(places, typed, strict=False) if each[1] not in listed and each not in made]
+        made.update(fresh)
+        if fresh := [each for each in fresh if 0 < len(each[1]) <= MAX_SPELLING]:
+            yield Respelled(rule, numbers[[place for place, _ in fresh]], [text for _, text in fresh])
+
+
+def _pairs(respellings: list[Respelling], rule: str, capitals: dict[int, int]) -> dict[str, str]:
+    """Where two pairs list the same, the first in code point order counts. A capital follows its small letter."""
+
+    def capitalized(text: str) -> str:
+        return text[:1].translate(capitals) + text[1:]
+
+    own = sorted((each.listed, each.typed) for each in respellings if each.rule == rule and each.listed)
+    pairs = [*own, *((capitalized(listed), capitalized(typed)) for listed, typed in own)]
+    return {listed: typed for listed, typed in reversed(pairs) if _BETWEEN not in listed + typed}
+
+
+def _replace(text: str, pattern: re.Pattern[str], pairs: dict[str, str]) -> str:
+    if all(len(listed) == 1 for listed in pairs):
+        return text.translate(str.maketrans(pairs))  # far quicker where most letters change
+    return pattern.sub(lambda match: pairs[match[0]], text)
+
+
+def _joined(forms: Records, pool: Numbers) -> str:
+    lengths = forms["length"].astype(np.int64) + 1
+    ends = lengths.cumsum()
+    units = pool[np.arange(ends[-1]) + np.repeat(forms["text"] - (ends - lengths), lengths)]
+    units[ends - 1] = ord(_BETWEEN)
+    return str(units[:-1].tobytes().decode("utf-16-le"))

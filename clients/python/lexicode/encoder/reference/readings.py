@@ -1,0 +1,55 @@
+"""The forms that can be a text, best first."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from lexicode.encoder.reference.marks import marking
+from lexicode.encoder.reference.spelling import Form, Speller
+from lexicode.formats.sections import CASE_SHIFT, CLAIMS, CONTINUES, STARTS, TURKIC, WORD
+from lexicode.formats.table import Table
+
+
+class Reading(NamedTuple):
+    """A form, and the modifiers with which it is the text: its case, and any marks."""
+
+    form: Form
+    bits: int
+
+
+class Readings:
+    def __init__(self, table: Table, speller: Speller) -> None:
+        self._speller, self._blur = speller, speller.characters.blur
+        self.entry_costs: list[int] = table["languages"]["entry_cost"].tolist() or [0] * 256
+        self._optional = frozenset("".join(speller.marks))
+        borrowed = [_borrowed(speller.forms[form], *its) for form, *its, _ in table["borrowings"].tolist()]
+        self._forms: dict[str, list[Form]] = defaultdict(list)
+        for form in (*speller.forms, *borrowed):
+            self._forms[self._blur(form.text)].append(form)
+
+    def of(self, text: str, role: int) -> list[Reading]:
+        """The forms with this role that spell the text. Borrowed ones come last, and ties go by their numbers."""
+        forms = [form for form in self._forms.get(self._blur(text), ()) if form.roles & role]
+        forms.sort(key=self._word_order if role == WORD else lambda form: (form.borrowed, form.cost))
+        cases = [self._speller.case_of(form, text) for form in forms]
+        return [Reading(form, case << CASE_SHIFT) for form, case in zip(forms, cases, strict=True) if case is not None]
+
+    def marked(self, text: str) -> list[Reading]:
+        """The words that are this text once it loses its optional marks, in the languages that allow those."""
+        if self._optional.isdisjoint(text):
+            return []
+        plain = self.of("".join(character for character in text if character not in self._optional), WORD)
+        return [
+            Reading(form, case | marks)
+            for form, case in plain
+            if not form.borrowed and form.row < self._speller.vocab_size
+            if (marks := marking(text, self._optional, self._speller.marks[form.language]))
+        ]
+
+    def _word_order(self, form: Form) -> tuple[int, ...]:
+        return form.borrowed, self.entry_costs[form.language] - form.weight, form.rank
+
+
+def _borrowed(form: Form, language: int, weight: int) -> Form:
+    """A form as a word of a language that has no row for it. It is a piece only where pieces are words."""
+    roles = form.roles & (TURKIC | WORD | (CLAIMS | STARTS | CONTINUES if form.roles & CLAIMS else 0))
+    return form._replace(language=language, roles=roles, weight=weight, rank=0, borrowed=True)

@@ -1,0 +1,88 @@
+// The passes over a block's items, for any processor, and the choice of wider ones.
+#include "passes.hpp"
+
+namespace lexicode {
+namespace {
+
+u32 find_cached(const Scan& scan, const Cache::Line* lines, u8 language, const Found& result) {
+    for (size_t chunk = 0; chunk < scan.count; ++chunk) {
+        const size_t start = scan.starts[chunk], end = scan.starts[chunk + 1];
+        Key key = short_key(scan.written + start, end - start + (end - start > MAX_CACHED_KEY), scan.groups[end - 1]);
+        key.high |= u64{language} << 48;
+        __builtin_prefetch(lines + Cache::place(result.keys[chunk] = key));
+    }
+    u32 misses = 0;
+    for (u32 chunk = 0; chunk < scan.count; ++chunk) {
+        const Key key = result.keys[chunk];
+        const Cache::Line& line = lines[Cache::place(key)];
+        const bool second = line.keys[1] == key;
+        result.items[chunk] = line.items[second];
+        result.missed[misses] = chunk, misses += !(second | (line.keys[0] == key));
+    }
+    return misses;
+}
+
+u32 list_pairs(const Item* items, u32 count, Section<u32> filter, u32* firsts) {
+    u32 found = 0;
+    for (u32 chunk = 0; chunk + 1 < count; ++chunk) {
+        firsts[found] = chunk;
+        found += PairBits(items[chunk].link(), items[chunk + 1].word, filter.last).in(filter.data);
+    }
+    return found;
+}
+
+u32 copy_tokens(const Item* items, u32 chunk, Stream& result) {
+    Stream stream = result;
+    for (; !(items[chunk].language_bits & ~stream.usual); ++chunk) {
+        const Item& item = items[chunk];
+        stream.rows[stream.count] = item.row, stream.modifiers[stream.count] = item.modifiers;
+        stream.count += !(item.flags & INSIDE);
+        stream.known = (stream.known | (item.language_bits != 0)) & !(item.flags & ENDS);
+    }
+    result = stream;
+    return chunk;
+}
+
+size_t fold_margins(const Rules& given, u32* rows, u64* modifiers, size_t count) {
+    const Rules rules = given;
+    const u32 margins = rules.prefixes + rules.endings;
+    auto margin_at = [&](size_t i) { return (rows[i] & ROW_MASK) - rules.first_margin; };
+    auto is_host = [&](size_t i) {
+        return margin_at(i) >= margins && rows[i] != SWITCH_ROW && !(modifiers[i] & MARKED);
+    };
+    size_t kept = 0;
+    for (size_t i = 0; i < count; ++i) {
+        if (const u64 margin = margin_at(i); margin < margins && !modifiers[i]) [[unlikely]] {
+            if (margin < rules.prefixes && i + 1 < count && is_host(i + 1)) {
+                modifiers[i + 1] |= (margin + 1) << PREFIX_SHIFT;
+                continue;
+            }
+            if (margin >= rules.prefixes && kept && is_host(kept - 1) && !(modifiers[kept - 1] >> ENDING_SHIFT)) {
+                modifiers[kept - 1] |= (margin + 1 - rules.prefixes) << ENDING_SHIFT;
+                continue;
+            }
+        }
+        rows[kept] = rows[i], modifiers[kept++] = modifiers[i];
+    }
+    return kept;
+}
+
+}  // namespace
+
+const Passes& widest_passes([[maybe_unused]] u32 most_bits) {
+    static constexpr Passes PORTABLE{128, portable::scan, find_cached, list_pairs, copy_tokens, fold_margins};
+#ifdef LEXICODE_X86
+    static constexpr Passes AVX2{256, avx2::scan, avx2::find_cached, avx2::list_pairs, avx2::copy_tokens, fold_margins};
+    static constexpr Passes AVX512{
+        512, avx512::scan, avx512::find_cached, avx512::list_pairs, avx2::copy_tokens, avx512::fold_margins};
+    const bool has_avx2 =
+        __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+    const bool has_avx512 = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+                            __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi2");
+    if (has_avx2 && has_avx512 && most_bits >= AVX512.bits) return AVX512;
+    if (has_avx2 && most_bits >= AVX2.bits) return AVX2;
+#endif
+    return PORTABLE;
+}
+
+}  // namespace lexicode

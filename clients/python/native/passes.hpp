@@ -1,0 +1,77 @@
+// The passes that every chunk goes through. Each is written for any processor, and again where wide vectors help.
+// What the files for wider vectors use from the headers must be inlined always: a shared copy could come from their
+// build.
+#pragma once
+
+#include "cache.hpp"
+
+namespace lexicode {
+
+// A pair of neighbours that starts some phrase sets three bits in one word of a filter, whose size is a power of two.
+// The first of the pair picks the cache line, so that frequent words keep asking the same few.
+struct PairBits {
+    static constexpr u32 OF_LINK = 0x9E3779B1, OF_PAIR = 0x85EBCA6B;
+    u32 word, bits;
+
+    [[gnu::always_inline]] PairBits(u32 link, u32 next_word, size_t last) {
+        u32 first = link * OF_LINK, pair = (first + next_word) * OF_PAIR;
+        word = (first >> 12 ^ pair >> 28) & last;
+        bits = 1u << (pair >> 23 & 31) | 1u << (pair >> 18 & 31) | 1u << (pair >> 13 & 31);
+    }
+    [[gnu::always_inline]] bool in(const u32* filter) const { return (filter[word] & bits) == bits; }
+};
+
+struct Found {
+    Key* keys;
+    Item* items;  // arbitrary for a missed chunk
+    u32* missed;
+    u32* places;  // scratch
+};
+
+// Tokens on their way out, in lines that are all in one language or in none.
+struct Stream {
+    u32* rows;
+    u64* modifiers;
+    size_t count;
+    u32 usual;   // that language's bits
+    bool known;  // whether the present line has shown it
+};
+
+// Takes each chunk's item from the cache, and returns the number missed.
+using CacheFinder = u32(const Scan&, const Cache::Line* lines, u8 language, const Found&);
+// Lists the chunks that may start a phrase, and returns how many.
+using PairLister = u32(const Item*, u32 count, Section<u32> filter, u32* firsts);
+// Writes the items from `chunk` on that have the usual language or none, and returns the first that has another.
+using TokenCopier = u32(const Item*, u32 chunk, Stream&);
+// Joins prefixes and endings to the tokens beside them, in place, and returns how many tokens are left.
+using MarginFolder = size_t(const Rules&, u32* rows, u64* modifiers, size_t count);
+
+struct Passes {
+    u32 bits;  // of a vector
+    Scanner* scan;
+    CacheFinder* find_cached;
+    PairLister* list_pairs;
+    TokenCopier* copy_tokens;
+    MarginFolder* fold_margins;
+};
+
+// The best that this processor runs, of those with vectors no wider than this.
+const Passes& widest_passes(u32 most_bits);
+
+namespace portable {
+Scanner scan;
+}
+namespace avx2 {
+Scanner scan;
+CacheFinder find_cached;
+PairLister list_pairs;
+TokenCopier copy_tokens;
+}  // namespace avx2
+namespace avx512 {
+Scanner scan;
+CacheFinder find_cached;
+PairLister list_pairs;
+MarginFolder fold_margins;
+}  // namespace avx512
+
+}  // namespace lexicode

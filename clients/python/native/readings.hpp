@@ -1,0 +1,131 @@
+// Which of a homograph's readings a text takes, and what the readings say of its language.
+#pragma once
+
+#include "cache.hpp"
+#include "marks.hpp"
+
+namespace lexicode {
+
+// A chunk or a phrase, and the table's entry for it.
+struct Word {
+    const Reading* first;
+    u32 link;
+    Pattern pattern;
+    Text text;
+    Text marked{};  // if `text` is this without its optional marks
+};
+
+// Calls `visit` with each reading that spells a word, and the modifiers that it then has, until it returns true.
+template <class Visit>
+[[gnu::always_inline]] inline void each_reading(const Table& table, const Word& word, Visit visit) {
+    each_reading(table, *word.first, word.link, [&](const Reading& reading) {
+        const u32 letter_case = reading.flags & WORD ? case_of(table, reading, word.pattern, word.text) : NO_CASE;
+        if (letter_case == NO_CASE) return false;
+        u64 marks = 0;
+        if (word.marked.length) [[unlikely]] {
+            if (reading.cell & table.fragment_bit || reading.row >= table.vocab_size()) return false;
+            if (!(marks = marking(table, word.marked, table.languages[reading.language]))) return false;
+        }
+        return visit(reading, reading.cell | letter_case << CASE_SHIFT | marks);
+    });
+}
+
+enum Preference : u32 { UNUSABLE, FOREIGN, PRESENT, HINTED };
+
+struct Context {
+    u32 hint = NEUTRAL;
+    u32 language = NEUTRAL;  // of this place in the line
+    u32 shown = NEUTRAL;     // of the last word, which differs after a foreign one
+
+    explicit Context(u32 hinted = NEUTRAL) : hint(hinted), language(hinted) {}
+
+    Preference preference(u32 its_language, bool borrowed = false) const {
+        if (its_language != NEUTRAL && its_language == hint) return HINTED;
+        if (its_language != NEUTRAL && its_language == language) return PRESENT;
+        return borrowed ? UNUSABLE : FOREIGN;
+    }
+    Preference best() const { return hint != NEUTRAL ? HINTED : language != NEUTRAL ? PRESENT : FOREIGN; }
+};
+
+struct Choice {
+    const Reading* reading = nullptr;
+    u64 modifiers = 0;
+    Preference preference = UNUSABLE;
+};
+
+// The first reading in the most preferred language; with `own_case`, one that is listed in this case before the others.
+[[gnu::always_inline]] inline Choice choose(const Table& table, const Word& word, const Context& context,
+                                            bool own_case) {
+    Choice best;
+    each_reading(table, word, [&](const Reading& reading, u64 modifiers) {
+        const Preference preference = context.preference(reading.language, reading.cell & table.fragment_bit);
+        const bool better_case = own_case && best.modifiers & CASE_MASK && !(modifiers & CASE_MASK);
+        if (preference > best.preference || (preference == best.preference && better_case))
+            best = {&reading, modifiers, preference};
+        return best.preference == context.best() && !(own_case && best.modifiers & CASE_MASK);
+    });
+    return best;
+}
+
+constexpr int MAX_EVIDENCE = 63;
+
+// A capitalized word after a space may be a name, and counts half.
+inline int gain_of(const Table& table, u32 weight, bool maybe_name) {
+    const int gain = std::clamp(int(weight) - int(table.rules.evidence_floor & 255), 1, MAX_EVIDENCE);
+    return (gain + maybe_name) >> maybe_name;
+}
+
+// Fills in a word's token and lead for the expected language, given its space, or returns no reading.
+[[gnu::always_inline]] inline Choice settle(const Table& table, const Word& word, u32 expected, bool capitalized,
+                                            Item& item) {
+    Context context;
+    context.language = expected;
+    const Choice choice = choose(table, word, context, table.rules.own_case);
+    if (!choice.reading) return choice;
+    const u32 language = choice.reading->language;
+    const bool several = word.first->flags & MORE;
+    item.row = choice.reading->row, item.modifiers = u32(choice.modifiers) | item.space();
+    item.language_bits = u16(bits_of(language));
+    if (item.row >= table.vocab_size() || word.marked.length) item.unsettle();
+    if (!table.rules.switch_cost) {
+        if (language == NEUTRAL && several) item.unsettle();
+        return choice;
+    }
+    if (several && word.pattern != PLAIN && choose(table, word, context, false).reading != choice.reading)
+        item.unsettle();
+    int own = -1, rival = -1;
+    each_reading(table, word, [&](const Reading& reading, u64) {
+        const bool is_own = reading.language == expected;
+        own = is_own && own < 0 ? reading.weight : own;
+        rival = std::max<int>(rival, is_own || reading.language == NEUTRAL ? -1 : reading.weight);
+        return false;
+    });
+    auto gain = [&](int weight) { return weight < 0 ? 0 : gain_of(table, weight, capitalized && item.space()); };
+    item.lead = std::int8_t(gain(own) - gain(rival));
+    return choice;
+}
+
+// Whether a word's place explains its capitals: the first at the start of a sentence, or all of them in a heading.
+inline bool is_case_forced(const Table& table, const Chunks& chunks, u32 begin, u32 end) {
+    constexpr u32 HEADING_CAPITALS = 5, HEADING_REACH = 32;
+    const u8* kinds = chunks.kinds;
+    auto inside_sentence = [&] {
+        if (!(kinds[int(begin) - 1] & IS_SPACE)) return false;
+        if (kinds[int(begin) - 2] & LINE_END) return true;
+        const u32 last = chunks.text[begin - 2], group = character(table, last).group;
+        return last == ',' || last == ';' || (group != SYMBOL && group != BLANK && group != LINE_BREAK);
+    };
+    if (kinds[begin] & CAPITAL && !chunks.any(begin + 1, end, CAPITAL) && !inside_sentence()) return true;
+    if (!chunks.any(begin, end, CAPITAL) || chunks.any(begin, end, SMALL)) return false;
+    u32 others = 0;
+    bool small = false;
+    auto look = [&](const u8* at, int step, size_t reach) {
+        for (; reach-- && !(*at & (LINE_END | SMALL)); at += step) others += (*at & CAPITAL) != 0;
+        small |= reach + 1 && *at & SMALL;
+    };
+    look(kinds + begin - 1, -1, HEADING_REACH),
+        look(kinds + end, 1, std::min<size_t>(HEADING_REACH, chunks.text.length - end));
+    return others >= HEADING_CAPITALS || (others && !small);
+}
+
+}  // namespace lexicode
