@@ -1,11 +1,16 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import lexicode
 from lexicode.errors import InputError, MismatchError
 from lexicode.formats.extension import Extension, Word
+from lexicode.formats.records import Form
 from lexicode.upgrades import Upgrade, carry_embedding
+from tests.client.encoder.sample import sample_tables
 from tests.newer_release import write_newer_release
+from tests.tiny_release import write_tiny_release
 
 
 @pytest.fixture
@@ -59,3 +64,23 @@ def test_a_matrix_or_release_of_another_table_is_refused(project, newer):
         Upgrade.between(old, new, newer)
     with pytest.raises(InputError, match="no release at nowhere"):
         Upgrade.between(old, new, "nowhere")
+
+
+def test_a_table_moves_to_a_release_of_the_next_encoder(command, tmp_path):
+    tables = sample_tables()
+    tables[Form, "de"] = [
+        form._replace(inflection=form.inflection.replace("N;", "N;NOM;")) for form in tables[Form, "de"]
+    ]
+    release = write_tiny_release(tmp_path / "next", "2.0.0", tables, encoder=2)
+    for share in ("lemma", "surface"):
+        old, new = lexicode.load(share=share), lexicode.load(release=release.path, share=share)
+        kept = Upgrade.between(old, new, release).kept
+        assert all(kept[new.lookup(text).row] == old.lookup(text).row for text in ("walked", "Hunde", "\n", "ing"))
+        assert sources(old, new, "U.S.", release) == {"u": 0.25, "s": 0.25, ".": 0.5}
+
+    Path("sample.txt").write_text("They would walk the dogs, with friends")
+    command("pin", "1.0.0", "--lock", "old.lock")
+    command("pin", "--release", release.path)
+    report = command.json("diff", "old.lock", "--sample", "sample.txt")
+    assert report["sample"]["changed_bytes"] == 0
+    assert {".\n", "):\n"} <= {row["label"] for row in report["dropped"]}

@@ -46,6 +46,9 @@ class Upgrade:
             elif twin is not None and (_is_private(row) or _is_private(before[twin])):
                 kept[number] = twin
 
+        if old.profile.share == new.profile.share == "surface":
+            kept |= _by_spelling(old, new)
+
         successors, rows = _links(release, "successor"), {_by_id(row): number for number, row in enumerate(after)}
         succeeded = {}
         for number in sorted(set(range(len(before))) - set(kept.values())):
@@ -120,6 +123,17 @@ def release_of(tokenizer: Tokenizer, given: ReleaseLike = None) -> Release | Non
 
 def _rows(tokenizer: Tokenizer) -> list[Row]:
     return [tokenizer.row(number) for number in range(tokenizer.vocab_size)]
+
+
+def _by_spelling(old: Tokenizer, new: Tokenizer) -> dict[int, int]:
+    """Rows of one spelling of one unit, whose inflection a newer release may name otherwise."""
+
+    def rows(tokenizer: Tokenizer) -> dict[tuple[int, str], int]:
+        forms = ((number, form) for number in range(tokenizer.vocab_size) for form in tokenizer.forms(number)[:1])
+        return {(form.unit_id, form.text): number for number, form in forms if form.unit_id < REGISTRY_PRIVATE.start}
+
+    before = rows(old)
+    return {number: before[key] for key, number in rows(new).items() if key in before}
 
 
 def _is_private(row: Row) -> bool:

@@ -5,6 +5,7 @@ import pytest
 from lexicode.formats.extension import Extension, Word
 from lexicode.formats.ids import REGISTRY_PRIVATE
 from lexicode.formats.records import PROPOSAL, Form, Identifier, Language
+from lexicode.formats.table import Table
 from tests.client.crowd import CONTRIBUTOR, CROWD, SYLLABLES, add_word, unit_of
 from tests.tiny_release import SOURCE, tiny_tables
 
@@ -26,7 +27,8 @@ def few_forms(monkeypatch):
 
 
 def units(tok, texts, language="en"):
-    return [token and token.unit_id for token in (tok.lookup(text, language) for text in texts)]
+    tokens = (tok.lookup(text, language) for text in texts)
+    return [token.unit_id if token and token.kind != "fragment" else None for token in tokens]
 
 
 @pytest.mark.parametrize(("encoder", "kept"), [(1, False), (2, True)])
@@ -105,6 +107,16 @@ def test_no_form_holds_a_line_end_but_the_margins(compiled):
     labels = [tok.row(row).label for row in range(tok.vocab_size)]
     assert {label for label in labels if "\n" in label} == {"\n", "\n\n", "\r\n"}
     assert labels[24:28] == [" ", "  ", "   ", "    "]
+
+
+def test_a_word_with_no_row_borrows_the_form_that_is_spelled_so(compiled):
+    tables = tiny_tables(CROWD)
+    add_word(tables, "House", 31, language="de")
+    tok = compiled(tables)
+    table, german = Table(tok.path), 1 + tok.languages.index("de")
+    forms = table["forms"][table["borrowings"]["form"]]
+    found = zip(forms["unit"].tolist(), table["borrowings"][["language", "weight"]].tolist(), strict=True)
+    assert (unit_of(tables, "house").id, (german, 31)) in found
 
 
 @pytest.mark.parametrize("profile", [{}, {"share": "concept"}, {"share": "surface", "markers": True}], ids=str)

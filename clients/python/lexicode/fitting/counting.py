@@ -3,6 +3,7 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import count
 
 import numpy as np
@@ -64,13 +65,22 @@ class Counts:
         self.characters = Characters(table)
         self._tokenizer, self._row_languages = tokenizer, table["rows"]["language"].astype(np.int64)
         self._tags = [NO_LANGUAGE, *tokenizer.languages, CODE]
+        respelling = sum(
+            (1 << each.bits) - 1 << each.shift for each in tokenizer.dimensions if each.name == "respelling"
+        )
+        self._listed_cell = sections.cell_mask(table.rules) & ~respelling
+        self._fragment_bit = sections.FRAGMENT * bool(table.rules.fragments)
+        self._respelled_bits = (respelling | sections.MARKED) * bool(table.rules.fragments)
+        margins = " \t_\r\n" * bool(table.rules.endings)
+        self._is_proper = cache(lambda chunk: bool(chunk.strip(margins)))
+        self._listed: dict[str, str] = {}  # how the release spells the chunks that are a word typed another way
         numbers: dict[str, int] = defaultdict(count().__next__)
         self.streams: list[NDArray[np.int32]] = []  # for each block, the number of each of its chunks
         seen = []
         for block in blocks:
             chunks = tokenizer.chunks(block)
             stream = np.fromiter(map(numbers.__getitem__, chunks), np.int32, len(chunks))
-            languages, rows = self._read(block, np.cumsum([0, *map(len, chunks)]), language)
+            languages, rows = self._read(block, chunks, language)
             self.streams.append(stream)
             keys, first, times = np.unique(
                 stream.astype(np.int64) << 8 | languages, return_index=True, return_counts=True
@@ -78,20 +88,31 @@ class Counts:
             seen.append(np.stack([keys >> 8, keys & 255, times, rows[first]]).astype(np.int32))
         self._fold(list(numbers), np.concatenate(seen, axis=1).astype(np.int64))
 
-    def _read(self, block: str, bounds: Numbers, hint: str | None) -> tuple[Numbers, Numbers]:
+    def _read(self, block: str, chunks: list[str], hint: str | None) -> tuple[Numbers, Numbers]:
         """Each chunk's language, which is its line's unless it is a known word, and its row if it has one to itself."""
-        tokens = self._tokenizer.encode(block, hint)
-        offsets, languages = self._tokenizer.offsets(tokens), self._row_languages[tokens.ids]
+        tokens, bounds = self._tokenizer.encode(block, hint), np.cumsum([0, *map(len, chunks)])
+        offsets = self._tokenizer.offsets(tokens)
+        languages = self._row_languages[tokens.ids] * (tokens.modifiers & self._fragment_bit == 0)
         points = np.frombuffer(block.encode("utf-32-le", "surrogatepass"), "<u4")
         lines = np.searchsorted(np.flatnonzero(points == ord("\n")), offsets[:-1])
         votes = np.zeros((lines[-1] + 1, len(self._tags)), np.int32)
         np.add.at(votes, (lines, languages), (np.diff(offsets) ** 2 * (languages > 0)).astype(np.int32))
         holder = np.searchsorted(offsets, bounds[:-1], "right") - 1
         whole = offsets[holder + 1] >= bounds[1:]
-        alone = (offsets[holder] == bounds[:-1]) & (offsets[holder + 1] == bounds[1:])
+        # Indentation and a line end ride on a word's token, without making it a phrase.
+        proper = np.fromiter(map(self._is_proper, chunks), bool, len(chunks))
+        aligned = np.isin(offsets, bounds)
+        alone = proper & aligned[holder] & aligned[holder + 1] & (np.bincount(holder, proper)[holder] == 1)
         usual = self._tags.index(hint) if hint else votes.argmax(axis=1)[lines[holder]]
-        known = whole & (languages[holder] > 0)
+        known = whole & proper & (languages[holder] > 0)
+        for place in np.flatnonzero(alone & known & (tokens.modifiers[holder] & self._respelled_bits > 0)).tolist():
+            self._note_listed(chunks[place].lstrip(" "), tokens.ids[holder[place]], tokens.modifiers[holder[place]])
         return np.where(known, languages[holder], usual), np.where(alone & known, tokens.ids[holder], NO_ROW)
+
+    def _note_listed(self, typed: str, row: int, modifiers: int) -> None:
+        if typed not in self._listed:
+            cell = modifiers & self._listed_cell
+            self._listed[typed] = next(form.text for form in self._tokenizer.forms(row) if form.packed == cell)
 
     def _fold(self, chunks: list[str], seen: Numbers) -> None:
         numbers, languages, times, rows = seen
@@ -109,7 +130,7 @@ class Counts:
         # A word that is often in lower case is no name, even if it opens sentences still more often.
         lower = np.array([text in words for text in surfaces])
         usual = _commonest(self.word_of[numbers], numbers, times * np.where(lower[numbers], 8, 1))
-        self.spellings = [surfaces[number] for number in usual.tolist()]
+        self.spellings = [self._listed.get(surfaces[number], surfaces[number]) for number in usual.tolist()]
 
 
 def _commonest(words: Numbers, values: Numbers, times: Numbers) -> Numbers:

@@ -43,7 +43,7 @@ def _named(tokenizer: Tokenizer, extension: Extension | None) -> list[tuple[str,
 
 def _is_given(tokenizer: Tokenizer, text: str, language: str | None) -> bool:
     """As one token or, where the profile asks for that, as its morphemes."""
-    if tokenizer.lookup(text, language):
-        return True
+    if token := tokenizer.lookup(text, language):
+        return token.kind != "fragment"
     kinds = {token.kind for token in tokenizer.explain(text, language)}
     return tokenizer.profile.split == "morphemes" and "morpheme" in kinds and not kinds & {"group", "character"}
