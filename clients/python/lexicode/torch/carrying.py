@@ -1,5 +1,6 @@
 """Moving a trained embedding, and its head, to another table."""
 
+import math
 from typing import overload
 
 import torch
@@ -11,6 +12,9 @@ from lexicode.synthetic import SyntheticDimensions
 from lexicode.torch.embedding import Embedding, random_directions
 from lexicode.torch.head import Head
 from lexicode.upgrades import ReleaseLike, Upgrade
+
+# What a dimension that the model has never seen gives to all its values but the first, which stands for none.
+_NEW_DIMENSIONS_SHARE = 0.01
 
 
 @overload
@@ -35,8 +39,22 @@ def carried_head(module: Head, upgrade: Upgrade) -> Head:
     # A new row's components are more frequent than it is, so their bias would make it too likely.
     head.row_bias[upgrade.added] = module.row_bias.median()
     new, old = _matching(_values(upgrade.new), _values(upgrade.old))
+    _start_values(head, module)
     head.value_weight[new], head.value_bias[new] = module.value_weight[old], module.value_bias[old]
     return head
+
+
+def _start_values(head: Head, trained: Head) -> None:
+    """Make every value unlikely, before those that were trained are put in."""
+    learned = dict(
+        zip((d.name for d in trained.tokenizer.dimensions), torch.split(trained.value_bias, trained.sizes), strict=True)
+    )
+    head.value_weight.zero_()
+    for dimension, bias in zip(head.tokenizer.dimensions, torch.split(head.value_bias, head.sizes), strict=True):
+        if dimension.name in learned:
+            bias.fill_(learned[dimension.name].min())
+        else:
+            bias[1:] = math.log(_NEW_DIMENSIONS_SHARE / (len(bias) - 1))
 
 
 def carried_rows(rows: int | list[int] | None, upgrade: Upgrade, setting: str) -> int | list[int] | None:

@@ -90,7 +90,8 @@ class Choices:
         # The first block stays even if it is empty: distributed training wants a gradient for every parameter.
         blocks = [self._small_block(rows, values)]
         blocks += [block for number in large if len((block := self._large_block(rows, values, number)).tokens)]
-        tokens, dimensions = (np.concatenate([block[part] for block in blocks]) for part in (0, 1))
+        tokens = np.concatenate([block.tokens for block in blocks])
+        dimensions = np.concatenate([block.dimensions for block in blocks])
         holders, held = values.nonzero()
         lines, columns = np.unique(self.starts[held] + values[holders, held], return_inverse=True)
         holds = np.zeros((len(rows), len(lines)), bool)

@@ -54,7 +54,7 @@ def endings(head: Head, hidden: Tensor, ids: Tensor, modifiers: Tensor, followin
             nats = head.modifier_nats(state.expand(len(tokens), -1), *candidates).sum(1)
             nats -= head.row_logits(state).float().log_softmax(0)[candidates[0]]
             scores.append(-nats - kept_nats[: place - first].sum())
-            found += [(place, *token) for token in tokens]
+            found += [(place, row, modifier) for row, modifier in tokens]
     return Endings(first, found, torch.cat(scores))
 
 
@@ -73,16 +73,31 @@ class Continuations:
         self._head, self._tokenizer = head, head.tokenizer
         names = next((d.values for d in head.tokenizer.dimensions if d.name in _ATTACHED), ())
         self._words = {value: _fold(_LANGUAGE_SUFFIX.sub("", name)) for value, name in enumerate(names) if value}
+        values = {dimension.name: dimension.values for dimension in head.tokenizer.dimensions}
+        self._prefixes, self._has_endings = ["", *values.get("prefix", ())[1:]], "ending" in values
 
     def search(self, hidden: Tensor, text: str) -> set[tuple[int, int]]:
         """The likeliest tokens, as (row, modifiers), whose text starts with `text`."""
         found = set()
-        for rows, values in self._plans(_fold(text.removeprefix(" "))):
-            ids, packed = self._beam(hidden, rows, values | ({} if text.startswith(" ") else {"space": [0]}))
+        for rows, values in self._within_margins(text):
+            # Optional marks are not guessed at: their combinations would fill the beam.
+            ids, packed = self._beam(hidden, rows, values | {"marked": [0]})
             spelled, bounds = self._tokenizer.decode(ids, packed), self._tokenizer.offsets(ids, packed).tolist()
             tokens = zip(ids.tolist(), packed.tolist(), pairwise(bounds), strict=True)
             found |= {(i, m) for i, m, (start, end) in tokens if spelled.startswith(text, start, end)}
         return found
+
+    def _within_margins(self, text: str) -> Iterator[_Plan]:
+        """A token's text is its prefix, its space, its words and its ending. `text` may stop in any of them."""
+        if longer := [value for value, prefix in enumerate(self._prefixes) if prefix.startswith(text)]:
+            yield None, {"prefix": longer}
+        for value, prefix in enumerate(self._prefixes):
+            if text.startswith(prefix) and (rest := text[len(prefix) :]):
+                margins = {"prefix": [value]} | ({} if rest.startswith(" ") else {"space": [0]})
+                words = _fold(rest.removeprefix(" "))
+                yield from ((rows, margins | values) for rows, values in self._plans(words))
+                if self._has_endings and (before_ending := words.rstrip("\r\n")) not in (words, ""):
+                    yield from ((rows, margins | values) for rows, values in self._plans(before_ending))
 
     def _plans(self, text: str) -> Iterator[_Plan]:
         """Each way in which no, one or two attached words, and then a row's own spelling, can cover the text."""

@@ -97,7 +97,7 @@ def _penalized(logits: Tensor, ids: Tensor, mask: Tensor, penalty: float) -> Ten
     if penalty == 1:
         return logits
     used = ids.where(mask.bool(), ids[:, -1:])
-    penalized: Tensor = RepetitionPenaltyLogitsProcessor(penalty)(used, logits.float())  # type: ignore[arg-type]
+    penalized: Tensor = RepetitionPenaltyLogitsProcessor(penalty)(used, logits.float())
     return penalized
 
 

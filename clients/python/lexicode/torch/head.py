@@ -122,12 +122,14 @@ class Head(nn.Module):
         heights, widths = zip(*(block.allowed.shape for block in plan.blocks), strict=True)
         lines = tensor(np.concatenate([*(block.lines for block in plan.blocks), plan.given_lines]))
         sizes = [*widths, len(plan.given_lines)]
-        *weights, given = self.value_weight.index_select(0, lines).split(sizes)
-        *biases, _ = self.value_bias.index_select(0, lines).split(sizes)
+        *weights, given = torch.split(self.value_weight.index_select(0, lines), sizes)
+        *biases, _ = torch.split(self.value_bias.index_select(0, lines), sizes)
         states = silu(state.index_select(0, tensor(plan.tokens)).addmm(tensor(plan.given, dtype=given.dtype), given))
         losses = [
             nats(linear(part, weight, bias).where(tensor(block.allowed), -math.inf), tensor(block.chosen))
-            for block, part, weight, bias in zip(plan.blocks, states.split(heights), weights, biases, strict=True)
+            for block, part, weight, bias in zip(
+                plan.blocks, torch.split(states, list(heights)), weights, biases, strict=True
+            )
         ]
         places, zeros = (
             plan.tokens * len(self.sizes) + plan.dimensions,

@@ -94,7 +94,8 @@ class Scorer:
         kept = self._log_probabilities(given, of_given)
         ways[tuple(given)] = float(kept.sum())
         # A continuation that starts with a space says that the context's last word is complete.
-        grown = endings(self._head, of_given, *self._tensor(given).T, " " * continuation.startswith(" "))
+        ids, modifiers = self._tensor(given).T
+        grown = endings(self._head, of_given, ids, modifiers, " " * continuation.startswith(" "))
         for (place, *token), score in zip(grown.tokens, grown.scores.tolist(), strict=True):
             ways.setdefault((*given[:place], (token[0], token[1])), float(kept[: grown.first - 1].sum()) + score)
         context = torch.tensor(list(ways.values()), dtype=torch.float64).logsumexp(0)

@@ -13,6 +13,7 @@ class DataCollatorWithFlattening(transformers.DataCollatorWithFlattening):
     def __call__(self, features: Any, return_tensors: Any = None, separator_id: Any = None) -> Any:
         if any(len(feature.get("modifier_ids", ())) != len(feature["input_ids"]) for feature in features):
             raise InputError("modifier_ids is missing, or not as long as input_ids; keep, cut and join both alike")
-        batch = super().__call__(features, return_tensors, separator_id)
+        flatten: Any = super().__call__
+        batch = flatten(features, return_tensors, separator_id)
         modifiers = [{"input_ids": feature["modifier_ids"]} for feature in features]
-        return batch | {"modifier_ids": super().__call__(modifiers, return_tensors, separator_id)["input_ids"]}
+        return batch | {"modifier_ids": flatten(modifiers, return_tensors, separator_id)["input_ids"]}

@@ -65,7 +65,7 @@ class LexicodeTokenizer(PreTrainedTokenizer):
             raise InputError(f"{tokenizer!r:.40} is no lexicode tokenizer; pass what lexicode.load() gives")
         self.lexicode = folder.open_table(table_file, lock_file) if tokenizer is None else tokenizer
         add_bos, add_eos = kwargs.pop("add_bos_token", add_bos), kwargs.pop("add_eos_token", add_eos)
-        self.add_bos, self.add_eos = add_bos, add_eos
+        self.add_bos, self.add_eos = bool(add_bos), bool(add_eos)
         self._controls, self._warned = control_rows(self.lexicode), set[str]()
         if kwargs.get("chat_template") == chat.FIRST_TEMPLATE:
             del kwargs["chat_template"]
