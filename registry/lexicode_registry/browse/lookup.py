@@ -7,7 +7,8 @@ import icu
 
 from lexicode_registry.browse.snapshot import SUMMARY, Snapshot, character, holds, summary
 from lexicode_registry.browse.views import Reading
-from lexicode_registry.catalogue.spelling import composed, lower
+from lexicode_registry.catalogue.languages import lower
+from lexicode_registry.catalogue.spelling import composed
 
 MAX_TEXT = 1_000
 MAX_TEXTS = 1_000

@@ -3,23 +3,25 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
 from lexicode.formats import ids
 from lexicode.formats.records import KINDS, NO_LANGUAGE
-from lexicode_registry.catalogue.facts import Key, OutsideId, Reference
+from lexicode_registry.catalogue.facts import WORDNET_ENTRY, Key, OutsideId, Reference
 from lexicode_registry.catalogue.languages import canonical_tag
+from lexicode_registry.catalogue.orthography import matching_key, orthography
 from lexicode_registry.catalogue.problems import Problem, quoted
-from lexicode_registry.catalogue.spelling import JOINER, MAX_SPELLING, prose, spelling, without_joiners
+from lexicode_registry.catalogue.spelling import MAX_SPELLING, prose, spelling
+from lexicode_registry.catalogue.vetting import WORD_KINDS, Vetted, vet
 from lexicode_registry.store.database import driver, is_root
+from lexicode_registry.store.keys import search_key
 from lexicode_registry.store.minting import mint
 from lexicode_registry.store.models import OPEN
 
 MAX_HOMOGRAPH = 99
 
-_VIRAMA = "\u0dca"
 _UNITS = f"""
     SELECT u.id, u.kind, u.language, u.text, u.homograph, CASE WHEN u.status = 'deprecated' THEN ARRAY(
         SELECT target FROM links WHERE unit = u.id AND relation = 'successor' AND until = {OPEN} ORDER BY position
@@ -29,11 +31,13 @@ _BY_TEXT = f"""SELECT found.* FROM unnest(%s::text[]) wanted (text),
     LATERAL ({_UNITS.format("FROM units u", "u.text = wanted.text AND u.kind <> 'concept'")} OFFSET 0) found"""
 _BY_ID = f"""SELECT found.* FROM unnest(%s::integer[]) wanted (id),
     LATERAL ({_UNITS.format("FROM units u", "u.id = wanted.id")} OFFSET 0) found"""
+_NAMED = f"u.id = named.unit AND (u.kind = 'concept' OR wanted.scheme = '{WORDNET_ENTRY}')"
 _BY_OUTSIDE_ID = f"""SELECT wanted.*, found.* FROM unnest(%s::text[], %s::text[]) wanted (scheme, value),
     LATERAL (SELECT unit FROM identifiers i
              WHERE (i.value, i.scheme, i.until) = (wanted.value, wanted.scheme, {OPEN}) OFFSET 0) named,
-    LATERAL ({_UNITS.format("FROM units u", "u.id = named.unit AND u.kind = 'concept'")} OFFSET 0) found"""
-_WITH_JOINERS = _UNITS.format("FROM units u", f"u.kind IN ('lemma', 'phrase') AND strpos(u.text, '{JOINER}') > 0")
+    LATERAL ({_UNITS.format("FROM units u", _NAMED)} OFFSET 0) found"""
+_BY_SEARCH_KEY = f"""SELECT found.* FROM unnest(%s::text[], %s::text[]) wanted (language, key),
+    LATERAL ({_UNITS.format("FROM units u", "(u.language, u.key) = (wanted.language, wanted.key)")} OFFSET 0) found"""
 
 
 @dataclass(slots=True)
@@ -43,7 +47,15 @@ class Known:
     successors: list[int] | None = None  # None unless the unit is deprecated
 
 
+class Naming(NamedTuple):
+    """How a reference is filed, and what vetting had to say of its spelling."""
+
+    reference: Reference
+    vetted: Vetted | None = None
+
+
 def canonical(reference: Reference) -> Reference:
+    """As it is written. This finds a unit that was minted under earlier rules; a new one needs `vetted`."""
     if isinstance(reference, int):
         if not 0 <= reference < ids.REGISTRY_PRIVATE.stop:
             raise Problem("unknown-unit", f"no unit of a registry has the id {reference}; look the unit up")
@@ -62,12 +74,23 @@ def canonical(reference: Reference) -> Reference:
     return Key("phrase" if kind == "lemma" and " " in text else kind, language, text, homograph)
 
 
-def _bare(key: Key) -> Key:
-    return key._replace(text=without_joiners(key.text))
+def vetted(reference: Reference) -> Naming:
+    """As it would be minted. A homograph number that is written on the spelling counts, unless another is given."""
+    if not isinstance(reference, Key) or reference.kind not in WORD_KINDS:
+        return Naming(canonical(reference))
+    kind, language, text, homograph = reference
+    said = vet(text, canonical_tag(language), kind)
+    kind = "lemma" if kind == "phrase" and " " in text.strip() and " " not in said.text else kind
+    return Naming(canonical(Key(kind, language, said.text, homograph if homograph != 1 else said.homograph or 1)), said)
+
+
+def alike(key: Key) -> Key:
+    """What the keys of one unit share, in whichever encoding they are spelled."""
+    return key._replace(text=matching_key(key.text, key.language)) if key.kind in WORD_KINDS else key
 
 
 def _may_vary(key: Key) -> bool:
-    return key.kind in ("lemma", "phrase") and (_VIRAMA in key.text or without_joiners(key.text) != key.text)
+    return key.kind in WORD_KINDS and orthography(key.language).may_vary(key.text)
 
 
 class Directory:
@@ -75,32 +98,42 @@ class Directory:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._canonical: dict[Reference, Reference] = {}
+        self._namings: dict[Reference, Naming] = {}
         self._known: dict[Reference, Known] = {}
-        self._joined: dict[Key, Known] | None = None
+        self._alike: dict[Key, Known] = {}
         self.first_id = self.next_id = mint(connection).start
         self.new: list[tuple[Reference, Known, str]] = []
 
     def fetch(self, references: Iterable[Reference]) -> None:
-        self._canonical, self._known, self.new = {}, {}, []
+        self._namings, self._known, self._alike, self.new = {}, {}, {}, []
+        written: dict[Reference, Reference] = {}
         for reference in set(references):
-            # The problem is raised again, to be reported with its line, when the fact's turn comes.
+            # A problem is raised again, to be reported with its line, when the fact's turn comes.
             with suppress(Problem):
-                self._canonical[reference] = canonical(reference)
-        wanted = set(self._canonical.values())
+                self._namings[reference] = vetted(reference)
+            if reference not in self._namings or self._namings[reference].reference != reference:
+                with suppress(Problem):
+                    written[reference] = canonical(reference)
+        wanted = {*written.values(), *(naming.reference for naming in self._namings.values())}
         keys = [key for key in wanted if isinstance(key, Key)]
         outside = [name for name in wanted if isinstance(name, OutsideId)]
-        varying = [_bare(key).text for key in keys if _may_vary(key)]
         # Where a mirror has a unit under a private and a standard id, the standard one is read last and stays.
-        for row in self._query(_BY_TEXT, list({key.text for key in keys}.union(varying))):
+        for row in self._query(_BY_TEXT, list({key.text for key in keys})):
             self._known[Key(*row[1:5])] = self._remember(row)
         for row in self._query(_BY_ID, [unit for unit in wanted if isinstance(unit, int)]):
             self._remember(row)
         for row in self._query(_BY_OUTSIDE_ID, *map(list, zip(*outside, strict=True))) if outside else ():
             self._known[OutsideId(*row[:2])] = self._remember(row[2:])
-        if varying and self._joined is None:
-            joined = map(self._remember, self._query(_WITH_JOINERS))
-            self._joined = {_bare(unit.key): unit for unit in joined}
+        for reference, key in written.items():
+            if key in self._known and (reference not in self._namings or self._namings[reference].reference != key):
+                self._namings[reference] = Naming(key)
+        self._fetch_alike([key for key in keys if key not in self._known and _may_vary(key)])
+
+    def _fetch_alike(self, keys: list[Key]) -> None:
+        """Two encodings of a spelling are typed alike, so its search key finds the other."""
+        typed = {(key.language, search_key(text)) for key in keys for text in {key.text, alike(key).text}}
+        for row in self._query(_BY_SEARCH_KEY, *map(list, zip(*typed, strict=True))) if typed else ():
+            self._alike[alike(Key(*row[1:5]))] = self._remember(row)
 
     def _query(self, sql: str, *lists: list[Any]) -> list[Any]:
         if not all(lists):
@@ -110,30 +143,30 @@ class Directory:
     def _remember(self, row: Any) -> Known:
         return self._known.setdefault(row[0], Known(row[0], Key(*row[1:5]), row[5]))
 
-    def spelled(self, reference: Reference) -> Reference:
-        return self._canonical.get(reference) or canonical(reference)
+    def naming(self, reference: Reference) -> Naming:
+        return self._namings.get(reference) or vetted(reference)
 
     def find(self, reference: Reference, source: str, label: str = "") -> Known:
         """The unit, minted if it is new and is named by a key, or is a concept that has a label."""
-        reference = self.spelled(reference)
+        reference = self.naming(reference).reference
         if found := self._known.get(reference):
             return found
         if isinstance(reference, Key):
-            if _may_vary(reference) and self._joined is not None:
-                bare = _bare(reference)
-                if found := self._known.get(bare) or self._joined.get(bare):
-                    return found
-            return self._mint(reference, reference, source)
+            return self._alike.get(alike(reference)) or self._mint(reference, reference, source)
         if isinstance(reference, OutsideId):
             if label:
                 return self._mint(reference, Key("concept", NO_LANGUAGE, prose(label, MAX_SPELLING)), source)
-            raise Problem("unknown-unit", f"no concept has the id {quoted(':'.join(reference))}; import it first")
+            raise Problem("unknown-unit", f"no unit has the id {quoted(':'.join(reference))}; import it first")
         if reference in ids.CHARACTERS:
             return Known(reference, Key("character", NO_LANGUAGE, chr(reference)))
         raise Problem("unknown-unit", f"this registry has no unit {ids.format_id(reference)}; look the unit up")
 
-    def name(self, name: OutsideId, concept: Known) -> None:
-        self._known.setdefault(name, concept)
+    def known(self, reference: Reference) -> Known | None:
+        naming = self._namings.get(reference)
+        return self._known.get(naming.reference) if naming else None
+
+    def name(self, name: OutsideId, unit: Known) -> None:
+        self._known.setdefault(self.naming(name).reference, unit)
 
     def _mint(self, reference: Reference, key: Key, source: str) -> Known:
         if key.kind != "control":
@@ -144,8 +177,8 @@ class Directory:
         else:
             raise Problem("bad-kind", f"this registry cannot mint the control {quoted(key.text)}; use a spare one")
         self._known[reference] = unit
-        if self._joined is not None and JOINER in key.text and _may_vary(key):
-            self._joined[_bare(key)] = unit
+        if _may_vary(key):
+            self._alike[alike(key)] = unit
         self.new.append((reference, unit, source))
         return unit
 
@@ -154,6 +187,5 @@ class Directory:
         for reference, unit, _ in self.new[kept:]:
             del self._known[reference]
             self.next_id -= unit.key.kind != "control"
-            if self._joined and self._joined.get(_bare(unit.key)) is unit:
-                del self._joined[_bare(unit.key)]
+            self._alike.pop(alike(unit.key), None)
         del self.new[kept:]

@@ -27,6 +27,15 @@ class OutsideId(NamedTuple):
 
 
 Reference: TypeAlias = Key | OutsideId | int
+# The one scheme whose identifiers name words, and not concepts: a wordnet's id, a slash, and an entry's id.
+WORDNET_ENTRY = "wn-lmf-entry"
+# The inflection of a form whose author does not know how its unit is spelled. It is filed under its ending rewrite.
+BY_ENDING = "-+"
+
+
+def exported(concept: int, label: str) -> OutsideId:
+    """For a concept that has no identifier. Its id alone would not do, as private ids recur in other registries."""
+    return OutsideId("lexicode", f"{concept:X} {label}"[:100].strip())
 
 
 def word(language: str, text: str) -> Key:
@@ -50,11 +59,15 @@ class Unit(NamedTuple):
 
 
 class Concept(NamedTuple):
-    """Mints a concept with this permanent label, unless one has the identifier already."""
+    """Mints a concept with this permanent label, unless one has the identifier already, or is known by another name.
+
+    An id among those names counts only if its concept has the same label.
+    """
 
     unit: OutsideId
     label: str
     source: str = ""
+    known_as: Sequence[OutsideId | int] = ()
 
 
 class Form(NamedTuple):
@@ -201,4 +214,12 @@ class Refusal(NamedTuple):
     message: str
 
 
-Statement: TypeAlias = Fact | Entry | Refusal
+class Omission(NamedTuple):
+    """Rows that a reader leaves out on purpose, under the name of its rule, such as "punctuation"."""
+
+    line: int
+    rule: str
+    rows: int = 1
+
+
+Statement: TypeAlias = Fact | Entry | Refusal | Omission

@@ -83,7 +83,7 @@ UD_FEATURES = {
     "Case": pairs(
         "Nom:NOM Acc:ACC Erg:ERG Abs:ABS Dat:DAT Gen:GEN Voc:VOC Ins:INS Par:PRT Ben:BEN Com:COM Abe:PRIV Cau:PRP "
         "Cmp:COMPV Equ:EQTV Tra:TRANS Ess:FRML Loc:ESS Ine:IN+ESS Ill:IN+ALL Ela:IN+ABL Ade:AT+ESS All:ALL Abl:ABL "
-        "Sup:ON+ESS Spl:ON+ALL Del:ON+ABL Sub:SUB+ESS Sbl:SUB+ALL Sbe:SUB+ABL Lat:ALL Add:IN+ALL Per:PROL Ter:TERM"
+        "Sup:ON+ESS Spl:ON+ALL Del:ON+ABL Sub:SUB+ESS Sbl:SUB+ALL Sbe:SUB+ABL Per:PROL Ter:TERM"
     ),
     "Clusivity": pairs("In:INCL Ex:EXCL"),
     "Definite": pairs("Def:DEF Ind:INDF Spec:SPEC Cons:PSSD"),
@@ -92,11 +92,10 @@ UD_FEATURES = {
     "Evident": pairs("Fh:FH Nfh:NFH"),
     "Gender": pairs("Masc:MASC Fem:FEM Neut:NEUT Com:MASC+FEM"),
     "Mood": pairs(
-        "Ind:IND Imp:IMP Cnd:COND Pot:POT Sub:SBJV Jus:JUS Prp:PURP Qot:QUOT Opt:OPT Des:OPT Nec:OBLIG Int:INT "
-        "Irr:IRR Adm:ADM"
+        "Ind:IND Imp:IMP Cnd:COND Pot:POT Sub:SBJV Jus:JUS Prp:PURP Qot:QUOT Opt:OPT Nec:OBLIG Int:INT Irr:IRR Adm:ADM"
     ),
     "NounClass": {f"Bantu{n}": f"BANTU{n}" for n in range(1, 24)},
-    "Number": pairs("Sing:SG Plur:PL Dual:DU Tri:TRI Pauc:PAUC Grpa:GPAUC Grpl:GRPL Inv:INVN Ptan:PL Coll:SG Count:PL"),
+    "Number": pairs("Sing:SG Plur:PL Dual:DU Tri:TRI Pauc:PAUC Grpa:GPAUC Grpl:GRPL Inv:INVN Ptan:PL Coll:SG"),
     "PartForm": pairs("Pres:PRS Past:PST Agt:V.AGT Neg:NEG"),
     "Person": pairs("0:0 1:1 2:2 3:3 4:4"),
     "Polarity": pairs("Pos:POS Neg:NEG"),
@@ -106,11 +105,13 @@ UD_FEATURES = {
     "VerbForm": pairs("Fin Inf:NFIN Part:V.PTCP Conv:V.CVB Ger:V.MSDR Vnoun:V.MSDR Gdv:V.PTCP;OBLIG Sup:NFIN;PURP"),
     "Voice": pairs("Act:ACT Mid:MID Pass:PASS Antip:ANTIP Cau:CAUS Rcp:RECP Rfl:REFL Dir:DIR Inv:INV"),
 }
-# These describe the word or the token, or have no counterpart in UniMorph.
+# The layers that name an argument, and the case by which UniMorph names it.
+UD_ARGUMENTS = pairs("abs:ABS erg:ERG dat:DAT subj:NOM obj:ACC")
+# These describe the word or the token, and so tell no two cells of a paradigm apart.
 UD_IGNORED = frozenset(
     pairs(
-        "Abbr AdjType AdpType AdvType Clitic ConjType Connegative Derivation Echo Emph ExtPos Foreign Gender[psor] "
-        "HebBinyan Hyph InfForm InflClass NameType NounType NumForm NumType NumValue PartType Poss PrepCase PronType "
-        "PunctSide PunctType Style Subcat Typo Variant VerbType"
+        "Abbr AdjType AdpType AdvType ConjType Derivation ExtPos Foreign HebBinyan Hyph InflClass InflClass[nominal] "
+        "NameType NounType NumForm NumType NumValue PartType Poss PronType PunctSide PunctType Style Subcat Typo "
+        "VerbType"
     )
 )

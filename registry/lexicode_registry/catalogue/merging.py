@@ -1,13 +1,14 @@
 """Set-based SQL that merges staged rows into the catalogue. Of several statements of one fact, the first counts."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from lexicode.errors import InputError
 from lexicode.formats.ids import format_id
 from lexicode_registry.catalogue.problems import quoted
 from lexicode_registry.catalogue.report import Report
-from lexicode_registry.catalogue.staging import Staging
+from lexicode_registry.catalogue.staging import ENTRY_SHIFT, Staging
 from lexicode_registry.store.models import OPEN, Base
 
 MAX_VARIANTS = 256
@@ -23,6 +24,8 @@ _COLUMNS = {
     "frequencies": "language text, text text, zipf int, source text",
     "paradigm_rules": "language text, paradigm text, inflection text, strip text, append text, source text",
 }
+# These come with other facts, and are nobody's row.
+_IMPLIED = ("sources", "languages", "features", "modifier_values")
 
 
 def _first(column: str, condition: str = "") -> str:
@@ -34,6 +37,8 @@ class Merger:
         self._staging = staging
         self._report = report
         self._replace = replace
+        # The entries that added or changed anything.
+        staging.run("DROP TABLE IF EXISTS pg_temp.effective; CREATE TEMP TABLE effective (entry bigint) ON COMMIT DROP")
 
     def stage(self, table: str, rows: Sequence[Sequence[Any]]) -> None:
         if rows:
@@ -45,6 +50,15 @@ class Merger:
             if table in self._staging.rows:
                 getattr(self, f"_{table}")() if table in _COLUMNS else self._keyed(table)
 
+    def note_effective(self, entries: Iterable[int]) -> None:
+        self._staging.copy("effective", ((entry,) for entry in entries))
+
+    def count_effective(self) -> int:
+        return int(self._staging.run("SELECT count(DISTINCT entry) FROM effective").fetchall()[0][0])
+
+    def _note_effective(self, rows: str) -> None:
+        self._staging.run(f"INSERT INTO effective SELECT s.place >> {ENTRY_SHIFT} FROM stated s {rows}")
+
     def _changes(self, sql: str) -> int:
         return self._staging.run(sql).rowcount
 
@@ -53,24 +67,35 @@ class Merger:
         key = [f'"{column.name}"' for column in Base.metadata.tables[table].primary_key if column.name != "until"]
         others = [name for name in _own_columns(table) if name not in key]
         compared = [name for name in others if name != '"source"']
+        same = " AND ".join([f"t.until = {OPEN}", *(f"t.{name} = s.{name}" for name in key)])
+        equal = " AND ".join([same, *(f"t.{name} = s.{name}" for name in compared)])
+        said = 0
+        if table == "notes":
+            distinct = "SELECT count(*) FROM (SELECT DISTINCT unit, field, text FROM staged_notes) said"
+            ((said,),) = self._staging.run(distinct).fetchall()
         stated = self._staging.reduce(
             table, f"SELECT DISTINCT ON ({', '.join(key)}) * FROM staged_{table} ORDER BY {', '.join(key)}, place"
         )
+        if table not in _IMPLIED:
+            held = f"SELECT FROM {table} t WHERE {equal if self._replace else same} OFFSET 0"
+            self._note_effective(f"WHERE NOT EXISTS ({held})")
         changed = 0
         if self._replace and compared:
             changed = self._changes(f"""
                 UPDATE {table} t SET {", ".join(f"{name} = s.{name}" for name in others)} FROM stated s
-                WHERE t.until = {OPEN} AND {" AND ".join(f"t.{name} = s.{name}" for name in key)}
-                AND ({" OR ".join(f"t.{name} <> s.{name}" for name in compared)})""")
+                WHERE {same} AND NOT ({equal})""")
         added = self._changes(f"INSERT INTO {table} ({columns}) SELECT {columns} FROM stated ON CONFLICT DO NOTHING")
+        if said:
+            ((taken,),) = self._staging.run(f"SELECT count(*) FROM stated s JOIN notes t ON {equal}").fetchall()
+            self._report.overruled += Counter({table: said - taken})
         self._report.count(table, stated, added, changed)
 
     def _units(self) -> None:
         """The units exist by now, so this only settles what was said of them in other batches or other writes."""
         self._staging.reduce(
             "units",
-            f"""SELECT unit, bool_or(active) AS active, {_first("zipf")}, {_first("rank")}, {_first("source", "active")}
-                FROM staged_units GROUP BY unit""",
+            f"""SELECT unit, min(place) AS place, bool_or(active) AS active, {_first("zipf")}, {_first("rank")},
+                {_first("source", "active")} FROM staged_units GROUP BY unit""",
         )
         minted = self._report.minted
         new = f"(s.unit >= {minted.start} AND s.unit < {minted.stop})"
@@ -83,7 +108,8 @@ class Merger:
                     status = CASE WHEN {promoted} THEN 'active' ELSE u.status END,
                     source = CASE WHEN {promoted} THEN s.source ELSE u.source END
                 FROM stated s WHERE u.id = s.unit AND u.until = {OPEN}
-                AND ({promoted} OR u.zipf <> {zipf} OR u.rank <> {rank}) RETURNING {new} AS new)
+                AND ({promoted} OR u.zipf <> {zipf} OR u.rank <> {rank}) RETURNING {new} AS new, s.place),
+            noted AS (INSERT INTO effective SELECT place >> {ENTRY_SHIFT} FROM changed WHERE NOT new)
             SELECT (SELECT count(*) FROM changed WHERE NOT new), count(*)
             FROM stated s WHERE NOT {new}""").fetchall()[0]
         self._report.count("units", stated, 0, changed)
@@ -110,11 +136,13 @@ class Merger:
             )
         zipf = f"coalesce(CASE WHEN {self._replace} OR f.zipf = 0 THEN s.zipf END, f.zipf)"
         rank = f"coalesce(CASE WHEN {self._replace} THEN s.rank END, f.rank)"
+        self._note_effective("WHERE held IS NULL")
         changed = self._changes(f"""
-            UPDATE forms f SET zipf = {zipf}, rank = {rank} FROM stated s
+            WITH changed AS (UPDATE forms f SET zipf = {zipf}, rank = {rank} FROM stated s
             WHERE (f.unit, f.inflection, f.variant, f.until) = (s.unit, s.inflection, s.held, {OPEN})
             AND s.held IS NOT NULL AND coalesce(s.zipf, s.rank) IS NOT NULL
-            AND (f.zipf <> {zipf} OR f.rank <> {rank})""")
+            AND (f.zipf <> {zipf} OR f.rank <> {rank}) RETURNING s.place)
+            INSERT INTO effective SELECT place >> {ENTRY_SHIFT} FROM changed""")
         added = self._changes("""
             INSERT INTO forms (unit, inflection, variant, text, zipf, rank, source)
             SELECT unit, inflection, variant, text, coalesce(zipf, 0), coalesce(rank, 0), source
@@ -142,11 +170,12 @@ class Merger:
                 ends AS MATERIALIZED (
                     SELECT {list_key}, greatest(0, top, ({last})) AS last
                     FROM (SELECT {list_key}, max(rank) AS top FROM pairs WHERE held IS NULL GROUP BY {list_key}) lists)
-                SELECT unit, target, held, source, coalesce(rank, held, last + count(*)
+                SELECT place, unit, target, held, source, coalesce(rank, held, last + count(*)
                     FILTER (WHERE coalesce(rank, held) IS NULL) OVER (PARTITION BY {list_key} ORDER BY place)
                 ) AS position
                 FROM pairs FULL JOIN ends USING ({list_key})""",
         )
+        self._note_effective(f"WHERE held IS NULL OR ({self._replace} AND position <> held)")
         changed = self._changes(f"""
             UPDATE links l SET position = s.position FROM stated s WHERE {self._replace} AND s.position <> s.held
             AND (l.unit, l.relation, l.position, l.target, l.until)
@@ -172,6 +201,7 @@ class Merger:
                 FROM (SELECT DISTINCT ON (unit) * FROM staged_{table} ORDER BY unit, place) s""",
         )
         replaced = f"{self._replace} AND held <> targets AND held <> '{{}}'"
+        self._note_effective(f"WHERE held = '{{}}' OR {replaced}")
         self._changes(f"DELETE FROM links l USING stated s WHERE {own} AND {replaced}")
         self._changes(f"""
             INSERT INTO links (unit, relation, position, target, source)
@@ -191,6 +221,7 @@ class Merger:
                 LATERAL (SELECT bool_or(append = s.append AND until = {OPEN}) AS held, max(variant) AS last
                          FROM paradigm_rules WHERE ({cell}) = (s.language, s.paradigm, s.inflection, s.strip)) known""",
         )
+        self._note_effective("WHERE held IS NOT TRUE")
         added = self._changes(f"""
             INSERT INTO paradigm_rules ({cell}, variant, append, source)
             SELECT {cell}, variant, append, source FROM stated WHERE held IS NOT TRUE""")
@@ -213,6 +244,7 @@ class Merger:
                     AND r.inflection IS DISTINCT FROM 'BOUND'""",
         )
         differs = f"s.held <> s.zipf AND ({self._replace} OR s.held = 0)"
+        self._note_effective(f"WHERE {differs}")
         self._changes(f"""UPDATE units u SET zipf = s.zipf FROM stated s
             WHERE (u.id, u.until) = (s.unit, {OPEN}) AND s.inflection IS NULL AND {differs}""")
         self._changes(f"""UPDATE forms f SET zipf = s.zipf FROM stated s

@@ -52,7 +52,8 @@ class Orthography:
         self._wrong = re.compile(f"{_any_of(list(self._right))}|{_COMPATIBLE}|{_TATWEEL}")
         self._alike = {one: other for rule in rules("alike") for one, other in rule["replace"].items()}
         self._unlike = re.compile(_any_of(list(self._alike)))
-        self._varying = re.compile(_any_of([*self._alike, *self._alike.values(), _SINHALA_VIRAMA, "\u200d"]))
+        varying = {*self._alike, *self._alike.values(), *self._right.values(), _SINHALA_VIRAMA, "\u200d"}
+        self._varying = re.compile(_any_of(sorted(varying)))
         unwritten = [] if self.phonetic else rules("unwritten")
         self._unwritten = [regex.compile(rule["marks"]) for rule in unwritten if not rule.get("dictionaries_only")]
         self._added_by_dictionaries = [regex.compile(rule["marks"]) for rule in unwritten]
@@ -96,7 +97,7 @@ class Orthography:
         return self._unlike.sub(lambda found: self._alike[found[0]], text)
 
     def may_vary(self, text: str) -> bool:
-        """Whether another vetted spelling could have the same key."""
+        """Whether another spelling could have the same key."""
         return bool(self._varying.search(text))
 
 

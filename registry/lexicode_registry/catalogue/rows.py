@@ -7,10 +7,11 @@ from lexicode.formats import records
 from lexicode.formats.ids import format_id
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.directory import Directory, Known
-from lexicode_registry.catalogue.features import Inventory
+from lexicode_registry.catalogue.features import Inventory, rewrite
 from lexicode_registry.catalogue.languages import canonical_tag
 from lexicode_registry.catalogue.problems import Problem, quoted
-from lexicode_registry.catalogue.spelling import MAX_SPELLING, composed, exact, prose, spelling
+from lexicode_registry.catalogue.spelling import MAX_SPELLING, composed, exact, prose
+from lexicode_registry.catalogue.vetting import Vetted, vet
 
 MAX_ZIPF = 90
 MAX_RANK = 1 << 30
@@ -25,8 +26,10 @@ Row = tuple[str, tuple[Any, ...]]
 
 def references(fact: facts.Fact) -> Sequence[facts.Reference]:
     match fact:
-        case facts.Form() | facts.Unit() | facts.Concept() | facts.Identifier() | facts.Note() | facts.Piece():
+        case facts.Form() | facts.Unit() | facts.Identifier() | facts.Note() | facts.Piece():
             return (fact.unit,)
+        case facts.Concept():
+            return fact.unit, *fact.known_as
         case facts.Sense(unit, other) | facts.Member(unit, other):
             return unit, other
         case facts.Components(unit, others) | facts.Deprecation(unit, others):
@@ -57,6 +60,8 @@ class Checker:
         self.inventory = inventory
         self.sources = sources
         self.default = default
+        # The spellings that were cleaned or look suspect since the caller last emptied this, as they were written.
+        self.noticed: dict[str, Vetted] = {}
 
     def rows(self, fact: facts.Fact) -> Iterator[Row]:
         stated = getattr(fact, "source", None)
@@ -69,12 +74,35 @@ class Checker:
 
     def _find(self, reference: facts.Reference, source: str, kinds: Sequence[str] = (), label: str = "") -> Known:
         unit = self.directory.find(reference, source, label)
+        if isinstance(reference, facts.Key) and (vetted := self.directory.naming(reference).vetted):
+            # A unit that the registry already had is no longer in doubt.
+            self._notice(reference.text, vetted if unit.id >= self.directory.first_id else vetted._replace(doubt=""))
         if unit.successors is not None:
             remedy = "use " + " or ".join(map(format_id, unit.successors)) if unit.successors else "it has no successor"
             raise Problem("deprecated", f"{format_id(unit.id)} {quoted(unit.key.text)} is deprecated; {remedy}")
         if kinds and unit.key.kind not in kinds:
             raise Problem("bad-kind", f"{quoted(unit.key.text)} is a {unit.key.kind}; name a {' or '.join(kinds)}")
         return unit
+
+    def _recognize(self, name: facts.OutsideId, label: str, others: Sequence[facts.OutsideId | int]) -> None:
+        """Let a name that is new stand for the concept that one of its other names has."""
+        for other in others:
+            unit = self.directory.known(other)
+            if unit and unit.key.kind == "concept" and (not isinstance(other, int) or unit.key.text == label):
+                self.directory.name(name, unit)
+
+    def _spelling(self, text: str, language: str, kind: str) -> str:
+        vetted = vet(text, language, kind)
+        self._notice(text, vetted)
+        return vetted.text
+
+    def _notice(self, written: str, vetted: Vetted) -> None:
+        if vetted.cleaned or vetted.doubt:
+            self.noticed[written] = vetted
+
+    def _was_cleaned(self, form: str, unit: facts.Reference) -> bool:
+        """Then an ending rewrite that was made from the two spellings holds their markup."""
+        return any(text in self.noticed and self.noticed[text].cleaned for text in (form, getattr(unit, "text", "")))
 
     def _others(self, unit: Known, others: Sequence[facts.Reference], source: str) -> list[int]:
         if len(others) > MAX_SPELLING:
@@ -88,26 +116,28 @@ class Checker:
         match fact:
             case facts.Form(reference, inflection, text, zipf, rank):
                 unit = self._find(reference, source, SPELLED)
-                inflection, text = (
-                    self.inventory.inflection(inflection),
-                    spelling(unit.key.kind, text, unit.key.language),
-                )
+                inflection, written = self.inventory.inflection(inflection), text
+                text = text if text == unit.key.text else self._spelling(text, unit.key.language, unit.key.kind)
+                if inflection == facts.BY_ENDING or (inflection[:1] == "-" and self._was_cleaned(written, reference)):
+                    inflection = rewrite(unit.key.text, text)
                 numbers = _number("zipf", zipf, MAX_ZIPF), _number("rank", rank, MAX_RANK)
                 if inflection:
                     yield "modifier_values", (unit.key.language, "inflection", inflection)
                 if inflection or text != unit.key.text:
                     yield "forms", (unit.id, inflection, text, *numbers, source)
             case facts.Unit(reference, status, zipf, rank):
-                unit, spelled = self._find(reference, source), self.directory.spelled(reference)
+                unit, spelled = self._find(reference, source), self.directory.naming(reference).reference
                 numbers = _number("zipf", zipf, MAX_ZIPF), _number("rank", rank, MAX_RANK)
                 if isinstance(spelled, facts.Key) and spelled.text != unit.key.text:
                     yield "forms", (unit.id, "", spelled.text, *numbers, source)
                     numbers = None, None
                 yield "units", (unit.id, _one_of(status, ("active", "provisional")) == "active", *numbers, source)
-            case facts.Concept(reference, label):
+            case facts.Concept(reference, label, _, known_as):
+                self._recognize(reference, label, known_as)
                 unit = self._find(reference, source, label=label)
                 yield "units", (unit.id, True, None, None, source)
-                yield from self._about_units(facts.Identifier(reference, *reference), source)
+                if reference != facts.exported(unit.id, label):
+                    yield from self._about_units(facts.Identifier(reference, *reference), source)
             case facts.Sense(reference, concept, rank):
                 unit = self._find(reference, source, WRITTEN)
                 target = self._find(concept, source, ("concept",)).id
@@ -136,7 +166,7 @@ class Checker:
         match fact:
             case facts.Frequency(language, text, zipf):
                 language = canonical_tag(language)
-                text = spelling("lemma", text, language)
+                text = self._spelling(text, language, "lemma")
                 yield "frequencies", (language, text, _number("zipf", zipf, MAX_ZIPF), source)
             case facts.Merge(rank):
                 groups = [self._find(group, source).id for group in references(fact)]

@@ -1,6 +1,7 @@
-"""What may be minted as a spelling. Spellings are permanent, so doubtful ones are refused and not repaired."""
+"""What the catalogue can hold as a text. A new spelling must also pass `vetting`, which knows markup from a word."""
 
-import icu
+import unicodedata
+
 import regex
 
 from lexicode.formats.records import CODE
@@ -8,11 +9,9 @@ from lexicode_registry.catalogue.problems import Problem, quoted
 
 MAX_SPELLING = 200
 MAX_NOTE = 2_000
-JOINER = "\u200d"
 
 # Editors put these around right-to-left words, where they are layout, as blanks are.
 _DIRECTION_MARKS = "\u200e\u200f\u061c\u202a\u202b\u202c"
-_NFC = icu.Normalizer2.getNFCInstance()
 _PLAIN = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _UNSTORABLE = regex.compile(r"[\0\p{Cs}]")
 _CONTROL = regex.compile(r"\p{Cc}")
@@ -21,11 +20,10 @@ _INVISIBLE = regex.compile(r"(?V1)[\p{Cn}\ufffd\p{Cf}--[\u200c\u200d\u180e]]")
 _MARKUP = regex.compile(r"&#?\w+;|\S#\p{L}|</?\p{L}[^<>]*>|\[\[|\]\]|\{\{|\}\}|'''|```|://|\|")
 _SUBSTANCE = regex.compile(r"[\p{L}\p{M}\p{N}\p{S}\p{Co}]")
 _LEADING_MARK = regex.compile(r"[\p{M}\u200c\u200d]")
-_SINHALA_JOINER = regex.compile(r"(?<=\p{Sinhala})\u200d+")
 
 
 def composed(text: str) -> str:
-    return text if text.isascii() else str(_NFC.normalize(text))
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
 def exact(text: str, limit: int = MAX_SPELLING) -> str:
@@ -33,7 +31,9 @@ def exact(text: str, limit: int = MAX_SPELLING) -> str:
     if len(text) > limit:
         raise Problem("too-long", f"{quoted(text)} is longer than {limit:,} characters; shorten it")
     if _UNSTORABLE.search(text):
-        raise Problem("bad-character", f"{quoted(text)} holds NUL or half a surrogate pair; remove it")
+        raise Problem(
+            "bad-character", f"{quoted(text)} holds NUL, or bytes that are not in the file's encoding; remove them"
+        )
     return text
 
 
@@ -71,12 +71,3 @@ def spelling(kind: str, text: str, language: str = "") -> str:
     if kind != "morpheme" and _LEADING_MARK.match(text):
         raise Problem("no-word", f"{quoted(text)} starts with a mark that has no letter; give the whole word")
     return text
-
-
-def without_joiners(text: str) -> str:
-    """What the variants of a Sinhala word share. In other scripts a joiner can tell two words apart."""
-    return _SINHALA_JOINER.sub("", text) if JOINER in text else text
-
-
-def lower(text: str, language: str) -> str:
-    return str(icu.UnicodeString(text).toLower(icu.Locale(language)))

@@ -8,9 +8,12 @@ from sqlalchemy import Connection
 
 from lexicode_registry.store.database import driver
 
+# A row's place is the number of its entry, and below that its own number within the entry.
+ENTRY_SHIFT = 24
+
 
 class Staging:
-    """Rows for the table NAME lie in `staged_NAME`, numbered by `place`."""
+    """Rows for the table NAME lie in `staged_NAME`, each starting with its `place`."""
 
     def __init__(self, connection: Connection) -> None:
         self._driver = driver(connection)
@@ -28,9 +31,8 @@ class Staging:
     def add(self, table: str, columns: str, rows: Sequence[Sequence[Any]]) -> None:
         if table not in self.rows:
             self.run(f"CREATE TEMP TABLE staged_{table} (place bigint, {columns})")
-        first = self.rows.get(table, 0)
-        self.copy(f"staged_{table}", ((place, *row) for place, row in enumerate(rows, first)))
-        self.rows[table] = first + len(rows)
+        self.copy(f"staged_{table}", rows)
+        self.rows[table] = self.rows.get(table, 0) + len(rows)
 
     def reduce(self, table: str, query: str) -> int:
         """Make `stated` from a table's staged rows, which are then dropped. Returns how many rows it has."""

@@ -17,16 +17,18 @@ from lexicode_registry.catalogue.orthography import TWO_ALPHABETS, Orthography, 
 from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.catalogue.spelling import MAX_SPELLING, composed, exact, spelling
 
-__all__ = ["Vetted", "matching_key", "vet", "vetted_text"]
+__all__ = ["OTHER_SCRIPT", "WORD_KINDS", "Vetted", "matching_key", "vet", "vetted_text"]
 
-_WORD_KINDS = ("lemma", "phrase", "sentence", "morpheme")
+WORD_KINDS = ("lemma", "phrase", "sentence", "morpheme")
+OTHER_SCRIPT = "is not in a script of"
 _LONGEST_PLAIN = MAX_SPELLING // 3
 
 # Letters with their marks, of which none is doubled, invisible or phonetic.
 _PLAIN = regex.compile(r"(?V1)(?!\p{M})(?:[\p{L}--[\p{DI}ˈˌːˑ]]++|([\p{M}--\p{DI}])(?!\1))++")
 _INVISIBLE = regex.compile(
+    # An override of direction leaves the order of letters in doubt, so it stays, and is refused.
     # Joiners spell only in scripts that join or stack, and selectors only after an ideograph or a symbol.
-    r"[\u00ad\u034f\u061c\u200b\u200e\u200f\u2027\u202a-\u202e\u2060-\u2069\u3164\uffa0\ufeff]"
+    r"[\u00ad\u034f\u061c\u200b\u200e\u200f\u2027\u202a-\u202c\u2060-\u2069\u3164\uffa0\ufeff]"
     r"|(?<=[\p{Latin}\p{Cyrillic}\p{Greek}\p{Han}\p{Hangul}\p{Thai}]\p{M}*)[\u200c\u200d]+"
     r"|(?<=\p{Sinhala})\u200c+|(?<=\u200c)\u200c+|(?<=\u200d)\u200d+|(?<=\p{LC})[\ufe00-\ufe0f]"
 )
@@ -52,10 +54,17 @@ class Vetted(NamedTuple):
     cleaned: tuple[str, ...] = ()  # what was taken out, such as "a footnote mark"
     doubt: str = ""  # why it looks suspect, such as "mixes Latin and Cyrillic letters"
 
+    def notices(self, written: str) -> Iterator[tuple[str, str]]:
+        """What to tell whoever wrote it, as codes and messages."""
+        if self.cleaned:
+            yield "cleaned", f"{quoted(written)} is filed as {quoted(self.text)}; it had {' and '.join(self.cleaned)}"
+        if self.doubt:
+            yield "suspect", f"{quoted(self.text)} {self.doubt}; check it"
+
 
 def vet(text: str, language: str, kind: str = "lemma") -> Vetted:
     """The spelling to file for a unit of this kind, or for one of its forms. Raises `Problem` if there is none."""
-    if kind not in _WORD_KINDS or language == CODE:
+    if kind not in WORD_KINDS or language == CODE:
         return Vetted(spelling(kind, text, language))
     habits = orthography(language)
     if len(text) <= _LONGEST_PLAIN and _is_plain(text, habits):
@@ -154,6 +163,6 @@ def _doubt(text: str, language: str, habits: Orthography) -> str:
     if habits.phonetic:
         return ""
     if not in_own_script(language, text):
-        return f"is not in a script of {language}"
+        return f"{OTHER_SCRIPT} {language}"
     tonal = "tone_numbers" in habits.signs
     return next((doubt for pattern, doubt in _DOUBTS if pattern.search(text) and not (tonal and "figure" in doubt)), "")

@@ -5,9 +5,9 @@ the next batch to find. All else is staged, and merged at the end with one state
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
@@ -20,12 +20,12 @@ from lexicode_registry.catalogue.features import INVENTORY, Inventory
 from lexicode_registry.catalogue.languages import describe
 from lexicode_registry.catalogue.merging import Merger
 from lexicode_registry.catalogue.problems import Problem, quoted
-from lexicode_registry.catalogue.report import Report
+from lexicode_registry.catalogue.report import Notice, Report
 from lexicode_registry.catalogue.rows import Checker, Row, references
-from lexicode_registry.catalogue.staging import Staging
+from lexicode_registry.catalogue.staging import ENTRY_SHIFT, Staging
 from lexicode_registry.store import form_keys
 from lexicode_registry.store.database import driver
-from lexicode_registry.store.keys import search_key
+from lexicode_registry.store.keys import search_keys
 from lexicode_registry.store.minting import mint
 from lexicode_registry.store.models import OPEN
 
@@ -33,6 +33,8 @@ __all__ = ["Report", "write"]
 
 BATCH = 50_000
 
+# The place of what the writer adds by itself, which gives way to anything that is stated.
+_LAST = 1 << 62
 _BY_LANGUAGE = ("modifier_values", "pieces", "paradigm_rules", "attachments", "frequencies")
 
 
@@ -53,13 +55,32 @@ def write(
         return _Writer(connection, source, replace, strict).write(statements)
 
 
-def _batches(statements: Iterable[facts.Statement]) -> Iterator[list[facts.Entry | facts.Refusal]]:
-    batch: list[facts.Entry | facts.Refusal] = []
+class _Numbered(NamedTuple):
+    number: int  # its place in the stream
+    item: facts.Entry | facts.Refusal
+
+
+class _Said(NamedTuple):
+    """A staged row of `units`."""
+
+    place: int
+    unit: int
+    active: bool
+    zipf: int | None
+    rank: int | None
+    source: str
+
+    @property
+    def is_bare(self) -> bool:
+        return self.zipf is None and self.rank is None
+
+
+def _batches(items: Iterable[_Numbered]) -> Iterator[list[_Numbered]]:
+    batch: list[_Numbered] = []
     size = 0
-    for place, statement in enumerate(statements, 1):
-        item = statement if isinstance(statement, facts.Entry | facts.Refusal) else facts.Entry(place, (statement,))
-        batch.append(item)
-        size += len(item.facts) if isinstance(item, facts.Entry) else 1
+    for numbered in items:
+        batch.append(numbered)
+        size += len(numbered.item.facts) if isinstance(numbered.item, facts.Entry) else 1
         if size >= BATCH:
             yield batch
             batch, size = [], 0
@@ -70,6 +91,7 @@ class _Writer:
     def __init__(self, connection: Connection, source: str, replace: bool, strict: bool) -> None:
         self.connection, self.replace, self.strict = connection, replace, strict
         self.report = Report()
+        self.entries = 0  # that were accepted
         self.directory = Directory(connection)
         self.staging = Staging(connection)
         self.merger = Merger(self.staging, self.report, replace)
@@ -78,67 +100,111 @@ class _Writer:
         features = [Feature(*row) for row in self._held("tag, category, position, alias_of FROM features")]
         self.missing_features = set(INVENTORY) - set(features)
         self.checker = Checker(self.directory, Inventory([*INVENTORY, *features]), self.licences, source)
+        # By table, each starting with its place.
         self.rows: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
+        self.minting: list[int] = []  # the entries of this batch that minted a unit
 
     def _held(self, columns: str) -> list[Any]:
         return self.staging.run(f"SELECT {columns} WHERE until = {OPEN}").fetchall()
 
     def write(self, statements: Iterable[facts.Statement]) -> Report:
-        self._stream(statements)
+        self._stream(self._counted(statements))
         if "frequencies" in self.staging.rows:
             # Only now is it known which spellings have no reading.
             self.merger.merge("forms", "frequencies")
-            self._stream(self._unread())
+            self._enter_unread()
         self.report.minted = range(self.directory.first_id, self.directory.next_id)
         self.merger.merge(*self.staging.rows)
+        rows = self.report.rows
+        rows.added, rows.refused = self.merger.count_effective(), self.report.refused
+        rows.matched = self.entries - rows.added
         if self.report.added.total() >= BATCH:
             self.staging.run("ANALYZE units, forms, links, identifiers")
         return self.report
 
-    def _unread(self) -> Iterator[facts.Unit]:
+    def _counted(self, statements: Iterable[facts.Statement]) -> Iterator[_Numbered]:
+        for number, statement in enumerate(statements, 1):
+            if isinstance(statement, facts.Omission):
+                self.report.rows.read += statement.rows
+                self.report.rows.leave_out(statement)
+            elif isinstance(statement, Source):
+                self._declare(statement, number)
+            else:
+                self.report.rows.read += 1
+                if not isinstance(statement, facts.Entry | facts.Refusal):
+                    statement = facts.Entry(number, (statement,))
+                yield _Numbered(number, statement)
+
+    def _enter_unread(self) -> None:
+        """Spellings of a frequency list that have no reading become words. They were vetted and counted before."""
+        counted = self.entries, self.report.rows.suspect, dict(self.report.notices)
+        self._stream(self._unread())
+        self.entries, self.report.rows.suspect, self.report.notices = counted
+
+    def _unread(self) -> Iterator[_Numbered]:
         with driver(self.connection).cursor("unread") as cursor:
             cursor.itersize = BATCH
-            for language, text, zipf, source in cursor.execute(
-                "SELECT language, text, zipf, source FROM unread ORDER BY place"
+            for place, language, text, zipf, source in cursor.execute(
+                "SELECT place, language, text, zipf, source FROM unread ORDER BY place"
             ):
-                yield facts.Unit(facts.word(language, text), "provisional", zipf, source=source)
+                word = facts.Unit(facts.word(language, text), "provisional", zipf, source=source)
+                yield _Numbered(place >> ENTRY_SHIFT, facts.Entry(place >> ENTRY_SHIFT, (word,)))
         self.staging.run("DROP TABLE unread")
 
-    def _stream(self, statements: Iterable[facts.Statement]) -> None:
-        for batch in _batches(statements):
-            stated = [fact for item in batch if isinstance(item, facts.Entry) for fact in item.facts]
-            self.directory.fetch(reference for fact in stated for reference in references(fact))
-            for source in (fact for fact in stated if isinstance(fact, Source)):
-                self._declare(source)
-            for item in batch:
-                self._refuse(item) if isinstance(item, facts.Refusal) else self._enter(item)
+    def _stream(self, items: Iterable[_Numbered]) -> None:
+        for batch in _batches(items):
+            stated = [(n, fact) for n, item in batch if isinstance(item, facts.Entry) for fact in item.facts]
+            self.directory.fetch(reference for _, fact in stated for reference in references(fact))
+            for number, fact in stated:
+                if isinstance(fact, Source):
+                    self._declare(fact, number)
+            for number, item in batch:
+                self._refuse(item) if isinstance(item, facts.Refusal) else self._enter(item, number)
             self._flush()
 
-    def _declare(self, source: Source) -> None:
+    def _declare(self, source: Source, number: int) -> None:
         """A fault here is not one entry's: every fact of the source would be wrong."""
         ((_, row),) = self.checker.rows(source)
         if self.licences.setdefault(source.name, row[1]) != row[1] and not self.replace:
             held = quoted(self.licences[source.name])
             raise InputError(f"the source {quoted(source.name)} has the licence {held}; give that, or another name")
-        self.rows["sources"].append(row)
+        self.rows["sources"].append((number << ENTRY_SHIFT, *row))
 
     def _refuse(self, refusal: facts.Refusal) -> None:
         if self.strict:
             raise Problem(refusal.code, f"line {refusal.line}: {refusal.message}")
         self.report.refusals.append(refusal)
 
-    def _enter(self, entry: facts.Entry) -> None:
+    def _enter(self, entry: facts.Entry, number: int) -> None:
         minted = len(self.directory.new)
+        self.checker.noticed.clear()
         try:
-            rows = [row for fact in entry.facts for row in self.checker.rows(fact)]
+            rows = [row for fact in self._outstanding(entry) for row in self.checker.rows(fact)]
         except Problem as problem:
             self.directory.unmint(minted)
             self._refuse(facts.Refusal(entry.line, problem.code, problem.message))
-        else:
-            self._accept(rows)
+            return
+        self.entries += 1
+        if len(self.directory.new) > minted:
+            self.minting.append(number)
+        if self.checker.noticed:
+            self._notice(entry.line)
+        self._accept(rows, number)
 
-    def _accept(self, rows: list[Row]) -> None:
-        for table, row in rows:
+    def _outstanding(self, entry: facts.Entry) -> Sequence[facts.Fact]:
+        """An entry that describes a unit and then deprecates it has had its effect once the unit is deprecated."""
+        last = entry.facts[-1] if entry.facts else None
+        unit = self.directory.known(last.unit) if isinstance(last, facts.Deprecation) else None
+        return () if unit and unit.successors is not None else entry.facts
+
+    def _notice(self, line: int) -> None:
+        self.report.rows.suspect += any(vetted.doubt for vetted in self.checker.noticed.values())
+        for written, vetted in self.checker.noticed.items():
+            for code, message in vetted.notices(written):
+                self.report.notices.setdefault(message, Notice(line, code, message))
+
+    def _accept(self, rows: list[Row], number: int) -> None:
+        for place, (table, row) in enumerate(rows, number << ENTRY_SHIFT):
             # These two change what later entries find.
             if table == "deprecations":
                 unit, successors, source = row
@@ -146,55 +212,65 @@ class _Writer:
             elif table == "identifiers":
                 unit, name, source = row
                 row = unit.id, *name, source
-                if unit.key.kind == "concept":
+                if unit.key.kind == "concept" or name.scheme == facts.WORDNET_ENTRY:
                     self.directory.name(name, unit)
-            self.rows[table].append(row)
+            self.rows[table].append((place, *row))
 
     def _flush(self) -> None:
         rows, self.rows = self.rows, defaultdict(list)
         used = {unit.key.language for _, unit, _ in self.directory.new}
-        used.update(row[0] for table in _BY_LANGUAGE for row in rows[table])
-        rows["languages"] += map(describe, sorted(used - self.languages))
-        self.languages.update(row[0] for row in rows["languages"])
+        used.update(row[1] for table in _BY_LANGUAGE for row in rows[table])
+        rows["languages"] += [(_LAST, *describe(tag)) for tag in sorted(used - self.languages)]
+        self.languages.update(row[1] for row in rows["languages"])
         if rows["modifier_values"] and self.missing_features:
-            rows["features"] += sorted(self.missing_features)
+            rows["features"] += [(_LAST, *feature) for feature in sorted(self.missing_features)]
             self.missing_features = set()
-        rows["modifier_values"] = list(dict.fromkeys(rows["modifier_values"]))
+        rows["modifier_values"] = list(dict.fromkeys((_LAST, *row[1:]) for row in rows["modifier_values"]))
         vouched = _vouched(rows["units"])
         # A new unit is inserted as it is vouched for. It is staged only if its numbers must prevail over later ones.
-        settled = {unit.id for _, unit, _ in self.directory.new if vouched.get(unit.id, ())[1:3] == (None, None)}
-        rows["units"] = [(u, *said) for u, said in vouched.items() if u >= STANDARD.start and u not in settled]
+        settled = {unit.id for _, unit, _ in self.directory.new if unit.id in vouched and vouched[unit.id].is_bare}
+        rows["units"] = [said for unit, said in vouched.items() if unit >= STANDARD.start and unit not in settled]
         for table, staged in rows.items():
             self.merger.stage(table, staged)
         self.merger.merge("sources", "languages")
         self._insert_units(vouched)
-        form_keys.add(self.connection, (row[2] for row in rows["forms"]))
+        form_keys.add(self.connection, (row[3] for row in rows["forms"]))
+        self.merger.note_effective(self.minting)
+        self.minting = []
         self.merger.merge("identifiers", "deprecations")
 
-    def _insert_units(self, vouched: dict[int, tuple[Any, ...]]) -> None:
-        def row(unit: int, key: facts.Key, source: str) -> tuple[Any, ...]:
-            active, zipf, rank, source = vouched.get(unit, (key.kind in ("group", "control"), None, None, source))
-            status = "active" if active else "provisional"
-            return unit, *key, status, zipf or 0, rank or 0, source, search_key(key.text)
+    def _insert_units(self, vouched: dict[int, _Said]) -> None:
+        def row(unit: int, key: facts.Key, source: str, typed: str) -> tuple[Any, ...]:
+            said = vouched.get(unit) or _Said(0, unit, key.kind in ("group", "control"), None, None, source)
+            status = "active" if said.active else "provisional"
+            return unit, *key, status, said.zipf or 0, said.rank or 0, said.source, typed
 
         if new := self.directory.new:
             mint(self.connection, len(new))
+            keyed = zip(new, search_keys([unit.key.text for _, unit, _ in new]), strict=True)
             self.staging.copy(
                 "units (id, kind, language, text, homograph, status, zipf, rank, source, key)",
                 # In order of their search keys, rows that follow each other share the pages of every index on text.
-                sorted((row(unit.id, unit.key, source) for _, unit, source in new), key=itemgetter(-1)),
+                sorted(
+                    (row(unit.id, unit.key, source, typed) for (_, unit, source), typed in keyed), key=itemgetter(-1)
+                ),
             )
             self.report.added["units"] += len(new)
 
 
-def _vouched(rows: list[tuple[Any, ...]]) -> dict[int, tuple[Any, ...]]:
+def _vouched(rows: list[tuple[Any, ...]]) -> dict[int, _Said]:
     """What a batch says of each unit, so that a new one is inserted as it will stay."""
-    said: dict[int, tuple[Any, ...]] = {}
+    said: dict[int, _Said] = {}
     for row in rows:
-        first = said.setdefault(row[0], row[1:])
-        if first != row[1:]:
-            numbers = (
-                later if earlier is None else earlier for earlier, later in zip(first[1:3], row[2:4], strict=True)
+        first = said.get(row[1])
+        if first is None:
+            said[row[1]] = _Said(*row)
+        elif first[1:] != row[1:]:
+            later = _Said(*row)
+            said[first.unit] = first._replace(
+                active=first.active or later.active,
+                zipf=later.zipf if first.zipf is None else first.zipf,
+                rank=later.rank if first.rank is None else first.rank,
+                source=later.source if later.active and not first.active else first.source,
             )
-            said[row[0]] = first[0] or row[1], *numbers, row[4] if row[1] and not first[0] else first[3]
     return said

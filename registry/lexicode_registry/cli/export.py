@@ -4,6 +4,9 @@ from pathlib import Path
 
 import click
 
+from lexicode.cli.options import force_option, refuse_options
+from lexicode.formats.release import ARCHIVE_OPENING
+from lexicode.support.outputs import check_output
 from lexicode.support.progress import reporting
 from lexicode_registry import releases
 from lexicode_registry.admin.startup import open_registry
@@ -16,16 +19,23 @@ from lexicode_registry.exporters import FORMATS
 @click.argument("path", type=click.Path(path_type=Path))
 @click.option("--language", help="Export one language.")
 @click.option("--release", "version", help="The release to read.  [default: the draft, or for `release` the newest]")
+@force_option
 @data_dir_option
-def export(format_name: str, path: Path, language: str | None, version: str | None, data_dir: Path | None) -> None:
+def export(
+    format_name: str, path: Path, language: str | None, version: str | None, force: bool, data_dir: Path | None
+) -> None:
     """Write a release, or the catalogue in a lexical format.
 
-    FORMAT is release, unimorph, wn-lmf or jsonl. A release is written as an archive if PATH ends in .zip, and as a
-    folder otherwise. The other formats are compressed if PATH ends in .gz, .bz2 or .xz.
+    FORMAT is release, unimorph, wn-lmf, lift or jsonl. A release is written as an archive if PATH ends in .zip, and as
+    a folder otherwise. The other formats are compressed if PATH ends in .gz, .bz2 or .xz.
     """
     if format_name == "release" and language:
         raise click.UsageError("a release has all its languages, so leave out --language")
-    with open_registry(data_dir) as registry, reporting("Exporting") as bar:
+    if format_name == "release" and path.suffix.lower() == ".zip":
+        check_output(path, ARCHIVE_OPENING, force=force)
+    elif format_name == "release":
+        refuse_options("on a folder, which must be new or empty", "force")
+    with open_registry(data_dir, create=False) as registry, reporting("Exporting") as bar:
         if format_name == "release":
             written = releases.export_release(registry, version or "latest", path, progress=bar.describe)
             summary = f"{written.version} {written.digest}"
@@ -34,5 +44,5 @@ def export(format_name: str, path: Path, language: str | None, version: str | No
                 # The draft must not move between one query and the next.
                 connection.execution_options(isolation_level="REPEATABLE READ")
                 epoch = releases.find(connection, version).epoch if version else None
-                summary = f"wrote {FORMATS[format_name](connection, path, language, epoch):,} entries to {path}"
+                summary = f"wrote {FORMATS[format_name](connection, path, language, epoch, force):,} entries to {path}"
     click.echo(summary)

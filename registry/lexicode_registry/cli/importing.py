@@ -1,14 +1,23 @@
 """`lexicode-registry import`."""
 
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import click
 
+from lexicode.cli.options import force_option, quotes_option, refuse_options
 from lexicode.cli.running import emit
 from lexicode.formats.records import Source
+from lexicode.inputs import workbooks
+from lexicode.support.outputs import check_output
 from lexicode.support.progress import reporting
 from lexicode_registry.admin.startup import open_registry
+from lexicode_registry.catalogue.facts import Refusal
+from lexicode_registry.catalogue.report import Notice
 from lexicode_registry.catalogue.rows import METHODS
 from lexicode_registry.catalogue.writer import Report, write
 from lexicode_registry.cli.options import data_dir_option
@@ -17,6 +26,7 @@ from lexicode_registry.importers.resource import Resource
 from lexicode_registry.people import audit
 
 _SHOWN = 50
+_SHOWN_NOTICES = 10
 
 
 @click.command("import")
@@ -30,10 +40,21 @@ _SHOWN = 50
 @click.option("--language", help="The file's language; of a file that names several, the one to import.")
 @click.option("--encoding", default="utf-8-sig", help="The encoding of a text file.  [default: UTF-8]")
 @click.option("--columns", default="", help="The headings of a table that has none, as in word,-,gloss.")
+@quotes_option
+@click.option(
+    "--attested",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A frequency list. Of the forms that Hunspell's affixes make, take only those in it.",
+)
+@click.option("--skip-bad", is_flag=True, help="Refuse a line that cannot be decoded or split, and go on.")
+@click.option("--confirm", is_flag=True, help="Import although many rows are refused or suspect.")
 @click.option("--dry-run", is_flag=True, help="Report what would be added, matched and refused, and write nothing.")
 @click.option("--strict", is_flag=True, help="Write nothing if any entry is refused.")
 @click.option("--replace", is_flag=True, help="Overrule the frequencies, notes and analyses that the registry has.")
-@click.option("--report", "report_path", type=click.Path(dir_okay=False, path_type=Path), help="List refusals as CSV.")
+@click.option(
+    "--report", "report_path", type=click.Path(dir_okay=False, path_type=Path), help="List every finding as CSV."
+)
+@force_option
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, with every refusal.")
 @data_dir_option
 def import_(
@@ -44,37 +65,39 @@ def import_(
     credit: str,
     url: str,
     method: str | None,
-    language: str | None,
-    encoding: str,
     columns: str,
+    confirm: bool,
     dry_run: bool,
     strict: bool,
     replace: bool,
     report_path: Path | None,
+    force: bool,
     as_json: bool,
     data_dir: Path | None,
+    **reading: Any,
 ) -> None:
     """Load a lexical resource, wholly or not at all. Importing it again changes nothing.
 
-    FORMAT is unimorph, conllu, wn-lmf, omw, wikidata, wiktextract, cldf, morphemes, frequencies or table.
-    PATH may be compressed, as .gz, .bz2 or .xz.
+    FORMAT is unimorph, conllu, wn-lmf, lift, omw, wikidata, wiktextract, cldf, morphemes, frequencies, table,
+    hunspell or jsonl. PATH may be compressed, as .gz, .bz2 or .xz.
     """
     if not source.strip() or not licence.strip():
         raise click.UsageError("--source and --license must not be empty")
-    if report_path and report_path.resolve() == path.resolve():
-        raise click.UsageError("--report would overwrite the file that is being imported")
+    resource = Resource(path, columns=tuple(columns.split(",")) if columns else (), **reading)
+    _refuse_idle_options(format_name, resource, strict, report_path)
+    if report_path:
+        check_output(report_path, importing.REPORT_OPENING, [path, resource.attested], force)
     credited = Source(source.strip(), licence, method or importing.FORMATS[format_name].method, credit or source, url)
-    resource = Resource(path, language, encoding, tuple(columns.split(",")) if columns else ())
     statements = importing.read(format_name, resource)
     with open_registry(data_dir) as registry, registry.writing() as connection:
         with reporting(f"Importing {path.name}") as bar:
             resource.watchers.append(bar.update)
             report = write(connection, chain([credited], statements), credited.name, replace=replace)
         if report_path:
-            importing.write_refusals(report_path, report.refusals)
+            importing.write_refusals(report_path, importing.findings(report))
         if not as_json:
             _show_problems(resource, report, report_path)
-        importing.require_success(format_name, path, report, strict=strict)
+        importing.require_success(format_name, path, report, strict=strict, confirmed=confirm)
         if dry_run:
             connection.rollback()
         elif report.added or report.changed:
@@ -83,25 +106,56 @@ def import_(
     emit(_as_json(resource, report, dry_run)) if as_json else _show_counts(report, dry_run)
 
 
+def _refuse_idle_options(format_name: str, resource: Resource, strict: bool, report_path: Path | None) -> None:
+    idle = {"encoding", "columns", "quotes", "skip_bad", "attested"} - set(importing.FORMATS[format_name].options)
+    refuse_options(f"on the format {format_name}", *idle)
+    if resource.suffix in workbooks.SUFFIXES:
+        refuse_options("on a workbook", "encoding", "quotes", "skip_bad")
+    if strict:
+        refuse_options("with --strict, which allows no refusal", "skip_bad")
+    if not report_path:
+        refuse_options("without --report", "force")
+
+
 def _show_problems(resource: Resource, report: Report, report_path: Path | None) -> None:
-    for line, code, message in report.refusals[:_SHOWN]:
-        click.echo(f"line {line}: {code}: {message}", err=True)
-    if report.refused > _SHOWN:
-        where = f"see {report_path}" if report_path else "--report FILE lists them all"
-        click.echo(f"{report.refused - _SHOWN:,} more entries are refused; {where}", err=True)
-    for remark, times in resource.remarks.most_common(_SHOWN):
+    where = f"see {report_path}" if report_path else "--report FILE lists them all"
+
+    def show(rows: Sequence[Refusal | Notice], most: int, what: str) -> None:
+        for line, code, message in rows[:most]:
+            click.echo(f"line {line}: {code}: {message}", err=True)
+        if len(rows) > most:
+            click.echo(f"{len(rows) - most:,} more {what}; {where}", err=True)
+
+    show(report.refusals, _SHOWN, "entries are refused")
+    show(report.noticed("suspect"), _SHOWN_NOTICES, "spellings are suspect")
+    show(report.noticed("cleaned"), _SHOWN_NOTICES, "spellings are cleaned")
+    for remark, times in _remarks(resource, report).most_common(_SHOWN):
         click.echo(f"note: {remark}" + (f" ({times:,} times)" if times > 1 else ""), err=True)
 
 
+def _remarks(resource: Resource, report: Report) -> Counter[str]:
+    overruled = "a gloss or another note is not taken, as its unit has one; --replace overrules the registry's"
+    return resource.remarks + Counter({overruled: report.overruled["notes"]})
+
+
 def _show_counts(report: Report, dry_run: bool) -> None:
-    counters = report.added, report.changed, report.matched
+    counters, rows = (report.added, report.changed, report.matched), report.rows
     click.echo(f"{'':16}{'added':>10}{'changed':>10}{'matched':>10}")
     for table in sorted(set(chain(*counters))):
         click.echo(f"{table:16}" + "".join(f"{counter[table]:10,}" for counter in counters))
+    left_out = sum(omission.rows for omission in rows.left_out.values())
+    click.echo(
+        f"rows read: {rows.read:,} = {rows.added:,} added + {rows.matched:,} matched + {rows.refused:,} refused"
+        f" + {left_out:,} left out"
+    )
+    for line, rule, count in rows.left_out.values():
+        click.echo(f"left out as {rule}: {count:,}, from line {line}")
     click.echo(f"refused: {report.refused:,}" + ("\nThis was a dry run: nothing was written." if dry_run else ""))
 
 
 def _as_json(resource: Resource, report: Report, dry_run: bool) -> dict[str, object]:
     counts = {"added": report.added, "changed": report.changed, "matched": report.matched}
-    refusals = [refusal._asdict() for refusal in report.refusals]
-    return {"dry_run": dry_run, **counts, "refused": refusals, "notes": resource.remarks}
+    rows = asdict(report.rows) | {"left_out": {rule: said.rows for rule, said in report.rows.left_out.items()}}
+    findings = {code: [notice._asdict() for notice in report.noticed(code)] for code in ("cleaned", "suspect")}
+    findings["refused"] = [refusal._asdict() for refusal in report.refusals]
+    return {"dry_run": dry_run, **counts, "rows": rows, **findings, "notes": _remarks(resource, report)}

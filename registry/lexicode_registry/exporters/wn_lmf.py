@@ -1,19 +1,19 @@
 """WN-LMF 1.1: a lexicon for each language, in which a concept is a synset."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
-from xml.etree.ElementTree import Element, SubElement, tostring
+from urllib.parse import quote
+from xml.etree.ElementTree import Element, SubElement
 
 from sqlalchemy import Connection, select
 
-from lexicode.errors import InputError
 from lexicode.formats.ids import format_id
 from lexicode_registry.catalogue.languages import describe
-from lexicode_registry.exporters.units import Json, held_language, output, sources, units
+from lexicode_registry.exporters.output import output, require_entries, xml
+from lexicode_registry.exporters.units import Json, held_language, sources, units
 from lexicode_registry.importers.wn_lmf import INFLECTION_TAG
 from lexicode_registry.store.models import Release
 
@@ -21,25 +21,27 @@ _HEAD = """<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE LexicalResource SYSTEM "http://globalwordnet.github.io/schemas/WN-LMF-1.1.dtd">
 <LexicalResource xmlns:dc="https://globalwordnet.github.io/schemas/dc/">
 """
+_OPENING = rb'<\?xml.*<Lexicon id="lexicode-'
 _UNKNOWN = "u"
 _PARTS_OF_SPEECH = {"N": "n", "PROPN": "n", "V": "v", "ADJ": "a", "ADV": "r", "CONJ": "c", "ADP": "p"}
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 class _Concept(NamedTuple):
     ili: str = ""
     part_of_speech: str = _UNKNOWN
     gloss: str = ""
+    label: str = ""
+    identifiers: str = ""
 
 
-def write(connection: Connection, path: Path, language: str | None, epoch: int | None) -> int:
+def write(connection: Connection, path: Path, language: str | None, epoch: int | None, force: bool = False) -> int:
     language = held_language(connection, language, epoch)
     version = connection.scalar(select(Release.version).where(Release.epoch == epoch)) or "draft"
     credits = sources(connection, epoch)
     concepts = {unit["id"]: _concept(unit) for unit in units(connection, None, epoch, ("concept",))}
     words = (unit for unit in units(connection, language, epoch, ("lemma", "phrase")) if unit["status"] != "deprecated")
     written = 0
-    with output(path) as file:
+    with output(path, _OPENING, force) as file:
         file.write(_HEAD)
         for tag, own in groupby(words, lambda unit: str(unit["language"])):
             lexicon = Element(
@@ -52,26 +54,22 @@ def write(connection: Connection, path: Path, language: str | None, epoch: int |
                 version=version,
             )
             lexicon.set("dc:rights", "; ".join(f"{s.name} ({s.license}): {s.credit}" for s in credits))
-            file.write(_xml(lexicon).removesuffix(" />\n") + ">\n")
+            file.write(xml(lexicon).removesuffix(" />\n") + ">\n")
             for element in _lexicon(f"lexicode-{tag}", own, concepts):
-                file.write(_xml(element))
+                file.write(xml(element))
                 written += element.tag == "LexicalEntry"
             file.write("</Lexicon>\n")
-        if not written:
-            raise InputError("there are no lemmas or phrases to export; choose another language, or import some")
         file.write("</LexicalResource>\n")
-    return written
-
-
-def _xml(element: Element) -> str:
-    return _NOT_XML.sub("\ufffd", tostring(element, "unicode")) + "\n"
+        return require_entries(written)
 
 
 def _concept(unit: Json) -> _Concept:
     names = {name["scheme"]: name["value"] for name in unit["identifiers"]}
     letter = names.get("wn30", "")[-1:]
     gloss = next((note["text"] for note in unit["notes"] if note["field"] == "gloss"), "")
-    return _Concept(names.get("cili", ""), letter if letter in _PARTS_OF_SPEECH.values() else _UNKNOWN, gloss)
+    listed = " ".join(f"{quote(name['scheme'])}:{quote(name['value'])}" for name in unit["identifiers"])
+    part_of_speech = letter if letter in _PARTS_OF_SPEECH.values() else _UNKNOWN
+    return _Concept(names.get("cili", ""), part_of_speech, gloss, unit["text"], listed)
 
 
 def _lexicon(name: str, words: Iterable[Json], concepts: dict[int, _Concept]) -> Iterator[Element]:
@@ -92,15 +90,22 @@ def _lexicon(name: str, words: Iterable[Json], concepts: dict[int, _Concept]) ->
         for part_of_speech, elements in (children or {_UNKNOWN: []}).items():
             entry = Element("LexicalEntry", _about(word["id"], f"{name}-{word['id']:X}-{part_of_speech}"))
             entry.set("dc:source", word["source"])
+            if word["homograph"] > 1:
+                entry.set("note", f"homograph {word['homograph']}")
+            if word["status"] == "provisional":
+                entry.set("status", "provisional")
             SubElement(entry, "Lemma", writtenForm=word["text"], partOfSpeech=part_of_speech)
             entry.extend(elements)
             yield entry
     for unit, senses in sorted(members.items()):
-        ili, part_of_speech, gloss = concepts[unit]
+        ili, part_of_speech, gloss, label, identifiers = concepts[unit]
         ranked = " ".join(sense for _, sense in sorted(senses))
         synset = Element(
             "Synset", _about(unit, f"{name}-{unit:X}"), ili=ili, partOfSpeech=part_of_speech, members=ranked
         )
+        synset.set("dc:title", label)
+        if identifiers:
+            synset.set("dc:relation", identifiers)
         if gloss:
             SubElement(synset, "Definition").text = gloss
         yield synset

@@ -2,54 +2,130 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from lexicode_registry.catalogue import facts
-from lexicode_registry.catalogue.features import from_ud, rewrite
-from lexicode_registry.catalogue.languages import in_own_script
+from lexicode_registry.catalogue.features import from_ud, inflection, own_feature, rewrite
+from lexicode_registry.catalogue.languages import in_own_script, lower
 from lexicode_registry.catalogue.problems import Problem
-from lexicode_registry.catalogue.spelling import lower
-from lexicode_registry.importers.resource import MALFORMED, Resource, entry
+from lexicode_registry.importers.resource import MALFORMED, LeftOut, Resource, entry
 
 NEEDS = "word lines of ten tab-separated columns that start with the word's number"
 
 _NUMBER = re.compile(r"\d+([-.]\d+)?")
+_NO_LEMMA = ("_", "unknown", "<unknown>", "UNKNOWN")
+# porta1, sum#2, and the Prague treebanks' stát-1_^(státní_útvar).
+_HOMOGRAPH = re.compile(r"(?P<lemma>\D*[^\W\d_]\W??)[-#_.]?(?P<number>[1-9]\d?)(?:_[\^;:,].*)?")
+_SEAM = re.compile(r"(?<=\w)[#_=+]+(?=\w)|(?<=\w-)[#_=+](?=\w)")
+_MOST_SEAMS = 8
+# Korean treebanks give all of a word's morphemes for its lemma. These tags mark particles, the copula and endings.
+_HANGUL = re.compile("[가-힣]")
+_GRAMMATICAL = re.compile(r"(?i)j|e|vcp")
+_ENDS_A_VERB = re.compile(r"(?i)v[vaxc]|xs[vam]|p[avx]")
+
+
+class _Token(NamedTuple):
+    place: str
+    form: str
+    lemma: str
+    part_of_speech: str
+    tags: str
+    features: str
+    head: str
+    relation: str
+
+
+class _Lemma(NamedTuple):
+    text: str
+    homograph: int = 1
+    endings: tuple[str, ...] = ()
 
 
 def read(resource: Resource) -> Iterator[facts.Statement]:
     language = resource.sole_language()
     for number, line in resource.lines():
         if not line.startswith("#"):
-            yield from entry(number, _word, line.split("\t"), language)
+            yield entry(number, _word, line.split("\t"), language, resource)
 
 
-def _word(cells: list[str], language: str) -> Iterator[facts.Fact]:
+def _word(cells: list[str], language: str, resource: Resource) -> Iterator[facts.Fact]:
     if len(cells) != 10 or not _NUMBER.fullmatch(cells[0]):
         raise Problem(MALFORMED, "the line is not ten tab-separated columns that start with a number")
-    place, form, lemma, part_of_speech, _, features, _, relation = cells[:8]
-    # Multiword tokens (1-2) and empty nodes (1.1) have no lemma that was written in the text.
-    if not place.isdigit() or part_of_speech in ("PUNCT", "SYM", "X") or relation == "goeswith":
-        return
-    if "Typo=Yes" in features or "Foreign=Yes" in features or not any(map(str.isalpha, form + lemma)):
-        return
-    if lemma == "_":
+    token = _Token(*cells[:8])
+    if rule := _rule_against(token):
+        raise LeftOut(rule)
+    if token.lemma in _NO_LEMMA and token.lemma.casefold() not in token.form.casefold():
         # With no lemma, the treebank shows only that the word occurs.
-        if in_own_script(language, form):
-            yield facts.Frequency(language, form if part_of_speech == "PROPN" else lower(form, language), None)
+        if not in_own_script(language, token.form):
+            raise LeftOut("a foreign word")
+        is_name = token.part_of_speech == "PROPN"
+        yield facts.Frequency(language, token.form if is_name else lower(token.form, language), None)
         return
-    lemma = _without_compound_marks(lemma, form)
-    key, form = facts.word(language, lemma), _cased_like(lemma, form, language)
+    lemma = _lemma(token)
+    if lemma.text != token.lemma:
+        resource.remark("lemmas are filed without the treebank's marks of morphemes, compounds and homographs")
+    key = facts.word(language, lemma.text)._replace(homograph=lemma.homograph)
+    form, bundle = _cased_like(lemma.text, token.form, language), from_ud(token.part_of_speech, token.features)
+    if lemma.endings:
+        bundle = inflection(f"{bundle};{own_feature('.'.join(lemma.endings))}")
     yield facts.Unit(key)
-    yield facts.Form(key, from_ud(part_of_speech, features) or rewrite(lemma, form), form)
+    yield facts.Form(key, bundle or rewrite(lemma.text, form), form)
 
 
-def _without_compound_marks(lemma: str, form: str) -> str:
-    """Some treebanks write `kirja#kauppa`. The form shows whether `#` stands for a seam, and what is written there."""
-    start, mark, last = lemma.rpartition("#")
-    for seam in ("", "-") if mark and last else ():
-        written = start.replace("#", "") + seam
-        if form.casefold().startswith((written + last[0]).casefold()):
-            return written + last
-    return lemma
+def _rule_against(token: _Token) -> str:
+    if not token.place.isdigit():
+        return "a multiword token or an empty node"
+    is_numeric = token.form[:1].isdigit() or not any(map(str.isalpha, token.form))
+    if token.part_of_speech in ("PUNCT", "SYM") or is_numeric:
+        return "figures or punctuation"
+    if token.part_of_speech == "X" or "Foreign=Yes" in token.features:
+        return "a foreign word"
+    if token.relation == "goeswith" or "Typo=Yes" in token.features:
+        return "a typo"
+    return "a part of a word" if "-" in (token.form[0], token.form[-1], token.lemma[:1], token.lemma[-1:]) else ""
+
+
+def _lemma(token: _Token) -> _Lemma:
+    """A mark in a lemma is the treebank's own if the form lacks it."""
+    lemma, form, homograph = token.lemma, token.form, 1
+    if lemma.isalpha() or lemma == form:
+        return _Lemma(lemma)
+    if (numbered := _HOMOGRAPH.fullmatch(lemma[:200])) and numbered["number"] not in form:
+        lemma, homograph = numbered["lemma"], int(numbered["number"])
+    if "+" in lemma and _HANGUL.search(form):
+        return _korean(lemma.split("+"), token)
+    if "|" in lemma:
+        lemma = next((choice for choice in lemma.split("|") if choice.casefold() == form.casefold()), lemma)
+    parts = _SEAM.split(lemma)
+    if 1 < len(parts) <= _MOST_SEAMS and not _SEAM.search(form):
+        if token.part_of_speech != "VERB":
+            lemma = _joined(parts, form) or lemma
+        elif not form.casefold().startswith(parts[0].casefold()):
+            raise LeftOut("a verb apart from its particle")
+        else:
+            # What `opgebeld` has at its seam is no part of `opbellen`.
+            lemma = _joined(parts, form, linked=False) or "".join(parts)
+    return _Lemma(lemma, homograph)
+
+
+def _joined(parts: list[str], form: str, linked: bool = True) -> str:
+    """The form shows what is written at each seam: nothing in `fietsbel`, `s` in `staatsbedrijf`, a hyphen, a blank."""
+    *first, last = parts
+    for shared in (last, last[:3], last[:1]):
+        seam = ".{0,3}?" if linked and len(shared) > 1 else "[- ]?"
+        if found := re.match("".join(f"{re.escape(part)}({seam})" for part in first) + re.escape(shared), form, re.I):
+            return "".join(part + written.lower() for part, written in zip(first, found.groups(), strict=True)) + last
+    return ""
+
+
+def _korean(morphemes: list[str], token: _Token) -> _Lemma:
+    tags = token.tags.split("+")
+    if len(tags) == len(morphemes):
+        stop = next((place for place, tag in enumerate(tags) if place and _GRAMMATICAL.match(tag)), len(tags))
+        is_verb = bool(_ENDS_A_VERB.match(tags[stop - 1]))
+    else:
+        stop, is_verb = 1, token.part_of_speech in ("VERB", "ADJ", "AUX")
+    return _Lemma("".join(morphemes[:stop]) + "다" * is_verb, endings=tuple(morphemes[stop:]))
 
 
 def _cased_like(lemma: str, form: str, language: str) -> str:

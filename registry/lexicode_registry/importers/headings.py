@@ -1,14 +1,16 @@
-"""What the headings of a word list mean, and which rows are totals."""
+"""What the headings of a word list mean."""
 
 import re
 
+from lexicode.inputs.sheets import heading_name
+from lexicode.inputs.wordlists import LANGUAGE_HEADINGS, WORD_HEADINGS
 from lexicode_registry.catalogue.features import inflection
 from lexicode_registry.catalogue.problems import Problem
 from lexicode_registry.importers.terms import FEATURES
 
 _NAMES = {
-    "word": "word, words, lemma, headword, head word, lexeme, citation form, spelling, term, entry, text",
-    "language": "language, lang, language id, language code, language tag, iso, iso 639 3",
+    "word": ", ".join(WORD_HEADINGS),
+    "language": ", ".join(LANGUAGE_HEADINGS),
     "kind": "kind",
     "homograph": "homograph, homograph number, homonym",
     "pos": "pos, part of speech, word class, lexical category",
@@ -22,24 +24,18 @@ _NAMES = {
     "concept": "concept, concept id",
 }
 _FIELDS = {name: field for field, names in _NAMES.items() for name in names.split(", ")}
-# A capital, and nothing but figures beside it, tell the foot of a table from the word `total`.
-_TOTAL = re.compile(r"(?=[A-Z])(?i:(grand |sub-?)?totals?[\W\d]*+(words|entries|rows)?[\W\d]*+)")
-
-
-def is_total(cells: list[str]) -> bool:
-    return _TOTAL.fullmatch(" ".join(filter(None, cells))) is not None
 
 
 def meaning(heading: str) -> str:
     """A field's name; or `=` and a bundle, for a column of forms such as `Past participle` or `N;PL`; or nothing."""
-    name = " ".join(re.sub(r"\([^()]*\)|[\W_]+", " ", heading[:100].casefold()).split())
+    name = heading_name(heading)
     if name in _FIELDS:
         return _FIELDS[name]
     terms = [term for term in name.replace(" person", "-person").split() if term not in ("form", "tense", "case")]
     if terms and all(FEATURES.get(term) for term in terms):
         return "=" + ";".join(FEATURES[term] for term in terms)
     try:
-        bundle = inflection(heading) if re.search(r"\w[;=]\w", heading) else ""
+        bundle = inflection(heading) if len(heading) < 100 and re.search(r"\w[;=]\w", heading) else ""
     except Problem:
         return ""
     return bundle and f"={bundle}"
@@ -50,10 +46,11 @@ def meanings(cells: list[str]) -> list[str]:
     found = [meaning(cell) for cell in cells]
     if "word" not in found and "form" in found:
         found[found.index("form")] = "word"
-    # Where several columns could hold the headword, the name that comes first in the list above decides.
-    names = _NAMES["word"].split(", ")
+    # Where several columns could hold the headword, the name that comes first among them decides.
     words = [place for place, field in enumerate(found) if field == "word"]
-    words.sort(key=lambda place: names.index(name) if (name := cells[place].strip().casefold()) in names else 0)
+    words.sort(
+        key=lambda place: WORD_HEADINGS.index(name) if (name := heading_name(cells[place])) in WORD_HEADINGS else 0
+    )
     if len(words) > 1 and cells[words[1]].strip().casefold() in ("lemma", "headword") and "form" not in found:
         # Beside a lemma, `word` is the word as it was written.
         found[words.pop(0)] = "form"

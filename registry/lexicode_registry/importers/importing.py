@@ -1,4 +1,4 @@
-"""Importing one file: choosing its reader, refusing a file of another format, and reporting what was refused."""
+"""Importing one file: choosing its reader, and judging whether what came of it may be kept."""
 
 import csv
 import re
@@ -11,11 +11,14 @@ from lexicode.errors import InputError
 from lexicode.support.files import replacing
 from lexicode_registry.catalogue.facts import Refusal, Statement
 from lexicode_registry.catalogue.languages import canonical_tag
-from lexicode_registry.catalogue.report import Report
+from lexicode_registry.catalogue.report import Notice, Report
 from lexicode_registry.importers import (
     cldf,
     conllu,
     frequencies,
+    hunspell,
+    jsonl,
+    lift,
     morphemes,
     omw,
     table,
@@ -24,8 +27,16 @@ from lexicode_registry.importers import (
     wiktextract,
     wn_lmf,
 )
-from lexicode_registry.importers.resource import MALFORMED, Resource
+from lexicode_registry.importers.resource import MALFORMED, OTHER_LANGUAGE, Resource
 
+# Nothing is written unconfirmed if over this share of a file's rows, and at least so many, are refused or suspect.
+DOUBTFUL_SHARE = 0.1
+FEWEST_DOUBTFUL = 3
+REPORT_OPENING = rb'\xef\xbb\xbf"line","code","message"'
+
+_EXAMPLES = 3
+_TEXT = ("encoding", "skip_bad")
+_TABLE = (*_TEXT, "columns", "quotes")
 # A file is judged by this many of its first entries.
 _SAMPLE = 200
 # Where a formula could start: at the start of a cell, or after a semicolon, at which some locales split the row.
@@ -36,49 +47,74 @@ class Format(NamedTuple):
     read: Callable[[Resource], Iterator[Statement]]
     needs: str
     method: str = "lexicon"
+    options: tuple[str, ...] = _TEXT  # the fields of `Resource` that it has a use for, besides the language
 
 
 FORMATS = {
     "unimorph": Format(unimorph.read, unimorph.NEEDS),
     "conllu": Format(conllu.read, conllu.NEEDS, "corpus"),
-    "wn-lmf": Format(wn_lmf.read, wn_lmf.NEEDS),
+    "wn-lmf": Format(wn_lmf.read, wn_lmf.NEEDS, options=()),
+    "lift": Format(lift.read, lift.NEEDS, options=()),
     "omw": Format(omw.read, omw.NEEDS),
     "wikidata": Format(wikidata.read, wikidata.NEEDS),
     "wiktextract": Format(wiktextract.read, wiktextract.NEEDS),
     "cldf": Format(cldf.read, cldf.NEEDS),
     "morphemes": Format(morphemes.read, morphemes.NEEDS),
-    "frequencies": Format(frequencies.read, frequencies.NEEDS, "corpus"),
-    "table": Format(table.read, table.NEEDS),
+    "frequencies": Format(frequencies.read, frequencies.NEEDS, "corpus", _TABLE),
+    "table": Format(table.read, table.NEEDS, options=_TABLE),
+    "hunspell": Format(hunspell.read, hunspell.NEEDS, options=(*_TEXT, "attested")),
+    "jsonl": Format(jsonl.read, jsonl.NEEDS),
 }
 
 
 def read(name: str, resource: Resource) -> Iterator[Statement]:
     """A file's statements. Its start is read at once, so that a wrong file is refused before a database is opened."""
-    chosen = f" in {canonical_tag(resource.language)}" if resource.language else ""
+    if resource.language:
+        canonical_tag(resource.language)
     statements = FORMATS[name].read(resource)
     start = list(islice(statements, _SAMPLE))
     malformed = [item.line for item in start if isinstance(item, Refusal) and item.code == MALFORMED]
     if not start:
-        raise InputError(f"{resource.path} has no entries{chosen}; {name} needs {FORMATS[name].needs}")
+        raise InputError(f"{resource.path} has no entries; {name} needs {FORMATS[name].needs}")
     if 2 * len(malformed) > len(start):
         where = f"from line {malformed[0]}, most of it lacks"
         raise InputError(f"{resource.path} does not look like {name}: {where} {FORMATS[name].needs}")
     return chain(start, statements)
 
 
-def require_success(name: str, path: Path, report: Report, *, strict: bool) -> None:
+def require_success(name: str, path: Path, report: Report, *, strict: bool, confirmed: bool = False) -> None:
     """Raise if the import must be rolled back."""
-    accepted = (report.added + report.changed + report.matched).keys() - {"sources"}
-    if report.refusals and (strict or not accepted):
-        first = f"line {report.refusals[0].line}: {report.refusals[0].message}"
-        if accepted:
-            raise InputError(
-                f"nothing was imported, as --strict allows no refusal ({report.refused:,} in all); {first}"
-            )
-        raise InputError(f"every entry of {path} is refused ({first}); {name} needs {FORMATS[name].needs}")
+    rows = report.rows
+    first = _example(report.refusals[0]) if report.refusals else ""
+    if not rows.added + rows.matched:
+        if first:
+            raise InputError(f"every entry of {path} is refused ({first}); {name} needs {FORMATS[name].needs}")
+        rules = ", ".join(f"{omission.rows:,} as {rule}" for rule, omission in rows.left_out.items())
+        remedy = "check --language" if OTHER_LANGUAGE in rows.left_out else f"{name} needs {FORMATS[name].needs}"
+        raise InputError(f"{path} has no entries to import{f' (left out: {rules})' if rules else ''}; {remedy}")
+    if strict and first:
+        raise InputError(f"nothing was imported, as --strict allows no refusal ({report.refused:,} in all); {first}")
+    doubtful, judged = rows.refused + rows.suspect, rows.added + rows.matched + rows.refused
+    if doubtful >= FEWEST_DOUBTFUL and doubtful > DOUBTFUL_SHARE * judged and not confirmed:
+        examples: list[Refusal | Notice] = [*report.refusals[:_EXAMPLES], *report.noticed("suspect")[:_EXAMPLES]]
+        raise InputError(
+            f"nothing was imported, as {doubtful:,} of {judged:,} rows are refused or suspect, which is over "
+            f"{DOUBTFUL_SHARE:.0%} ({'. '.join(map(_example, examples))}); check the file, its format and --language, "
+            "or pass --confirm to import all but the refused rows"
+        )
 
 
-def write_refusals(path: Path, refusals: Iterable[Refusal]) -> None:
+def _example(row: Refusal | Notice) -> str:
+    return f"line {row.line}: {row.message.rpartition('; ')[0] or row.message}"
+
+
+def findings(report: Report) -> list[Refusal | Notice]:
+    """All that there is to say of a file's lines, in their order."""
+    rules = (Notice(line, "left-out", f"{rule}: {rows:,} in all") for line, rule, rows in report.rows.left_out.values())
+    return sorted([*report.refusals, *report.notices.values(), *rules], key=lambda row: row.line)
+
+
+def write_refusals(path: Path, refusals: Iterable[Refusal | Notice]) -> None:
     # The byte-order mark makes Excel read UTF-8.
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
         rows = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)

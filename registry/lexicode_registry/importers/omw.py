@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 
 from lexicode_registry.catalogue import facts
-from lexicode_registry.catalogue.problems import Problem, quoted
-from lexicode_registry.importers.resource import MALFORMED, Resource, entry, require_own_script
+from lexicode_registry.catalogue.markup import PLACEHOLDERS
+from lexicode_registry.catalogue.problems import Problem
+from lexicode_registry.importers.resource import MALFORMED, LeftOut, Resource, entry, require_own_script
+from lexicode_registry.importers.words import NO_VALUE, from_wordnet, label, word_or_affix
 
 NEEDS = "lines of a synset such as 02084071-n, a type such as eng:lemma, and a word, separated by tabs"
 
@@ -13,12 +15,22 @@ _LINE = re.compile(r"(?P<offset>\d{8})-(?P<pos>[nvasrxz])\t(?:(?P<language>[\w-]
 
 
 def read(resource: Resource) -> Iterator[facts.Statement]:
-    heading = None
+    heading, worded, definitions = None, set[facts.Reference](), list[facts.Entry]()
     for number, line in resource.lines():
         if not line.startswith("#"):
-            yield from entry(number, _line, line, heading, resource)
-        elif number == 1 and "\t" in line:
-            heading = line.split("\t")[1]
+            row = entry(number, _line, line, heading, resource)
+            if isinstance(row, facts.Entry) and isinstance(row.facts[-1], facts.Note):
+                # A definition may stand above the words that make its concept.
+                definitions.append(row)
+                continue
+            if isinstance(row, facts.Entry) and isinstance(row.facts[-1], facts.Sense):
+                worded.add(row.facts[-1].concept)
+            yield row
+        elif heading is None and "\t" in line:
+            heading = line.split("\t")[1].strip()
+    for row in definitions:
+        has_word = any(isinstance(fact, facts.Note) and fact.unit in worded for fact in row.facts)
+        yield row if has_word else facts.Omission(row.line, "the definition of a synset with no word")
 
 
 def _line(line: str, heading: str | None, resource: Resource) -> Iterator[facts.Fact]:
@@ -26,16 +38,18 @@ def _line(line: str, heading: str | None, resource: Resource) -> Iterator[facts.
     if not found:
         raise Problem(MALFORMED, "the line is not a synset, a type and a value, separated by tabs")
     language = resource.chosen(found["language"] or heading or resource.sole_language())
-    if language is None:
-        return
     # A satellite adjective is written with `s` by some wordnets and with `a` by others.
     concept = facts.OutsideId("wn30", f"{found['offset']}-{found['pos'].replace('s', 'a')}")
     values = line[found.end() :].split("\t")
     if found["type"] == "lemma":
-        key = facts.word(language, values[0].replace("_", " "))
+        if values[0].strip() in PLACEHOLDERS:
+            raise LeftOut(NO_VALUE)
+        key = word_or_affix(language, from_wordnet(values[0]))
+        if not any(map(str.isalpha, key.text)):
+            raise LeftOut("figures or punctuation")
         require_own_script(language, key.text)
-        yield from (facts.Unit(key), facts.Concept(concept, key.text), facts.Sense(key, concept))
+        yield from (facts.Unit(key), facts.Concept(concept, label(key)), facts.Sense(key, concept))
     elif found["type"] == "def":
         yield facts.Note(concept, "gloss", values[-1])
     else:
-        resource.remark(f"lines of the type {quoted(found['type'])} are left out")
+        raise LeftOut("an example" if found["type"] == "exe" else "a root or another detail of a lemma")

@@ -1,10 +1,6 @@
 """A file being imported, with what the user said about it."""
 
-import bz2
-import gzip
-import io
-import lzma
-import zlib
+import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -13,26 +9,29 @@ from pathlib import Path
 from typing import IO, Any
 
 from lexicode.errors import InputError
-from lexicode_registry.catalogue.facts import Entry, Fact, Refusal
-from lexicode_registry.catalogue.languages import canonical_tag, in_own_script
+from lexicode.inputs import sheets, storage, textio
+from lexicode.inputs.delimited import Row
+from lexicode_registry.catalogue.facts import Entry, Fact, Omission, Refusal
+from lexicode_registry.catalogue.languages import canonical_tag, describe, in_own_script
 from lexicode_registry.catalogue.problems import Problem, quoted
 
-MAX_LINE = 16 << 20
 MAX_REMARKS = 1_000
 MALFORMED = "malformed"
+OTHER_LANGUAGE = "another language"
 
-OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+class LeftOut(Exception):
+    """Raised with the name of the rule by which a row is left out."""
 
 
-def entry(line: int, make: Callable[..., Iterable[Fact]], *arguments: Any) -> Iterator[Entry | Refusal]:
-    """What `make` says of one line: an entry, a refusal if it raises a problem, or nothing."""
+def entry(line: int, make: Callable[..., Iterable[Fact]], *arguments: Any) -> Entry | Refusal | Omission:
+    """What `make` says of one row: its facts, a refusal if it raises a problem, or an omission."""
     try:
-        facts = list(make(*arguments))
+        return Entry(line, list(make(*arguments)))
     except Problem as problem:
-        yield Refusal(line, problem.code, problem.message)
-    else:
-        if facts:
-            yield Entry(line, facts)
+        return Refusal(line, problem.code, problem.message)
+    except LeftOut as rule:
+        return Omission(line, str(rule))
 
 
 def require_own_script(language: str, text: str) -> None:
@@ -51,14 +50,18 @@ class Resource:
     uploaded: bool = False
     # Called now and then with the bytes read and the bytes in all.
     watchers: list[Callable[[int, int], None]] = field(default_factory=list)
-    # What was left out or filed another way without being refused, and how often.
+    # What was filed in another way than it was written, or is no row's to tell, and how often.
     remarks: Counter[str] = field(default_factory=Counter)
+    quotes: str | None = None
+    # A line that cannot be decoded or split is one refusal, where it would otherwise stop the import.
+    skip_bad: bool = False
+    # A frequency list. Of the forms that affixes make, only those in it are taken.
+    attested: Path | None = None
 
     @property
     def suffix(self) -> str:
         """The file's suffix under any compression."""
-        plain = self.path.with_suffix("") if self.path.suffix.lower() in OPENERS else self.path
-        return plain.suffix.lower()
+        return storage.suffix(str(self.path))
 
     def remark(self, text: str) -> None:
         if text in self.remarks or len(self.remarks) < MAX_REMARKS:
@@ -70,55 +73,75 @@ class Resource:
             raise InputError(f"{self.path} does not name its language; {remedy} a BCP 47 tag")
         return canonical_tag(self.language)
 
-    def chosen(self, stated: str) -> str | None:
-        """The tag under which to file what the resource says is in a language; None if the user asked for another."""
+    def chosen(self, stated: str) -> str:
+        """The tag under which to file what the file says is in a language. Leaves it out if another is asked for."""
         tag = canonical_tag(stated)
-        if self.language is None:
-            return tag
-        wanted = canonical_tag(self.language)
-        return wanted if wanted.partition("-")[0] == tag.partition("-")[0] else None
+        wanted = tag if self.language is None else canonical_tag(self.language)
+        # The user may know more than the file: its `sr` is `sr-Latn`.
+        if f"{wanted}-".startswith(f"{tag}-"):
+            return wanted
+        # Or take its `en-GB` as `en`, but not its `sr-Latn` as `sr`. Private subtags name languages of their own.
+        scripts = [set(describe(either).scripts.split()) for either in (tag, wanted)]
+        if tag.startswith(f"{wanted}-") and (set.intersection(*scripts) or not all(scripts)):
+            return tag if "-x-" in tag and not scripts[1] else wanted
+        raise LeftOut(OTHER_LANGUAGE)
 
     @contextmanager
     def binary(self) -> Iterator[tuple[IO[bytes], Callable[[], None]]]:
         """The decompressed bytes, and a function that reports how far they have been read."""
-        try:
-            if self.path.exists() and not self.path.is_file():
-                raise InputError(f"{self.path} is not a file; name the file to import")
-            with self.path.open("rb") as stored:
-                size = self.path.stat().st_size
-                decompress = OPENERS.get(self.path.suffix.lower())
+        if self.path.exists() and not self.path.is_file():
+            raise InputError(f"{self.path} is not a file; name the file to import")
+        with storage.opened(str(self.path)) as (content, stored):
+            size = self.path.stat().st_size
 
-                def report() -> None:
-                    for watcher in self.watchers:
-                        watcher(stored.tell(), size)
+            def report() -> None:
+                for watcher in self.watchers:
+                    watcher(stored.tell(), size)
 
-                yield (decompress(stored) if decompress else stored), report
-        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-            cause = getattr(error, "strerror", None) or error
-            raise InputError(f"cannot read {self.path} ({cause}); check its name, and that it is whole") from error
+            if self.suffix != ".zip":
+                yield content, report
+                return
+            try:
+                with zipfile.ZipFile(content) as archive:
+                    if len(archive.namelist()) != 1:
+                        raise InputError(f"{self.path} does not hold exactly one file; unpack it")
+                    yield archive.open(archive.namelist()[0]), report
+            except (zipfile.BadZipFile, RuntimeError) as error:
+                raise InputError(f"cannot read {self.path} ({error}); unpack it") from error
+
+    def unchecked_lines(self) -> Iterator[str]:
+        with self.binary() as (stream, report):
+            for number, line in enumerate(textio.lines(stream, self.encoding, str(self.path))):
+                if number % 1024 == 0:
+                    report()
+                yield line
 
     def text(self) -> Iterator[str]:
-        """The lines, each ending in a line feed whatever the file has."""
-        with self.binary() as (stream, report):
-            try:
-                decoded = io.TextIOWrapper(stream, self.encoding)
-                for number, line in enumerate(iter(lambda: decoded.readline(MAX_LINE), ""), 1):
-                    if len(line) == MAX_LINE:
-                        raise InputError(f"line {number} of {self.path} is past {MAX_LINE:,} characters; split it")
-                    if number % 1024 == 0:
-                        report()
-                    yield line
-            except LookupError:
-                raise InputError(f"{quoted(self.encoding)} is no text encoding; try utf-16 or cp1252") from None
-            except UnicodeError as error:
-                back = len(error.object) - error.start if isinstance(error, UnicodeDecodeError) else stream.tell()
-                raise InputError(
-                    f"byte {stream.tell() - back} of {self.path} is not {self.encoding.removesuffix('-sig')}; "
-                    "save the file as UTF-8" + ("" if self.uploaded else ", or name its encoding with --encoding")
-                ) from None
+        """The lines, with their line feeds. With `skip_bad`, one that cannot be read is NUL, which is no row."""
+        for number, line in enumerate(self.unchecked_lines(), 1):
+            if fault := textio.line_fault(line, self.encoding):
+                self.unreadable(number, fault)
+            yield "\0" if fault else line
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """The lines that are not blank, numbered."""
-        for number, line in enumerate(self.text(), 1):
-            if not line.isspace():
-                yield number, line.rstrip().lstrip("\ufeff")
+        return ((number, line.rstrip()) for number, line in enumerate(self.text(), 1) if line and not line.isspace())
+
+    def unreadable(self, line: int, fault: str) -> Refusal:
+        """Such a line may mean that the whole file is misread, so it stops the import unless the user has said."""
+        if not self.skip_bad:
+            joint = " or " if ", or pass --" in fault else ", or pass "
+            raise InputError(f"{self.path}, line {line}: {fault}{joint}--skip-bad")
+        return Refusal(line, MALFORMED, fault)
+
+    def sheets(self, score: sheets.Score) -> Iterator[sheets.Sheet]:
+        with self.binary() as (stream, report):
+            for sheet in sheets.read(stream, str(self.path), score, encoding=self.encoding, quotes=self.quotes):
+                yield sheet._replace(rows=_reporting(sheet.rows, report))
+
+
+def _reporting(rows: Iterator[Row], report: Callable[[], None]) -> Iterator[Row]:
+    for number, row in enumerate(rows):
+        if number % 1024 == 0:
+            report()
+        yield row

@@ -1,11 +1,12 @@
 """Grammatical terms in English, as Wiktionary's tags and the headings of word lists have them."""
 
-from lexicode_registry.catalogue.inventory import pairs
+from lexicode_registry.catalogue.inventory import UD_PARTS_OF_SPEECH, pairs
 
 PARTS_OF_SPEECH = pairs(
     "noun:N name:PROPN proper-noun:PROPN verb:V adj:ADJ adjective:ADJ adv:ADV adverb:ADV pron:PRO pronoun:PRO det:DET "
     "determiner:DET article:ART prep:ADP preposition:ADP postp:ADP postposition:ADP conj:CONJ conjunction:CONJ num:NUM "
-    "numeral:NUM particle:PART intj:INTJ interjection:INTJ classifier:CLF counter:CLF n:N v:V"
+    "proper-name:PROPN numeral:NUM particle:PART intj:INTJ interjection:INTJ classifier:CLF counter:CLF "
+    "n:N v:V"
 )
 FEATURES = pairs(
     "singular:SG plural:PL dual:DU paucal:PAUC first-person:1 second-person:2 third-person:3 inclusive:INCL "
@@ -24,3 +25,9 @@ FEATURES = pairs(
     "positive alternative archaic dated obsolete rare dialectal historical poetic uncommon nonstandard form-of "
     "transitive intransitive countable uncountable irregular triptote diptote broken-form sound-form imperfect-se"
 )
+
+
+def part_of_speech(name: str) -> str:
+    """The tag for `Noun`, `v.` or `ADJ`; empty if it is not known."""
+    term = "-".join(name.casefold().rstrip(".").split())
+    return PARTS_OF_SPEECH.get(term) or UD_PARTS_OF_SPEECH.get(term.upper(), "")

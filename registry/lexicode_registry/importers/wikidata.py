@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from lexicode_registry.catalogue import facts
-from lexicode_registry.catalogue.features import rewrite
+from lexicode_registry.catalogue.features import bundles, own_feature, rewrite
 from lexicode_registry.catalogue.inventory import pairs
 from lexicode_registry.catalogue.problems import quoted
 from lexicode_registry.importers.documents import Json, read_objects, text
-from lexicode_registry.importers.resource import Resource
+from lexicode_registry.importers.resource import LeftOut, Resource, entry
+from lexicode_registry.importers.words import label, word_or_affix
 
 NEEDS = "JSON lexemes, each with an id and lemmas"
 
@@ -45,23 +46,39 @@ def read(resource: Resource) -> Iterator[facts.Statement]:
 
 def _entities(resource: Resource, line: int, value: Json) -> Iterator[facts.Statement]:
     for lexeme in value["entities"].values() if "entities" in value else [value]:
-        # Several lemmas of a lexeme are its spellings in other scripts or regions.
-        lemmas = {code: text(lemma["value"]) for code, lemma in lexeme["lemmas"].items()}
-        first: dict[str, facts.Key] = {}
-        for code, lemma in lemmas.items():
-            language = resource.chosen(_tag(code))
-            if language in first:
-                yield facts.Entry(line, (facts.Form(first[language], "", lemma),))
-            elif language:
-                affix = lexeme.get("lexicalCategory") in _AFFIXES
-                key = first[language] = facts.Key("morpheme", language, lemma) if affix else facts.word(language, lemma)
-                yield facts.Entry(line, (facts.Unit(key), facts.Identifier(key, "wikidata", text(lexeme["id"]))))
-                yield from (facts.Entry(line, stated) for stated in _senses(lexeme, key))
-        for form in lexeme.get("forms") or ():
+        keys: dict[str, facts.Key] = {}
+        for code, lemma in lexeme["lemmas"].items():
+            yield entry(line, _lemma, lexeme, code, text(lemma["value"]), keys, resource)
+        for key in keys.values():
+            yield from (facts.Entry(line, stated) for stated in _senses(lexeme, key))
+        for form in (lexeme.get("forms") or ()) if keys else ():
             for code, spelled in (form["representations"] or {}).items():
-                if owner := first.get(resource.chosen(_tag(code)) or ""):
-                    inflection = _bundle(lexeme, form, resource) or rewrite(owner.text, text(spelled["value"]))
-                    yield facts.Entry(line, (facts.Form(owner, inflection, text(spelled["value"])),))
+                yield entry(line, _forms, lexeme, form, code, text(spelled["value"]), keys, resource)
+
+
+def _lemma(lexeme: Json, code: str, lemma: str, keys: dict[str, facts.Key], resource: Resource) -> list[facts.Fact]:
+    """Several lemmas of a lexeme are its spellings in other scripts or regions."""
+    language = resource.chosen(_tag(code))
+    if language in keys:
+        return [facts.Form(keys[language], "", lemma)]
+    is_affix = lexeme.get("lexicalCategory") in _AFFIXES
+    key = keys[language] = facts.Key("morpheme", language, lemma) if is_affix else word_or_affix(language, lemma)
+    return [facts.Unit(key), facts.Identifier(key, "wikidata", text(lexeme["id"]))]
+
+
+def _forms(
+    lexeme: Json, form: Json, code: str, spelled: str, keys: dict[str, facts.Key], resource: Resource
+) -> list[facts.Fact]:
+    key = keys.get(resource.chosen(_tag(code)))
+    if key is None:
+        raise LeftOut("a form in a spelling that has no lemma")
+    items = form.get("grammaticalFeatures") or ()
+    for item in items:
+        if item not in _FEATURES:
+            resource.remark(f"the unknown feature {quoted(item)} is kept as the language's own, {own_feature(item)}")
+    terms = [_FEATURES.get(item, own_feature(item)) for item in items]
+    cells = bundles([_CATEGORIES.get(lexeme.get("lexicalCategory", ""), ""), *terms]) if items else [""]
+    return [facts.Form(key, cell or rewrite(key.text, spelled), spelled) for cell in cells]
 
 
 def _tag(code: str) -> str:
@@ -69,16 +86,6 @@ def _tag(code: str) -> str:
     code = {"sr-ec": "sr", "sr-el": "sr-Latn"}.get(code, code)
     language, _, private = code.partition("-x-")
     return f"mis-x-{private[:8]}-{private[8:]}".rstrip("-") if language == "mis" and private else language
-
-
-def _bundle(lexeme: Json, form: Json, resource: Resource) -> str:
-    items = form.get("grammaticalFeatures") or ()
-    for item in items:
-        if item not in _FEATURES:
-            resource.remark(f"forms with the unknown feature {quoted(item)} are filed under their ending rewrites")
-            return ""
-    tags = [_FEATURES[item] for item in items]
-    return ";".join(filter(None, [_CATEGORIES.get(lexeme.get("lexicalCategory", "")), *tags])) if items else ""
 
 
 def _senses(lexeme: Json, key: facts.Key) -> Iterator[list[facts.Fact]]:
@@ -90,4 +97,4 @@ def _senses(lexeme: Json, key: facts.Key) -> Iterator[list[facts.Fact]]:
         for claim in (sense.get("claims") or {}).get("P5137", ()):
             if claim.get("rank") != "deprecated" and "datavalue" in claim["mainsnak"]:
                 concept = facts.OutsideId("wikidata", text(claim["mainsnak"]["datavalue"]["value"]["id"]))
-                yield [facts.Concept(concept, key.text), facts.Sense(key, concept)]
+                yield [facts.Concept(concept, label(key)), facts.Sense(key, concept)]

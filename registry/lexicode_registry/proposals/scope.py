@@ -1,6 +1,7 @@
 """The catalogue as a proposal's earlier changes would leave it. It is only read, so filing waits for no writer."""
 
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,11 +11,12 @@ from lexicode.formats.records import CODE, NO_LANGUAGE, Feature, Language
 from lexicode_registry.browse.languages import paradigm_rules
 from lexicode_registry.browse.snapshot import Snapshot, holds
 from lexicode_registry.catalogue import facts, paradigms
-from lexicode_registry.catalogue.directory import canonical
+from lexicode_registry.catalogue.directory import alike, canonical, vetted
 from lexicode_registry.catalogue.features import INVENTORY, Inventory
 from lexicode_registry.catalogue.languages import canonical_tag, describe
 from lexicode_registry.catalogue.problems import Problem, quoted
-from lexicode_registry.catalogue.spelling import MAX_SPELLING, prose, without_joiners
+from lexicode_registry.catalogue.spelling import MAX_SPELLING, prose
+from lexicode_registry.catalogue.vetting import WORD_KINDS, Vetted
 from lexicode_registry.proposals.changes import Identity, NewForm, change_number
 from lexicode_registry.store.keys import search_key
 
@@ -91,24 +93,37 @@ class Scope:
         return [NewForm(text=form, features=rule.inflection) for rule, form in made]
 
     def find(self, key: facts.Key) -> Node | None:
-        """Spellings that differ only by Sinhala joiners are one unit's."""
-        bare = key._replace(text=without_joiners(key.text))
+        """The encodings of one spelling are one unit's."""
+        bare = alike(key)
         if key.kind == "character":
             return self.node(ord(key.text))
         if bare in self._by_key or key.kind == "concept":
             return self._by_key.get(bare)
         query = f"{_UNITS} (key = %(key)s OR fold(text) = fold(%(text)s)) AND language = %(language)s ORDER BY id"
-        for row in self.snapshot.rows(query, key=search_key(key.text), text=key.text, language=key.language):
-            if (row.kind, without_joiners(row.text), row.homograph) == (bare.kind, bare.text, bare.homograph):
-                return self._by_key.setdefault(bare, self.node(row.id))
+        rows = self.snapshot.rows(query, key=search_key(key.text), text=key.text, language=key.language)
+        # Earlier rules may have minted both encodings.
+        for row in sorted(rows, key=lambda row: row.text != key.text):
+            if alike(facts.Key(*row[1:5])) == bare:
+                return self.node(row.id)
         return None
+
+    def key_to_add(self, identity: Identity) -> tuple[facts.Key, Vetted | None]:
+        """A new unit's key, and what vetting says of its spelling. A unit that exists is not vetted again."""
+        kind = identity.kind or facts.word(identity.language, identity.text).kind
+        if kind not in WORD_KINDS:
+            return identity_key(identity), None
+        with suppress(Problem):
+            if (node := self.find(key := identity_key(identity))) and node.key == key:
+                return key, None
+        naming = vetted(facts.Key(kind, identity.language, identity.text, identity.homograph))
+        return naming.reference if isinstance(naming.reference, facts.Key) else identity_key(identity), naming.vetted
 
     def add(self, key: facts.Key) -> Node:
         # The writer names a new concept by an outside id, since its label is no identity.
         reference = facts.OutsideId("uuid", str(uuid.uuid4())) if key.kind == "concept" else key
         node = Node(-1 - len(self.added), key, "active", reference, forms=[])
         self.added.append(node)
-        self._nodes[node.id] = self._by_key[key._replace(text=without_joiners(key.text))] = node
+        self._nodes[node.id] = self._by_key[alike(key)] = node
         return node
 
     def node(self, unit_id: int) -> Node:

@@ -1,31 +1,35 @@
 """A contributor's word list as changes: whatever in it the catalogue lacks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
 from lexicode.errors import InputError
 from lexicode.formats.ids import format_id
+from lexicode.inputs import workbooks
 from lexicode_registry.browse.snapshot import Snapshot, holds
-from lexicode_registry.catalogue.facts import Refusal
+from lexicode_registry.catalogue.directory import alike
+from lexicode_registry.catalogue.facts import Key, Omission, Refusal
+from lexicode_registry.catalogue.features import rewrite
 from lexicode_registry.catalogue.problems import Problem, quoted
-from lexicode_registry.catalogue.spelling import composed, without_joiners
+from lexicode_registry.catalogue.vetting import vet
 from lexicode_registry.importers import table
 from lexicode_registry.importers.resource import Resource
-from lexicode_registry.importers.sheets import UNREADABLE, WORKBOOKS
-from lexicode_registry.proposals.changes import MAX_CHANGES, Change, Changes, Identity
+from lexicode_registry.proposals.changes import MAX_CHANGES, AddForm, AddGloss, AddLink, AddUnit, Change, Identity
 from lexicode_registry.proposals.plan import MAX_FACTS
-from lexicode_registry.proposals.scope import Scope, identity_key
+from lexicode_registry.proposals.scope import Scope
 from lexicode_registry.proposals.validation import validate
 
 _NOTES = ("gloss", "usage", "citation")
 # Python also has codecs that are not for files, and some of them are slow.
 _ENCODINGS = re.compile(r"(ascii|utf|cp|iso|latin|mac|gb|big5|shift|euc|koi|tis|windows)[\w-]{0,12}", re.I | re.A)
+
+_Model = TypeVar("_Model", bound=BaseModel)
 
 
 class RefusedRow(BaseModel):
@@ -38,89 +42,159 @@ class Sheet(BaseModel):
     changes: list[dict[str, Any]] = Field(description="Ready to be filed as a proposal")
     refused: list[RefusedRow]
     known: int = Field(description="How many words, forms and links the catalogue has already")
-    remarks: list[str] = Field(description="What was left out without being refused, such as an unknown column")
+    remarks: list[str] = Field(
+        description="What was cleaned or left out without being refused, such as an unknown column"
+    )
+
+
+class _Wanted(NamedTuple):
+    change: Change
+    rows: list[table.Word]  # that it comes from
+    form_rows: Sequence[table.Word] = ()  # for each of its forms
+
+
+class _Attempt(NamedTuple):
+    changes: list[Change]
+    known: int
+    faults: list[tuple[table.Word, Refusal]]
 
 
 def read(snapshot: Snapshot, name: str, content: bytes, language: str | None, encoding: str | None = None) -> Sheet:
     rows, remarks = _rows(name, content, language, encoding)
-    refused = [RefusedRow(**row._asdict()) for row in rows if isinstance(row, Refusal)]
-    words: dict[tuple[object, ...], list[table.Word]] = {}
-    for word in (row for row in rows if isinstance(row, table.Word)):
-        spelled = without_joiners(composed(" ".join(word.text.split())))
-        words.setdefault((word.kind, word.language, spelled, word.homograph), []).append(word)
-    scope, wanted, known = Scope(snapshot), list[tuple[int, Change]](), 0
-    for same in words.values():
+    remarks += [f"line {row.line} is left out as {row.rule}" for row in rows if isinstance(row, Omission)]
+    refusals = [row for row in rows if isinstance(row, Refusal)]
+    scope, words = Scope(snapshot), list[table.Word]()
+    for row in (row for row in rows if isinstance(row, table.Word)):
+        try:
+            words.append(_vetted(scope, row, remarks))
+        except Problem as problem:
+            refusals.append(Refusal(row.line, problem.code, problem.message))
+    attempt = _attempt(snapshot, name, words, blame_forms=True)
+    if attempt.faults:
+        # A word's rows make one change, so the good rows of a faulty change are tried again without the bad.
+        refusals += [refusal for _, refusal in attempt.faults]
+        faulty = {id(word) for word, _ in attempt.faults}
+        attempt = _attempt(snapshot, name, [word for word in words if id(word) not in faulty], blame_forms=False)
+        refusals += [refusal for _, refusal in attempt.faults]
+    return Sheet(
+        changes=[change.model_dump(exclude_defaults=True) for change in attempt.changes],
+        refused=[RefusedRow(**refusal._asdict()) for refusal in sorted(refusals)],
+        known=attempt.known,
+        remarks=list(dict.fromkeys(remarks)),
+    )
+
+
+def _vetted(scope: Scope, word: table.Word, remarks: list[str]) -> table.Word:
+    """With clean spellings, so that the rows of one word are pooled however each is marked up."""
+    key, said = scope.key_to_add(_checked(Identity, **_identity(word)))
+    notices, forms = list(said.notices(word.text)) if said else [], []
+    for text, features in word.forms:
+        vetted = vet(text, key.language, key.kind)
+        notices += vetted.notices(text)
+        is_rewrite = features == rewrite(word.text, text)
+        forms.append((vetted.text, rewrite(key.text, vetted.text) if features and is_rewrite else features))
+        scope.inventory.inflection(features)
+    remarks += [f"line {word.line}: {message}" for _, message in notices]
+    return word._replace(kind=key.kind, text=key.text, homograph=key.homograph, forms=forms)
+
+
+def _attempt(snapshot: Snapshot, name: str, words: list[table.Word], *, blame_forms: bool) -> _Attempt:
+    """With `blame_forms`, a fault in one form is only its own row's. Otherwise it is that of all the word's rows."""
+    pooled: dict[Key, list[table.Word]] = {}
+    for word in words:
+        pooled.setdefault(alike(Key(word.kind, word.language, word.text, word.homograph)), []).append(word)
+    scope, wanted, known = Scope(snapshot), list[_Wanted](), 0
+    faults: dict[int, tuple[table.Word, Refusal]] = {}
+
+    def blame(rows: Sequence[table.Word], code: str, message: str) -> None:
+        for row in rows:
+            faults.setdefault(id(row), (row, Refusal(row.line, code, message)))
+
+    for same in pooled.values():
         try:
             made = list(_changes(scope, same))
-        except Problem as problem:
-            refused.append(RefusedRow(line=same[0].line, code=problem.code, message=problem.message))
-        else:
-            wanted += [(same[0].line, change) for change in made]
             known += not made
+            wanted += made
+        except Problem as problem:
+            blame(same, problem.code, problem.message)
         if len(wanted) > MAX_CHANGES:
             raise Problem("too-many", f"{quoted(name)} makes more than {MAX_CHANGES:,} changes; send it in parts")
-    errors = [found for found in validate(snapshot, [c for _, c in wanted]).findings if found.severity == "error"]
+    errors = [found for found in validate(snapshot, [w.change for w in wanted]).findings if found.severity == "error"]
     for error in errors:
+        _, rows, form_rows = wanted[error.change or 0]
         if error.code.startswith("duplicate-"):
             known += 1
+        elif blame_forms and (form := re.search(r"/forms/(\d+)", error.pointer)):
+            blame([form_rows[int(form[1])]], error.code, error.message)
         else:
-            refused.append(RefusedRow(line=wanted[error.change or 0][0], code=error.code, message=error.message))
+            blame(rows, error.code, error.message)
     faulty = {error.change for error in errors}
-    changes = [change.model_dump(exclude_defaults=True) for n, (_, change) in enumerate(wanted) if n not in faulty]
-    return Sheet(changes=changes, refused=sorted(refused, key=lambda row: row.line), known=known, remarks=remarks)
+    return _Attempt([w.change for place, w in enumerate(wanted) if place not in faulty], known, list(faults.values()))
 
 
 def _rows(
     name: str, content: bytes, language: str | None, encoding: str | None
-) -> tuple[list[table.Word | Refusal], list[str]]:
+) -> tuple[list[table.Word | Refusal | Omission], list[str]]:
     if encoding and not _ENCODINGS.fullmatch(encoding):
         raise Problem("bad-table", f"{quoted(encoding)} is no encoding of a word list; try utf-16 or cp1252")
     # Only these endings reach the reader, so that an upload is never taken for a compressed file.
-    if (suffix := PurePosixPath(name).suffix.lower()) not in (*WORKBOOKS, *UNREADABLE):
+    if (suffix := PurePosixPath(name).suffix.lower()) not in (".tsv", *workbooks.SUFFIXES, *workbooks.UNREADABLE):
         suffix = ".csv"
     with TemporaryDirectory(prefix="lexicode-") as folder:
         path = Path(folder, f"upload{suffix}")
         path.write_bytes(content)
-        resource = Resource(path, language or None, encoding or Resource.encoding, uploaded=True)
+        resource = Resource(path, language or None, encoding or Resource.encoding, uploaded=True, skip_bad=True)
         try:
             rows = list(islice(table.rows(resource), MAX_FACTS + 1))
         except InputError as error:
-            raise Problem("bad-table", str(error).replace(str(path), quoted(name))) from error
+            raise Problem("bad-table", _without_options(str(error).replace(str(path), quoted(name)))) from error
+    for row in rows:
+        # A line in another encoding means that others may have been misread.
+        if isinstance(row, Refusal) and row.message.endswith("--encoding"):
+            raise Problem("bad-table", f"{quoted(name)}, line {row.line}: {_without_options(row.message)}")
     if len(rows) > MAX_FACTS:
         raise Problem("too-many", f"{quoted(name)} has more than {MAX_FACTS:,} rows; send it in parts")
     return rows, list(resource.remarks)
 
 
-def _changes(scope: Scope, rows: list[table.Word]) -> Iterator[Change]:
+def _without_options(message: str) -> str:
+    """An upload may come from a browser."""
+    return message.partition(", or pass --")[0]
+
+
+def _identity(word: table.Word) -> dict[str, object]:
+    return {"kind": word.kind, "language": word.language, "text": word.text, "homograph": word.homograph}
+
+
+def _changes(scope: Scope, rows: list[table.Word]) -> Iterator[_Wanted]:
     """For the rows of one word, which a long table repeats for each form."""
     first = rows[0]
-    forms = [{"text": text, "features": features} for row in rows for text, features in row.forms]
-    concepts = list(dict.fromkeys(row.concept for row in rows if row.concept))
-    noted = {field: text for row in reversed(rows) for field in _NOTES if (text := getattr(row, field))}
-    zipf = next((row.zipf for row in rows if row.zipf is not None), None)
-    identity = {"kind": first.kind, "language": first.language, "text": first.text, "homograph": first.homograph}
-    added = _change(op="add_unit", **identity, zipf=zipf, forms=forms, concepts=concepts, **noted)
-    node = scope.find(identity_key(Identity.model_validate(identity)))
+    forms = [(row, {"text": text, "features": features}) for row in rows for text, features in row.forms]
+    concepts = {row.concept: row for row in reversed(rows) if row.concept}
+    noted = {field: row for row in reversed(rows) for field in _NOTES if getattr(row, field)}
+    node = scope.find(Key(first.kind, first.language, first.text, first.homograph))
     if node is None or node.status != "active":
-        yield added
+        details = {field: getattr(row, field) for field, row in noted.items()}
+        details["zipf"] = next((row.zipf for row in rows if row.zipf is not None), None)
+        details["forms"], details["concepts"] = [form for _, form in forms], list(reversed(concepts))
+        yield _Wanted(_checked(AddUnit, op="add_unit", **_identity(first), **details), rows, [row for row, _ in forms])
         return
     unit = format_id(node.id)
-    yield from (
-        _change(op="add_form", unit=unit, **form)
-        for form in forms
-        if (composed(form["text"]), scope.inventory.inflection(form["features"])) not in scope.forms(node)
-    )
-    yield from (_change(op="add_link", unit=unit, relation="concept", target=concept) for concept in concepts)
-    held = {
-        note.field
-        for note in scope.snapshot.rows(f"SELECT field FROM notes n WHERE unit = %(id)s AND {holds('n')}", id=node.id)
-    }
-    yield from (_change(op="add_gloss", unit=unit, field=f, text=text) for f, text in noted.items() if f not in held)
+    for row, form in forms:
+        if (form["text"], scope.inventory.inflection(form["features"])) not in scope.forms(node):
+            yield _Wanted(_checked(AddForm, op="add_form", unit=unit, **form), [row])
+    for concept, row in reversed(concepts.items()):
+        yield _Wanted(_checked(AddLink, op="add_link", unit=unit, relation="concept", target=concept), [row])
+    query = f"SELECT field FROM notes n WHERE unit = %(id)s AND {holds('n')}"
+    held = {note.field for note in scope.snapshot.rows(query, id=node.id)}
+    for field, row in noted.items():
+        if field not in held:
+            yield _Wanted(_checked(AddGloss, op="add_gloss", unit=unit, field=field, text=getattr(row, field)), [row])
 
 
-def _change(**fields: object) -> Change:
+def _checked(model: type[_Model], **fields: object) -> _Model:
     try:
-        return Changes.model_validate({"changes": [fields]}).changes[0]
+        return model.model_validate(fields)
     except ValidationError as error:
         fault = error.errors()[0]
         raise Problem("schema", f"{fault['loc'][-1]}: {fault['msg']}; correct it") from None

@@ -1,24 +1,22 @@
 """Changes that add a unit, or give one forms and notes."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-
-import icu
 
 from lexicode.formats.ids import format_id
 from lexicode.formats.records import NO_LANGUAGE
 from lexicode_registry.browse.lookup import look_up
 from lexicode_registry.catalogue import facts
+from lexicode_registry.catalogue.languages import script_of
 from lexicode_registry.catalogue.merging import MAX_VARIANTS
 from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.catalogue.rows import SPELLED
-from lexicode_registry.catalogue.spelling import composed, prose, spelling
+from lexicode_registry.catalogue.spelling import composed, prose
+from lexicode_registry.catalogue.vetting import OTHER_SCRIPT, Vetted, vet
 from lexicode_registry.proposals import changes
 from lexicode_registry.proposals.links import link, subject, usable
 from lexicode_registry.proposals.plan import MAX_FACTS, Plan
-from lexicode_registry.proposals.scope import Node, identity_key
+from lexicode_registry.proposals.scope import Node
 
-_SHARED_SCRIPTS = {"Zyyy", "Zinh"}
 # ISO 15924 codes that no letter has, and the scripts that they stand for.
 _WRITING_SYSTEMS = {"Hans": "Hani", "Hant": "Hani", "Hrkt": "Hira Kana", "Jpan": "Hani Hira Kana", "Kore": "Hang Hani"}
 
@@ -95,7 +93,7 @@ def withdraw_form(plan: Plan, change: changes.WithdrawForm) -> None:
 
 
 def _new_node(plan: Plan, change: changes.AddUnit) -> Node:
-    scope, key = plan.scope, identity_key(change)
+    scope, (key, vetted) = plan.scope, plan.scope.key_to_add(change)
     if key.kind == "concept":
         return scope.add(key)
     if node := scope.find(key):
@@ -110,7 +108,7 @@ def _new_node(plan: Plan, change: changes.AddUnit) -> Node:
             "bad-number", f"{quoted(key.text)} has no homograph {key.homograph - 1}; use the next free number"
         )
     if key.kind != "class":
-        _check_spelling(plan, key, change.text)
+        _check_spelling(plan, key, change.text, vetted or Vetted(key.text))
     for reading in look_up(scope.snapshot, [key.text], key.language)[0] if key.homograph == 1 else ():
         if reading.status != "deprecated":
             modifiers = ", ".join(f"{name} {value}" for name, value in reading.modifiers.items()) or "no modifiers"
@@ -124,11 +122,11 @@ def _add_forms(plan: Plan, node: Node, forms: Sequence[changes.NewForm]) -> int:
     """Add those that the unit lacks, and count them."""
     held, values, size = plan.scope.forms(node), plan.scope.values(node.key.language), plan.size
     for form in forms[: max(0, MAX_FACTS + 1 - size)]:
-        text = spelling(node.key.kind, form.text, node.key.language)
-        inflection = plan.scope.inventory.inflection(form.features)
+        vetted = vet(form.text, node.key.language, node.key.kind)
+        text, inflection = vetted.text, plan.scope.inventory.inflection(form.features)
         if (text, inflection) in held or (text, inflection) == (node.key.text, ""):
             continue
-        _check_spelling(plan, node.key._replace(text=text), form.text)
+        _check_spelling(plan, node.key._replace(text=text), form.text, vetted)
         if sum(cell == inflection for _, cell in held) >= MAX_VARIANTS - 1:
             raise Problem(
                 "too-many", f"one cell holds {MAX_VARIANTS - 1} spellings at most; give each form its features"
@@ -141,22 +139,21 @@ def _add_forms(plan: Plan, node: Node, forms: Sequence[changes.NewForm]) -> int:
     return plan.size - size
 
 
-def _check_spelling(plan: Plan, key: facts.Key, written: str) -> None:
+def _check_spelling(plan: Plan, key: facts.Key, written: str, vetted: Vetted) -> None:
     listed = plan.scope.language(key.language).scripts.split()
     own = {script for code in listed for script in _WRITING_SYSTEMS.get(code, code).split()}
-    used = set(map(_script, filter(str.isalpha, key.text))) - _SHARED_SCRIPTS
+    used = set(map(script_of, filter(str.isalpha, key.text))) - {""}
     if own and used - own:
         told = f"{quoted(key.text)} has {' and '.join(sorted(used - own))} letters, but {key.language} is written in"
         if not used & own:
             raise Problem("wrong-script", f"{told} {' or '.join(sorted(own))}; check the language")
         plan.warn("mixed-script", f"{told} {' or '.join(sorted(own))}; check for a look-alike")
-    if key.text != written:
+    elif vetted.doubt and not vetted.doubt.startswith(OTHER_SCRIPT):
+        plan.warn("suspect", f"{quoted(key.text)} {vetted.doubt}; check it")
+    if vetted.cleaned:
+        plan.warn(*next(vetted.notices(written)))
+    elif key.text != written:
         plan.warn("normalized", f"{quoted(written)} is filed as {quoted(key.text)}: composed (NFC), with single blanks")
-
-
-@lru_cache(maxsize=1 << 14)
-def _script(letter: str) -> str:
-    return str(icu.Script.getScript(ord(letter)).getShortName())
 
 
 def _band(zipf: float | None) -> int | None:

@@ -72,7 +72,8 @@ def test_every_table_is_written_and_a_second_write_changes_nothing(write, held, 
     tables = [name for name, table in Base.metadata.tables.items() if "until" in table.columns]
     assert not write(*EVERYTHING).refusals
     before = {table: sorted(held(f"* FROM {table}")) for table in tables}
-    assert all(before.values())
+    # Only a release brings respellings.
+    assert {table for table, rows in before.items() if not rows} <= {"respellings"}
     seal(registry)
     for replace in (False, True):
         again = write(*EVERYTHING, replace=replace)
@@ -193,7 +194,7 @@ def test_a_refused_fact_leaves_nothing(registry, fact, code):
 
 def test_a_failed_write_leaves_the_transaction_as_it_was(registry, held, monkeypatch):
     monkeypatch.setattr(writer, "BATCH", 1)
-    crowd = [f.Form(BUS, "N;PL", f"bus{n}") for n in range(257)]
+    crowd = [f.Form(BUS, "N;PL", f"{n}-bus") for n in range(257)]
     with registry.writing() as connection:
         with pytest.raises(InputError, match=r"line 3: .*markup"):
             writer.write(connection, [SOURCE, f.Unit(BUS), f.Unit(f.word("fr", "a#b"))], "test", strict=True)

@@ -59,7 +59,7 @@ def test_the_wn_library_loads_the_wordnet(connection, tmp_path, monkeypatch):
     assert synset.translate(lang="si")[0].lemmas() == ["බල්ලා"]
 
 
-@pytest.mark.parametrize("name", ["unimorph", "wn-lmf"])
+@pytest.mark.parametrize("name", FORMATS)
 def test_importing_an_export_adds_nothing(connection, tmp_path, name):
     FORMATS[name](connection, tmp_path / "out", "en", None)
     report = write(connection, read(name, Resource(tmp_path / "out", "en")), "test")
@@ -81,3 +81,91 @@ def test_an_export_that_cannot_be_made_leaves_no_file(connection, tmp_path, name
     with pytest.raises(InputError, match="language"):
         FORMATS[name](connection, tmp_path / "out", language, None)
     assert not list(tmp_path.iterdir())
+
+
+BANK = f.Key("lemma", "en", "bank", 2)
+MORE = [
+    f.Unit(DOG, zipf=51),
+    f.Form(f.word("en", "bank"), "V;PST", "banked"),
+    f.Form(BANK, "N;PL;LGSPEC_MUTATION_SM", "banks", 30, 2),
+    f.Form(BANK, "", "banque"),
+    f.Sense(BANK, PLAIN),
+    f.Identifier(PET, "concepticon", "2009 a:b"),
+    f.Note(DOG, "gloss", "a pet; a friend"),
+    f.Note(DOG, "usage", "common"),
+    f.Note(DOG, "citation", "A book, 1999"),
+    f.Identifier(DOG, "wikidata", "L1122"),
+    f.Unit(f.Key("sentence", "en", "thank you")),
+    f.Components(f.word("en", "doglike"), [DOG, f.Key("morpheme", "en", "-like")]),
+    f.Components(f.Key("morpheme", "en", "dog"), [f.group("do"), ord("g")]),
+    f.Member(f.Key("class", "en", "pets"), DOG),
+]
+UNIT = "concat_ws(' ', {0}.kind, {0}.language, {0}.text, {0}.homograph)"
+OWN, OTHER = UNIT.format("u"), UNIT.format("t")
+WORD = "u.status <> 'deprecated' AND u.kind IN ('lemma', 'phrase')"
+SPELLED = "u.status <> 'deprecated' AND u.kind IN ('lemma', 'phrase', 'sentence', 'morpheme')"
+FORMS = f"SELECT {OWN}, inflection, variant, f.text {{}} FROM forms f JOIN units u ON id = unit WHERE"
+LINKS = f"""SELECT {OWN}, relation, position, {OTHER}
+    FROM links JOIN units u ON u.id = unit LEFT JOIN units t ON t.id = target"""
+NOTES = f"SELECT {OWN}, field, n.text FROM notes n JOIN units u ON id = unit"
+NAMES = f"SELECT {OWN}, scheme, value FROM identifiers JOIN units u ON id = unit"
+STATUS = f"SELECT {OWN}, status {{}} FROM units u"
+# What each format holds.
+HELD = {
+    "unimorph": [f"{FORMS.format('')} {WORD} AND inflection ~ '^[A-Z]'"],
+    "wn-lmf": [
+        f"{STATUS.format('')} WHERE {WORD} OR kind = 'concept'",
+        f"{FORMS.format('')} {WORD}",
+        f"{LINKS} WHERE relation = 'concept'",
+        *(f"{query} WHERE kind = 'concept'" for query in (NOTES, NAMES)),
+    ],
+    "lift": [
+        f"{STATUS.format('')} WHERE {SPELLED}",
+        f"{FORMS.format('')} {SPELLED}",
+        f"{LINKS} WHERE relation = 'component' AND u.kind = 'lemma'",
+        f"{NOTES} WHERE {SPELLED}",
+    ],
+    "jsonl": [
+        STATUS.format(", zipf, rank, source"),
+        f"{FORMS.format(', f.zipf, f.rank, f.source')} true",
+        LINKS,
+        NOTES,
+        NAMES,
+    ],
+}
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_an_export_gives_another_registry_the_same_facts(connection, new_registry, tmp_path, name):
+    write(connection, MORE, "test", strict=True)
+    language = "en" if name == "unimorph" else None
+    FORMATS[name](connection, tmp_path / "out", language, None)
+    with new_registry(root=True).writing() as other:
+        # Its ids mean other things.
+        write(other, [SOURCE, *(f.Concept(f.OutsideId("other", str(n)), "other") for n in range(30))], "test")
+        write(other, read(name, Resource(tmp_path / "out", language)), "test", strict=True)
+        for query in HELD[name]:
+            copied = {row for row in other.execute(text(query)) if "other" not in row[0]}
+            assert copied == set(connection.execute(text(query))) != set()
+    assert not write(connection, read(name, Resource(tmp_path / "out", language)), "test", strict=True).added
+
+
+def test_one_languages_json_lines_stand_alone(connection, new_registry, tmp_path):
+    FORMATS["jsonl"](connection, tmp_path / "si.jsonl", "si", None)
+    with new_registry().writing() as other:
+        report = write(other, read("jsonl", Resource(tmp_path / "si.jsonl")), strict=True)
+    assert (report.added["units"], report.added["senses"]) == (2, 1)
+
+
+@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("file", ["out", "out.gz"])
+def test_an_export_replaces_only_an_earlier_one(connection, tmp_path, name, file):
+    path = tmp_path / file
+    FORMATS[name](connection, path, "en", None)
+    write(connection, MORE, "test")
+    FORMATS[name](connection, path, "en", None)
+    path.write_text("my\town\tN\n")
+    with pytest.raises(InputError, match="--force"):
+        FORMATS[name](connection, path, "en", None)
+    assert path.read_text() == "my\town\tN\n"
+    assert FORMATS[name](connection, path, "en", None, force=True)

@@ -17,6 +17,7 @@ _HELD = {
         ORDER BY 1, 2, 3""",
     "identifiers": "SELECT text, scheme, value FROM identifiers JOIN units ON id = unit ORDER BY 1, 2, 3",
     "notes": "SELECT u.text, field, n.text FROM notes n JOIN units u ON id = unit ORDER BY 1, 2",
+    "homographs": "SELECT text, homograph FROM units WHERE kind <> 'concept' ORDER BY id",
 }
 
 
@@ -28,10 +29,15 @@ class Imported(NamedTuple):
     links: list
     identifiers: list
     notes: list
+    homographs: list
 
     @property
     def refused(self):
         return [(line, code) for line, code, _ in self.report.refusals]
+
+    @property
+    def left_out(self):
+        return {rule: omission.rows for rule, omission in self.report.rows.left_out.items()}
 
     @property
     def words(self):
@@ -55,11 +61,16 @@ def save(tmp_path):
 def imported(registry):
     """What an empty registry holds after an import, which must change nothing when repeated. It is rolled back."""
 
-    def imported(name, path, language=None, **options):
+    def imported(name, path, language=None, after=None, **options):
         source, resource = Source("test", "CC0-1.0", "lexicon", "", ""), Resource(path, language, **options)
         with registry.writing() as connection:
+            if after:
+                write(connection, [source, *importing.read(name, Resource(after))], "test")
             report, again = (write(connection, [source, *importing.read(name, resource)], "test") for _ in range(2))
-            assert not again.added and not again.changed
+            assert not again.added and not again.changed and not again.rows.added
+            rows = report.rows
+            left_out = sum(omission.rows for omission in rows.left_out.values())
+            assert rows.read == rows.added + rows.matched + rows.refused + left_out and rows.matched >= 0
             held = [[tuple(row) for row in connection.execute(text(query))] for query in _HELD.values()]
             connection.rollback()
         return Imported(report, list(resource.remarks), *held)

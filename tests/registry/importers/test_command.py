@@ -18,7 +18,7 @@ def run(registry, save):
         # A registry that is empty would be given the seed.
         write(connection, [Source("other", "MIT", "lexicon", "", "")])
 
-    def run(*options, content="bus\tbuses\tN;PL\nbus\tbusses\tN;XYZ\n"):
+    def run(*options, content="bus\tbuses\tN;PL\nbus\tbus/ses\tN;PL\n"):
         named = ["unimorph", str(save(content)), "--source", "mine", "--license", "CC0-1.0", "--language", "en"]
         result = CliRunner().invoke(import_, [*named, *options], env={"DATABASE_URL": registry.url})
         with registry.reading() as connection:
@@ -33,19 +33,19 @@ def test_a_dry_run_reports_what_an_import_then_does(run):
     assert json.loads(dry.stdout) == json.loads(real.stdout) | {"dry_run": True}
     again, _ = run()
     assert "forms 0 0 1" in " ".join(again.stdout.split())
-    assert again.stderr.startswith("line 2: unknown-feature: 'XYZ'")
+    assert again.stderr.startswith("line 2: markup: 'bus/ses'")
 
 
 def test_strict_writes_only_the_report(run, tmp_path):
     result, held = run("--strict", "--report", str(tmp_path / "refused.csv"))
     assert "nothing was imported" in str(result.exception)
     assert held == 0
-    assert '2,"unknown-feature"' in (tmp_path / "refused.csv").read_text()
+    assert '2,"markup"' in (tmp_path / "refused.csv").read_text()
 
 
 def test_a_file_that_breaks_off_leaves_nothing(run):
     result, held = run(content=b"bus\tbuses\tN;PL\n" * 2000 + b"\xff")
-    assert "byte 30000" in str(result.exception)
+    assert "line 2001" in str(result.exception)
     assert held == 0
 
 
@@ -56,3 +56,48 @@ def test_no_cell_of_a_report_is_a_formula(tmp_path, separator):
         cells = [cell.strip() for row in csv.reader(file, delimiter=separator) for cell in row]
     assert len(cells) > 4
     assert not [cell for cell in cells if cell.startswith(tuple("=+-@"))]
+
+
+def test_the_rows_add_up(run):
+    lines = [
+        "bus\tbuses\tN;PL",
+        "bus\tbuses\tPL;N",
+        "bus\t-\tN;DU",
+        "car[1]\tcars\tN;PL",
+        "x?y\txys\tN;PL",
+        "bus\tбусы\tN;GEN",
+    ]
+    result, _ = run("--json", content="\n".join(lines))
+    said = json.loads(result.stdout)
+    left_out = {"a placeholder for no value": 1}
+    assert said["rows"] == {"read": 6, "added": 3, "matched": 1, "refused": 1, "left_out": left_out, "suspect": 1}
+    assert [[row["line"] for row in said[name]] for name in ("cleaned", "refused", "suspect")] == [[4], [5], [6]]
+    again, _ = run(content="\n".join(lines))
+    assert "rows read: 6 = 0 added + 4 matched + 1 refused + 1 left out" in again.stdout
+
+
+def test_a_file_with_many_doubtful_rows_is_written_only_when_confirmed(run):
+    content = "bus\tbuses\tN;PL\n" * 9 + "дом\tдома\tN;PL\n" * 2 + "a+b\tabs\tN;PL\n"
+    result, held = run(content=content)
+    assert held == 0
+    assert all(
+        part in str(result.exception) for part in ("3 of 12 rows", "line 12: 'a+b'", "line 10: 'дом'", "--confirm")
+    )
+    assert run("--confirm", content=content)[1] == 2
+
+
+def test_a_report_replaces_only_an_earlier_report(run, tmp_path):
+    report = tmp_path / "report.csv"
+    assert [run("--report", str(report))[0].exit_code for _ in range(2)] == [0, 0]
+    report.write_text("my notes")
+    assert "--force" in str(run("--report", str(report))[0].exception)
+    assert "is an input" in str(run("--report", str(tmp_path / "input"))[0].exception)
+    assert report.read_text() == "my notes"
+
+
+@pytest.mark.parametrize(
+    "options", ["--columns word", "--quotes csv", "--force", "--strict --skip-bad", f"--attested {__file__}"]
+)
+def test_an_option_that_has_no_effect_is_refused(run, options):
+    result, held = run(*options.split())
+    assert ("has no effect" in result.stderr, held) == (True, 0)

@@ -6,7 +6,8 @@ import lzma
 import pytest
 
 from lexicode.errors import InputError
-from lexicode_registry.importers import importing, resource
+from lexicode.inputs import textio
+from lexicode_registry.importers import importing
 from lexicode_registry.importers.resource import Resource
 
 UNIMORPH = "walk\twalks\tV;PRS;3;SG\n\nwalk\twalks\tSG;3;V;PRS\nbus\tbuses\tN;XYZ\ntramway#Histoire\ttramways\tN;PL\n"
@@ -21,7 +22,7 @@ CONLLU = "".join(
         "3 ktap kitap NOUN _ Typo=Yes",
         "3.1 var var VERB _ _",
         "4 Ve _ CCONJ _ _",
-        "5 gel gel VERB _ Mood=Xyz",
+        "5 gel gel VRB _ _",
         "6 . . PUNCT _ _",
     )
 )
@@ -54,6 +55,8 @@ SAMPLES = {
     "frequencies": "the 900\nbus 100\n",
     "morphemes": "unkind\tun @@kind\t010\n",
     "table": "word,gloss\nbus,a vehicle\n",
+    "lift": '<lift><entry><lexical-unit><form lang="en"><text>bus</text></form></lexical-unit></entry></lift>',
+    "jsonl": [{"type": "unit", "id": 1, "kind": "lemma", "language": "en", "text": "bus"}],
     "cldf": "ID,Language_ID,Parameter_ID,Form\n1,eng,1,bus\n",
 }
 
@@ -65,8 +68,8 @@ def test_unimorph_keeps_the_good_lines_and_names_the_others(imported, save, suff
     result = imported(
         "unimorph", save(compress(UNIMORPH.replace("\n", "\r\n").encode("utf-8-sig")), f"eng{suffix}"), "eng"
     )
-    assert result.forms == [("walk", "V;PRS;3;SG", "walks")]
-    assert (result.words, result.refused) == ([("en", "walk")], [(4, "unknown-feature"), (5, "markup")])
+    assert result.forms == [("bus", "N;LGSPEC_XYZ", "buses"), ("walk", "V;PRS;3;SG", "walks")]
+    assert (result.words, result.refused) == ([("en", "walk"), ("en", "bus")], [(5, "markup")])
 
 
 def test_conllu_gives_forms_in_the_case_of_their_lemmas(imported, save):
@@ -89,7 +92,11 @@ def test_wn_lmf_ranks_members_and_takes_synsets_in_any_order(imported, save):
     assert result.units[0][:3] == ("phrase", "en", "night bus")
     assert result.forms == [("night bus", "-+es", "night buses")]
     assert result.links == [("night bus", 2, "owl"), ("owl", 1, "owl"), ("owl", 1, "owl")]
-    assert [name[1:] for name in result.identifiers] == [("cili", "i1"), ("wn-lmf", "t/s1"), ("wn-lmf", "t/s2")]
+    assert [name[1:] for name in result.identifiers if name[1] != "wn-lmf-entry"] == [
+        ("cili", "i1"),
+        ("wn-lmf", "t/s1"),
+        ("wn-lmf", "t/s2"),
+    ]
     assert (result.notes, result.refused) == ([("owl", "gloss", "runs at night")], [(8, "unknown-unit")])
 
 
@@ -114,7 +121,7 @@ def test_xml_entities_are_never_expanded(imported, save, declaration, place):
 )
 def test_wikidata_lexemes_come_in_any_wrapping(imported, save, content):
     result = imported("wikidata", save(content))
-    assert result.forms == [("Hund", "-+s", "Hunds"), ("Hund", "N;DAT;PL", "Hunden")]
+    assert result.forms == [("Hund", "N;DAT;PL", "Hunden"), ("Hund", "N;LGSPEC_Q1", "Hunds")]
     assert result.identifiers == [("Hund", "wikidata", "L9"), ("Hund", "wikidata", "Q144")]
     assert "'Q1'" in result.remarks[0]
 
@@ -179,6 +186,9 @@ def test_morphemes_analyse_the_lemma_of_an_inflected_word(imported, save):
         "    999 là\n      1 học sinh\n",
         "rank\tword\tfreq\n1\tlà\t999 000\n2\thọc sinh\t1,000\n",
         "word count\nlà 99.900\nhọc sinh 0.1\n",
+        "1\tlà\t999\n2\thọc sinh\t1\n",
+        "là,1,999\nhọc sinh,2,1\n",
+        "Form\tFrequency\n\n# a comment\nlà\t999\nhọc sinh\t1\n",
         '"là",999\n"học sinh",1\n',
     ],
 )
@@ -198,22 +208,22 @@ def test_a_file_of_another_format_is_refused_whole(imported, save):
         # A CLDF table is a word list too, once its language is known.
         for other in SAMPLES.keys() - {name, "cldf" if name == "table" else ""}:
             path = save(SAMPLES[other])
-            with pytest.raises(InputError, match=r"lacks|needs"):
+            with pytest.raises(InputError, match=r"lacks|needs|quotation marks"):
                 importing.require_success(name, path, imported(name, path, "en").report, strict=False)
 
 
 @pytest.mark.parametrize(
     "content, name, message",
     [
-        (lzma.compress(UNIMORPH.encode())[:-20], "cut.xz", "check its name, and that it is whole"),
+        (lzma.compress(UNIMORPH.encode())[:-20], "cut.xz", "check that it is whole"),
         (UNIMORPH.encode(), "plain.gz", "cannot read"),
-        (b"a\tb\tN\ncaf\xe9\tb\tN\n", "latin", "byte 9 .* --encoding"),
+        (b"a\tb\tN\ncaf\xe9\tb\tN\n", "latin", "line 2: .* --encoding or --skip-bad"),
         (b"", "empty", "has no entries"),
-        (b"x" * 2000, "long", "line 1 .* past 1,000 characters"),
+        (b"x" * 2000, "long", "line 1: .* limit of 1,000 characters"),
     ],
 )
 def test_an_unreadable_file_names_its_fault(save, monkeypatch, content, name, message):
-    monkeypatch.setattr(resource, "MAX_LINE", 1000)
+    monkeypatch.setattr(textio, "MAX_LINE", 1000)
     with pytest.raises(InputError, match=message):
         importing.read("unimorph", Resource(save(content, name), "en"))
 
@@ -221,4 +231,111 @@ def test_an_unreadable_file_names_its_fault(save, monkeypatch, content, name, me
 def test_a_frequency_list_may_end_in_the_total_of_its_corpus(imported, save):
     result = imported("frequencies", save("word,count\nthe,50000\nbus,100\nTotal,1000000\n"), "en")
     assert [(text, zipf) for _, _, text, _, zipf in result.units] == [("the", 77), ("bus", 50)]
-    assert result.remarks == ["line 4 is a total, and is left out"]
+    assert result.left_out == {"a total": 1}
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_each_sample_is_of_its_own_format(imported, save, name):
+    assert imported(name, save(SAMPLES[name]), "en" if name != "wikidata" else "de").words
+
+
+def token(form, lemma, part_of_speech="NOUN", tags="_", features="_"):
+    return f"1\t{form}\t{lemma}\t{part_of_speech}\t{tags}\t{features}\t0\troot\t_\t_\n"
+
+
+@pytest.mark.parametrize(
+    "language, line, key",
+    [
+        ("la", token("portam", "porta1"), ("porta", 1)),
+        ("la", token("est", "sum#2", "VERB"), ("sum", 2)),
+        ("la", token("aquam", "aqua,"), ("aqua", 1)),
+        ("cs", token("státu", "stát-1_^(útvar)"), ("stát", 1)),
+        ("en", token("mp3s", "mp3"), ("mp3", 1)),
+        ("nl", token("staatsbedrijven", "staat_bedrijf"), ("staatsbedrijf", 1)),
+        ("nl", token("opgebeld", "op_bellen", "VERB"), ("opbellen", 1)),
+        ("fi", token("linja-autossa", "linja#auto"), ("linja-auto", 1)),
+        ("et", token("kiiresti", "kiire=sti", "ADV"), ("kiiresti", 1)),
+        ("de", token("Essen", "Esse|Essen"), ("Essen", 1)),
+        ("ko", token("관광공사와", "관광+공사+와", tags="NNG+NNG+JC"), ("관광공사", 1)),
+        ("ko", token("가까운", "가깝+ㄴ", "ADJ", "VA+ETM"), ("가깝다", 1)),
+        ("ko", token("주관하고", "주관+하+고", "VERB", "NNG+XSV+EC"), ("주관하다", 1)),
+    ],
+)
+def test_a_treebanks_marks_are_no_part_of_a_lemma(imported, save, language, line, key):
+    assert imported("conllu", save(line), language).homographs == [key]
+
+
+def test_features_that_unimorph_lacks_keep_cells_apart(imported, save):
+    cells = ("Number=Sing", "Clitic=Kin|Number=Sing", "Number=Count", "Number=Plur", "Number=Sing|Number[psor]=Plur")
+    result = imported("conllu", save("".join(token("talo", "talo", features=cell) for cell in cells)), "fi")
+    assert len(result.forms) == len(cells)
+
+
+def test_unimorph_leaves_out_empty_cells_and_refuses_derivations(imported, save):
+    lines = "rice\tuncountable\tN;PL\nrice\t—\tN;DU\nrice\trice\tN;SG\n-ism\t-isms\tN;PL\nrice\tricey\tN:ADJ\t-y\n"
+    result = imported("unimorph", save(lines), "en")
+    assert [unit[:3] for unit in result.units] == [("lemma", "en", "rice"), ("morpheme", "en", "-ism")]
+    assert (result.left_out, result.refused) == ({"a placeholder for no value": 2}, [(5, "malformed")])
+
+
+def test_wiktionarys_footnotes_are_cleaned_out_of_forms_and_rewrites(imported, save):
+    forms = [{"form": "impreso^(IRR)", "tags": ["participle"]}, {"form": "imprimís^2"}]
+    result = imported("wiktextract", save([{"word": "imprimir", "lang_code": "es", "pos": "verb", "forms": forms}]))
+    assert result.forms == [("imprimir", "-ir+ís", "imprimís"), ("imprimir", "V;V.PTCP", "impreso")]
+
+
+def wordnet(*entries):
+    lemmas = (
+        f'<LexicalEntry id="e{n}"><Lemma writtenForm="{w}" partOfSpeech="{p}"/></LexicalEntry>'
+        for n, (w, p) in enumerate(entries)
+    )
+    return f'<LexicalResource><Lexicon id="t" language="en">{"".join(lemmas)}</Lexicon></LexicalResource>'
+
+
+def test_a_wordnet_keeps_its_homographs_and_drops_its_adjective_marks(imported, save):
+    entries = [("bass", "n"), ("bass", "a"), ("bass", "n"), ("asleep(p)", "a"), ("former(a)", "a")]
+    assert imported("wn-lmf", save(wordnet(*entries))).homographs == [
+        ("bass", 1),
+        ("bass", 2),
+        ("asleep", 1),
+        ("former", 1),
+    ]
+    assert imported("omw", save("00000001-a\teng:lemma\tgalore(ip)\n")).words == [("en", "galore")]
+
+
+def test_a_wordnet_with_an_entry_for_each_sense_has_no_homographs(imported, save):
+    assert imported("wn-lmf", save(wordnet(*[("bank", "n")] * 30))).homographs == [("bank", 1)]
+
+
+def test_a_transcription_is_not_filed_as_a_languages_spelling(imported, save):
+    result = imported("cldf", save("ID,Language_ID,Form\n1,eng,wɔːtə\n2,eng,dɒg\n3,eng,hed\n4,deu,Hund\n5,deu,?\n"))
+    assert result.words == [("en-fonipa", "wɔːtə"), ("en-fonipa", "dɒg"), ("en-fonipa", "hed"), ("de", "Hund")]
+
+
+def test_a_lemma_is_not_invented_from_parts_that_do_not_join(imported, save):
+    result = imported("morphemes", save("acedará\tacedo @@ar @@á\t110\ncantará\tcantar @@á\t100\n"), "es")
+    assert [unit[2:4] for unit in result.units] == [("cantar", "active"), ("acedará", "provisional")]
+
+
+def test_numbers_that_may_be_ranks_or_counts_need_headings(imported, save):
+    with pytest.raises(InputError, match="counts or ranks"):
+        imported("frequencies", save("na 1\nya 2\nnadra 3000\n"), "sw")
+    result = imported("frequencies", save("na,1\nya,2\nnadra,3000\n"), "sw", columns=("word", "rank"))
+    assert [unit[-1] for unit in result.units] == [80, 77, 45]
+
+
+@pytest.mark.parametrize(
+    "name, content",
+    [
+        ("unimorph", b"bus\tbuses\tN;PL\ncaf\xe9\tcaf\xe9s\tN;PL\ncar\tcars\tN;PL\n"),
+        ("table", b"word\ncaf\xe9\nbus\ncar\n"),
+        ("table", b'word,gloss\n"open,x\nbus,y\ncar,z\n'),
+        ("frequencies", b"bus 9\ncaf\xe9 5\ncar 3\n"),
+        ("cldf", b'ID,Language_ID,Form\n1,eng,"a"b\n2,eng,bus\n3,eng,car\n'),
+    ],
+)
+def test_a_line_that_cannot_be_read_stops_an_import_unless_it_may_be_skipped(imported, save, name, content):
+    with pytest.raises(InputError, match=r"line 2: .*--skip-bad"):
+        imported(name, save(content), "en")
+    result = imported(name, save(content), "en", skip_bad=True)
+    assert (result.words, result.refused) == ([("en", "bus"), ("en", "car")], [(2, "malformed")])

@@ -4,6 +4,7 @@ import openpyxl
 import pytest
 
 from lexicode.errors import InputError
+from lexicode_registry.catalogue.facts import Omission
 from lexicode_registry.importers import table
 from lexicode_registry.importers.resource import Resource
 
@@ -15,7 +16,7 @@ WORDS = [
 
 
 def rows(path, language="en"):
-    return [row[1:] for row in table.rows(Resource(path, language))]
+    return [row[1:] for row in table.rows(Resource(path, language)) if not isinstance(row, Omission)]
 
 
 @pytest.mark.parametrize(
@@ -38,9 +39,8 @@ def test_a_list_as_people_save_it_gives_the_same_words(save, content):
 
 @pytest.mark.parametrize("last", ["Total", "TOTAL:,,,,4.5", "Total: 2 words", "Grand total,2", ",,,Total,2"])
 def test_a_total_is_no_word(save, last):
-    resource = Resource(save(CLEAN + last), "en")
-    assert [row[1:] for row in table.rows(resource)] == WORDS
-    assert list(resource.remarks) == ["line 4 looks like a total, and is left out"]
+    *words, total = table.rows(Resource(save(CLEAN + last), "en"))
+    assert ([row[1:] for row in words], total) == (WORDS, Omission(4, "a total"))
 
 
 def test_the_word_total_is_one(save):
@@ -48,17 +48,15 @@ def test_the_word_total_is_one(save):
     assert [word[2] for word in found] == ["total", "Total", "Totality"]
 
 
-@pytest.mark.parametrize(
-    "content, columns, remark",
-    [
-        ("apple\nbus\nentry\nzoo\n", (), "line 3 is read as the headings, and what is above it is left out"),
-        ("bus,a vehicle\n", ("word", "glos"), "the column 'glos' is left out"),
-    ],
-)
-def test_a_guess_about_the_headings_is_named(save, content, columns, remark):
-    resource = Resource(save(content), "en", columns=columns)
+def test_a_column_that_is_not_known_is_named(save):
+    resource = Resource(save("bus,a vehicle\n"), "en", columns=("word", "glos"))
     assert len(list(table.rows(resource))) == 1
-    assert list(resource.remarks) == [remark]
+    assert list(resource.remarks) == ["the column 'glos' is left out"]
+
+
+def test_remarks_in_place_of_a_form_are_no_forms(save):
+    found = rows(save("word,plural,zipf\nrice,uncountable,NA\nmilk,N/A,-\nnews,none,\nnona,none,\n"))
+    assert [word[4] for word in found] == [[], [], [], [("none", "PL")]]
 
 
 def test_every_sheet_of_a_workbook_is_read(tmp_path):
@@ -117,7 +115,10 @@ def test_another_encoding_must_be_named(save):
     "content, name, language, message",
     [
         (CLEAN, "a.csv", None, "pass --language"),
-        ('word\n"bus\ntram\n', "a.csv", "en", "line 2 .* quotation marks"),
+        ('word\n"bus\ntram\n', "a.csv", "en", "line 2: .* quotation marks"),
+        ('word,gloss\nbus,"big\ntram,small"\n', "a.csv", "en", "line 2: .* --quotes"),
+        ("apple\nbus\nentry\nzoo\n", "a.csv", "en", "line 3: it is not clear whether this is the row of headings"),
+        ("word,pos,POS\nbus,n,v\n", "a.csv", "en", "2 columns for the pos"),
         (CLEAN, "a.xlsx", "en", "not a whole .xlsx"),
         (CLEAN, "a.xls", "en", "save it as .xlsx or CSV"),
     ],

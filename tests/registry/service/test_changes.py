@@ -64,7 +64,9 @@ DOUBTFUL = [
     ("expressible", word("Dog")),
     ("expressible", word("went")),
     ("normalized", word(unicodedata.normalize("NFD", "cà phê"), "vi")),
-    ("mixed-script", word("h\u043euse")),
+    ("mixed-script", word("h\u0436use")),
+    ("cleaned", word("zolp[1]")),
+    ("suspect", word("z0lp")),
     ("new-value", word("blorp", forms=[form("blorpen", "N;DU")])),
     ("provisional", word("of the")),
 ]

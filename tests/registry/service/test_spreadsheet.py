@@ -13,7 +13,7 @@ def test_what_is_left_out_is_named(site):
     assert [change["text"] for change in sheet["changes"]] == ["blorp"]
     assert sheet["remarks"] == [
         "the part of speech 'nuon' is not known, and is left out",
-        "line 3 looks like a total, and is left out",
+        "line 3 is left out as a total",
     ]
 
 
@@ -42,3 +42,18 @@ def test_an_unreadable_list_gets_a_remedy_that_needs_no_command_line(site, conte
 
 def test_an_encoding_is_named_in_any_letter_case(site):
     assert read(site, b"word\ncaf\xe9s\n", encoding="Windows-1252")["changes"][0]["text"] == "cafés"
+
+
+def test_markup_is_cleaned_with_a_note_or_refused(site):
+    sheet = read(site, "word\nzolp[1]\n''zelp''\n**zalp**\nzilp (archaic)\nzemp/zimp\nh?c sinh\n")
+    assert [change["text"] for change in sheet["changes"]] == ["zolp", "zelp", "zalp", "zilp"]
+    assert [remark[:6] for remark in sheet["remarks"]] == ["line 2", "line 3", "line 4", "line 5"]
+    assert [(row["line"], row["code"]) for row in sheet["refused"]] == [(6, "markup"), (7, "markup")]
+
+
+def test_a_faulty_form_is_refused_at_its_own_line_and_costs_no_other(site):
+    rows = ["blorps,N;PL", "blorp(ed),V;PST", "blorping,V;PRSS", "блорп,N;GEN", '"open,N', "blorped,V;PST"]
+    sheet = read(site, "word,form,features\n" + "".join(f"blorp,{row}\n" for row in rows))
+    assert [[form["text"] for form in change["forms"]] for change in sheet["changes"]] == [["blorps", "blorped"]]
+    faults = [(3, "markup"), (4, "unknown-feature"), (5, "wrong-script"), (6, "malformed")]
+    assert [(row["line"], row["code"]) for row in sheet["refused"]] == faults

@@ -28,7 +28,7 @@ _MEMBERS = {"title", "description", "source", "changes"}
 @click.option("--description")
 @click.option("--source", help="A source that the registry knows.  [default: you]")
 @click.option("--amend", metavar="NUMBER", type=click.IntRange(1), help="Replace your open proposal.")
-@click.option("--skip-refused", is_flag=True, help="File a word list without its faulty rows.")
+@click.option("--skip-refused", "--skip-bad", is_flag=True, help="File a word list without its faulty rows.")
 @click.option("--dry-run", is_flag=True, help="Validate and show the forms; file nothing.")
 @connected
 def propose(
@@ -89,6 +89,8 @@ def _from_list(file: Path, sheet: Json, skip_refused: bool) -> Json:
         warn(f"line {row['line']}: {row['message']}")
     if sheet["refused"] and not skip_refused:
         raise InputError(f"{file} has rows that cannot be used; correct them, or pass --skip-refused")
+    if sheet["refused"]:
+        warn(f"skipped {len(sheet['refused']):,} bad rows")
     if not sheet["changes"]:
         raise InputError(f"{file} has nothing that the registry lacks, so nothing is filed")
     return {"title": f"Words from {file.name}", "changes": sheet["changes"]}

@@ -16,6 +16,7 @@ from lexicode.inputs.delimited import NO_SEPARATOR, Dialect, Row
 HEADING_LINES = 50
 SEPARATORS = "\t,;|"
 
+_MOST_TITLE_LINES = 2
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?\n')
 
 Score = Callable[[list[str]], int]
@@ -117,7 +118,7 @@ def _sheet(file: str, name: str, title: list[Row], rows: Iterator[Row], headed: 
     headings = next(rows) if headed else None
     if headings and headings.fault:
         raise InputError(f"{file}, line {headings.line}: {headings.fault}")
-    if headings and len(title) > 2 and all(_looks_like_data(row, headings) for row in title[-3:]):
+    if headings and _looks_like_data(title, headings):
         raise InputError(
             f"{file}, line {headings.line}: it is not clear whether this is the row of headings, as the rows above "
             "look like those below; put the headings first, or an empty line under a title"
@@ -125,6 +126,12 @@ def _sheet(file: str, name: str, title: list[Row], rows: Iterator[Row], headed: 
     return Sheet(name, [row for row in title if _filled(row.cells)], headings, rows)
 
 
-def _looks_like_data(row: Row, headings: Row) -> bool:
-    is_label = "".join(row.cells[:1]).strip().startswith("#") or ":" in "".join(row.cells[:1])
-    return _filled(row.cells) == _filled(headings.cells) and not is_label
+def _looks_like_data(title: list[Row], headings: Row) -> bool:
+    """In a list with no headings, the word `entry` would be taken for one, and all the words above it for a title."""
+    firsts = []
+    for row in reversed(title):
+        first = "".join(row.cells[:1]).strip()
+        if _filled(row.cells) != _filled(headings.cells) or first.startswith("#") or ":" in first:
+            break
+        firsts.append(first)
+    return len(firsts) > _MOST_TITLE_LINES or any(first.isalpha() and first.islower() for first in firsts)

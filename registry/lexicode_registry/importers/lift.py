@@ -1,0 +1,267 @@
+"""LIFT, the XML in which FieldWorks and WeSay export a lexicon."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from lexicode.errors import InputError
+from lexicode.formats.records import BOUND
+from lexicode_registry.catalogue import facts
+from lexicode_registry.catalogue.features import inflection
+from lexicode_registry.catalogue.problems import Problem
+from lexicode_registry.catalogue.spelling import MAX_NOTE
+from lexicode_registry.importers.elements import Element, records
+from lexicode_registry.importers.headings import meaning
+from lexicode_registry.importers.resource import LeftOut, Resource, entry
+from lexicode_registry.importers.terms import part_of_speech
+from lexicode_registry.importers.words import NO_VALUE, is_no_form, word_or_affix
+from lexicode_registry.importers.writing_systems import WritingSystems
+
+NEEDS = "XML with a lift element that holds entries, each with a lexical-unit"
+PRODUCER = "Lexicode"
+# The traits in which an export keeps what LIFT has no place for.
+KIND, STATUS, INFLECTION = "lexicode-kind", "lexicode-status", "lexicode-inflection"
+COMPONENT = "_component-lexeme"
+
+# How a morpheme of each morph type is written.
+_AFFIXES = {
+    "prefix": "{}-",
+    "prefixing interfix": "{}-",
+    "suffix": "-{}",
+    "suffixing interfix": "-{}",
+    "infix": "-{}-",
+    "infixing interfix": "-{}-",
+    "proclitic": "{}=",
+    "enclitic": "={}",
+}
+_BOUND = ("bound root", "bound stem")
+_UNSPELLED = ("circumfix", "simulfix", "suprafix", "discontiguous phrase")
+_MORPH_MARKS = "-=*~ "
+
+# By writing system.
+_Texts = dict[str, str]
+
+
+class _Other(NamedTuple):
+    """Another spelling, or an inflected form."""
+
+    line: int
+    texts: _Texts
+    inflection: str | None = None  # None for an allomorph
+
+
+class _Entry(NamedTuple):
+    line: int
+    lexeme: _Texts
+    citation: _Texts
+    homograph: str
+    traits: dict[str, str]
+    others: list[_Other]
+    categories: list[str]
+    notes: dict[str, str]
+    variant_of: list[tuple[str, str]]  # an entry's id, and the type of variant
+    components: list[str]
+    has_senses: bool
+    is_deleted: bool
+
+
+def read(resource: Resource) -> Iterator[facts.Statement]:
+    resource = _in_folder(resource)
+    entries, by_id, is_own = [], {}, False
+    for element in records(resource, "lift", ["entry"], NEEDS):
+        is_own = (element.parent or element).get("producer") == PRODUCER
+        entries.append(_parsed(element))
+        names = (element.get("id"), element.get("guid"), *(sense.get("id") for sense in element.all("sense")))
+        by_id.update(dict.fromkeys(filter(None, names), entries[-1]))
+    systems = WritingSystems(Counter(name for e in entries for name in e.lexeme | e.citation), resource, is_own)
+    lexicon = _Lexicon(resource, systems, by_id, is_own)
+    for parsed in entries:
+        yield from lexicon.statements(parsed)
+
+
+def _in_folder(resource: Resource) -> Resource:
+    """FieldWorks exports a folder, with pictures and sounds beside the lexicon."""
+    if not resource.path.is_dir():
+        return resource
+    found = sorted(resource.path.glob("*.lift"))
+    if len(found) != 1:
+        raise InputError(f"{resource.path} has {len(found)} .lift files; name one")
+    return replace(resource, path=found[0])
+
+
+def _texts(*elements: Element) -> _Texts:
+    forms = (form for element in elements for form in element.all("form"))
+    # Before version 0.11, a form held its text directly.
+    texts = ((form.get("lang"), (form.all("text") or [form])[0].text.strip()) for form in forms)
+    return {name: text for name, text in texts if text}
+
+
+def _traits(element: Element) -> dict[str, str]:
+    return {trait.get("name"): trait.get("value") for trait in element.all("trait")}
+
+
+def _parsed(element: Element) -> _Entry:
+    senses, relations = element.all("sense"), [r for r in element.all("relation") if r.get("type") == COMPONENT]
+    others = [_Other(v.line, _texts(v), _traits(v).get(INFLECTION)) for v in element.all("variant")]
+    for field in element.all("field"):
+        if (cell := meaning(field.get("type") or field.get("name"))).startswith("="):
+            others.append(_Other(field.line, _texts(field), cell[1:]))
+    relations.sort(key=lambda relation: relation.get("order").zfill(4))
+    citations = [note for note in element.all("note") if note.get("type") == "bibliography"]
+    notes = {
+        "gloss": "; ".join(dict.fromkeys(filter(None, map(_gloss, senses))))[:MAX_NOTE],
+        "usage": "; ".join(dict.fromkeys(filter(None, (_traits(sense).get("usage-type") for sense in senses)))),
+        "citation": next(iter(_texts(*citations).values()), "")[:MAX_NOTE],
+    }
+    return _Entry(
+        element.line,
+        _texts(*element.all("lexical-unit")),
+        _texts(*element.all("citation")),
+        element.get("order"),
+        _traits(element),
+        others,
+        list(dict.fromkeys(info.get("value") for sense in senses for info in sense.all("grammatical-info"))),
+        {field: text for field, text in notes.items() if text.strip()},
+        [(r.get("ref"), _traits(r)["variant-type"]) for r in relations if "variant-type" in _traits(r)],
+        [r.get("ref") for r in relations if "variant-type" not in _traits(r)],
+        any(map(_gloss, senses)),
+        bool(element.get("dateDeleted")),
+    )
+
+
+def _gloss(sense: Element) -> str:
+    """In English if there is one. A definition serves where there is no gloss."""
+    glosses = {gloss.get("lang"): gloss.text.strip() for gloss in reversed(sense.all("gloss")) if gloss.text.strip()}
+    texts = dict(reversed(glosses.items())) or _texts(*sense.all("definition"))
+    return texts.get("en") or next(iter(texts.values()), "")
+
+
+def _category_names(resource: Resource) -> dict[str, list[str]]:
+    """A project names its parts of speech in any language. Its ranges give their English names and their parents."""
+    ranges = replace(resource, path=resource.path.with_suffix(".lift-ranges"), watchers=[])
+    names: dict[str, list[str]] = {}
+    for listed in records(ranges, "lift-ranges", ["range"], "ranges") if ranges.path.is_file() else ():
+        for element in listed.all("range-element") if listed.get("id") == "grammatical-info" else ():
+            english = _texts(*element.all("label")).get("en", "")
+            names[element.get("id")] = [english, *names.get(element.get("parent"), [element.get("parent")])[:10]]
+    return names
+
+
+class _Lexicon:
+    def __init__(self, resource: Resource, systems: WritingSystems, by_id: dict[str, _Entry], is_own: bool) -> None:
+        self.resource, self.systems, self.by_id, self.is_own = resource, systems, by_id, is_own
+        self.category_names = _category_names(resource)
+
+    def statements(self, parsed: _Entry) -> Iterator[facts.Statement]:
+        if parsed.is_deleted or not (parsed.lexeme or parsed.citation):
+            yield facts.Omission(parsed.line, "a deleted entry" if parsed.is_deleted else "an entry with no form")
+            return
+        for system in self.systems.in_order(parsed.lexeme | parsed.citation):
+            yield entry(parsed.line, self._headword, parsed, system)
+        for other in parsed.others:
+            yield from (entry(other.line, self._other, parsed, other, system) for system in other.texts)
+        # FieldWorks lists only the base of a derived word, which is no analysis.
+        if len(parsed.components) > (0 if self.is_own else 1):
+            yield entry(parsed.line, self._components, parsed)
+
+    def _main_system(self, parsed: _Entry, language: str) -> str:
+        """Of the entry's writing systems for a language, the one in which its unit is spelled."""
+        for system in self.systems.in_order(parsed.lexeme | parsed.citation):
+            if self.systems.files_under(system, language):
+                return system
+        raise LeftOut("a form in a writing system that its entry lacks")
+
+    def _spelled(self, parsed: _Entry, system: str) -> facts.Key:
+        language, morph_type = self.systems.language(system), parsed.traits.get("morph-type", "")
+        lexeme, citation = parsed.lexeme.get(system, ""), parsed.citation.get(system, "")
+        if not re.fullmatch(r"[0-9]{0,3}", parsed.homograph):
+            raise Problem("bad-number", "the entry's order is not a homograph number; correct it")
+        homograph = max(1, int(parsed.homograph or 1))
+        if KIND in parsed.traits:
+            return facts.Key(parsed.traits[KIND], language, citation or lexeme, homograph)
+        if morph_type in _UNSPELLED:
+            raise LeftOut("an affix or a phrase that is not written in one piece")
+        if morph_type in _AFFIXES or (morph_type in _BOUND and not citation):
+            bare = (lexeme or citation).strip(_MORPH_MARKS)
+            if bare in ("", "0", "∅", "Ø", "^0", "*0", "&0"):
+                raise LeftOut("a zero morpheme")
+            return facts.Key("morpheme", language, _AFFIXES.get(morph_type, "{}").format(bare), homograph)
+        return word_or_affix(language, citation or lexeme, homograph)
+
+    def _key(self, parsed: _Entry, language: str) -> facts.Key:
+        """The entry's unit. An entry that is only a variant of another has none of its own."""
+        main = self._varied(parsed) or parsed
+        return self._spelled(main, self._main_system(main, language))
+
+    def _varied(self, parsed: _Entry) -> _Entry | None:
+        main = self.by_id.get(parsed.variant_of[0][0]) if parsed.variant_of and not parsed.has_senses else None
+        return main if main and not main.is_deleted else None
+
+    def _headword(self, parsed: _Entry, system: str) -> Iterator[facts.Fact]:
+        spelled = self._spelled(parsed, system)
+        key = self._key(parsed, spelled.language)
+        if self._varied(parsed):
+            yield facts.Form(key, self._variant_cell(parsed, key), spelled.text)
+            return
+        if system != self._main_system(parsed, spelled.language):
+            yield facts.Form(key, "", spelled.text)
+            return
+        yield facts.Unit(key, parsed.traits.get(STATUS, "active"))
+        if key.kind != "morpheme" and (stem := self._stem(parsed, system)):
+            yield facts.Form(key, BOUND, stem)
+        if key.kind != "morpheme" and not self.is_own:
+            yield from (facts.Form(key, category, key.text) for category in self._categories(parsed))
+        yield from (facts.Note(key, field, text) for field, text in parsed.notes.items())
+
+    def _stem(self, parsed: _Entry, system: str) -> str:
+        """A lexeme form that differs from its citation form is a stem, which is not written alone."""
+        stem = parsed.lexeme.get(system, "").strip(_MORPH_MARKS)
+        return stem if stem != parsed.citation.get(system, stem) else ""
+
+    def _variant_cell(self, parsed: _Entry, key: facts.Key) -> str:
+        name, variant_type = parsed.variant_of[0]
+        cell = meaning(variant_type.removesuffix(" Variant"))
+        if cell.startswith("="):
+            return self._bundle(self.by_id[name], cell[1:])
+        return facts.BY_ENDING if "inflect" in variant_type.casefold() else ""
+
+    def _bundle(self, parsed: _Entry, features: str) -> str:
+        return inflection(";".join([*self._categories(parsed)[:1], features]))
+
+    def _categories(self, parsed: _Entry) -> list[str]:
+        found = []
+        for name in filter(None, parsed.categories):
+            names = [name, *self.category_names.get(name, [])]
+            # `Transitive verb` and `Noun (compound)` are known by one of their words.
+            words = [word for text in names for word in reversed(re.findall(r"\w{4,}", text))]
+            if category := next(filter(None, map(part_of_speech, names + words)), ""):
+                found.append(category)
+            else:
+                self.resource.remark(f"the part of speech {name!r:.60} is not known, and is left out")
+        return list(dict.fromkeys(found))
+
+    def _other(self, parsed: _Entry, other: _Other, system: str) -> Iterator[facts.Fact]:
+        key, text = self._key(parsed, self.systems.language(system)), other.texts[system]
+        if self.is_own:
+            yield facts.Form(key, inflection(other.inflection or "", keep_unknown=True), text)
+        elif is_no_form(text, key.text):
+            raise LeftOut(NO_VALUE)
+        elif other.inflection:
+            bundle = self._bundle(parsed, other.inflection)
+            yield from (facts.Form(key, bundle, form.strip()) for form in re.split("[,;/]", text) if form.strip())
+        elif key.kind == "morpheme":
+            marked = _AFFIXES.get(parsed.traits.get("morph-type", ""), "{}").format(text.strip(_MORPH_MARKS))
+            yield facts.Form(key, "", marked)
+        elif self._stem(parsed, system) or text != text.strip(_MORPH_MARKS):
+            yield facts.Form(key, BOUND, text.strip(_MORPH_MARKS))
+        else:
+            yield facts.Form(key, "", text)
+
+    def _components(self, parsed: _Entry) -> Iterator[facts.Fact]:
+        language = self.systems.language(self.systems.in_order(parsed.lexeme | parsed.citation)[0])
+        parts = [self.by_id.get(name) for name in parsed.components]
+        if not all(part and not part.is_deleted for part in parts):
+            raise LeftOut("an analysis with a part that the file lacks")
+        yield facts.Components(self._key(parsed, language), [self._key(part, language) for part in parts if part])
