@@ -1,4 +1,5 @@
 import json
+import os
 import pickle
 import resource
 import shutil
@@ -151,6 +152,7 @@ def test_a_disk_that_takes_no_more_gives_one_line_and_no_partial_file(command, p
     ended = subprocess.run(
         [*LEXICODE, *arguments],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)),
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},  # the limit would cut a .pyc short
         capture_output=True,
         text=True,
         check=False,
