@@ -1,32 +1,27 @@
-"""Write frozen folders of a saved tokenizer and model: python -m tests.client.torch.freeze NAME
+"""Write frozen folders of a saved tokenizer and model: python -m tests.client.torch.freeze
 
-Once a format has shipped, its folder stays as it is for good. A new format gets a new name.
+Once a format has shipped, its folder stays as it is for good. A new format gets a new folder.
 """
 
 import json
 import shutil
-import sys
 import tempfile
 from pathlib import Path
 
 import torch
-from transformers import GPT2Config, LlamaConfig
+from transformers import Gemma3TextConfig
 
 import lexicode
 from lexicode.torch import LexicodeForCausalLM
 from lexicode.transformers import LexicodeTokenizer
+from lexicode.transformers.config import FORMAT
 from tests.tiny_release import write_tiny_release
 
 FROZEN = Path(__file__).with_name("frozen")
 TEXTS = ["On the table: Busses, a wombat and 2024 e-mails.\n", "Học sinh giỏi tiếng Việt; die Straße 🦦"]
 PROMPTS = ["On the", "Học"]
 CHAT = [{"role": "user", "content": "Dogs <|EOS|>"}, {"role": "assistant", "content": "The Busses went"}]
-LLAMA = LlamaConfig(hidden_size=16, intermediate_size=16, num_hidden_layers=1, num_attention_heads=2)
-GPT2 = GPT2Config(n_embd=16, n_layer=1, n_head=2, n_positions=64)
-MODELS = {
-    "spelling": (LLAMA, {}, {}),
-    "plain": (GPT2, {"share": "concept", "markers": True, "attach": True}, {"modifiers": "learned", "spelling": False}),
-}
+SHAPE = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "head_dim": 8, "vocab_size": 8}
 
 
 @torch.no_grad()
@@ -52,21 +47,22 @@ def behaviour(model, hf):
 
 
 def freeze(target, scratch):
+    """A Gemma has an embedding scale to record."""
+    torch.manual_seed(0)
     release = write_tiny_release(scratch / "release").path
-    for name, (body, profile, options) in MODELS.items():
-        torch.manual_seed(0)
-        tokenizer = lexicode.load(release=release, **profile)
-        model = LexicodeForCausalLM.wrap(body, tokenizer, release=release, **options).eval()
-        for parameter in model.parameters():
-            parameter.data.normal_(std=0.5)
-        hf = LexicodeTokenizer(tokenizer, add_eos=name == "plain")
-        model.save_pretrained(scratch / name)
-        hf.save_pretrained(scratch / name)
-        shutil.make_archive(target / name, "xztar", scratch / name)
-        (target / f"{name}.json").write_text(json.dumps(behaviour(model, hf)) + "\n")
+    tokenizer = lexicode.load(release=release)
+    model = LexicodeForCausalLM.wrap(Gemma3TextConfig(**SHAPE), tokenizer, release=release).eval()
+    for parameter in model.parameters():
+        parameter.data.normal_(std=0.5)
+    model.generation_config.repetition_penalty = 1.5
+    hf = LexicodeTokenizer(tokenizer, add_eos_token=True)
+    model.save_pretrained(scratch / "saved")
+    hf.save_pretrained(scratch / "saved")
+    shutil.make_archive(target / "gemma", "xztar", scratch / "saved")
+    (target / "gemma.json").write_text(json.dumps(behaviour(model, hf)) + "\n")
 
 
 if __name__ == "__main__":
-    (FROZEN / sys.argv[1]).mkdir(parents=True)
+    (FROZEN / f"model-{FORMAT}").mkdir()
     with tempfile.TemporaryDirectory() as folder:
-        freeze(FROZEN / sys.argv[1], Path(folder))
+        freeze(FROZEN / f"model-{FORMAT}", Path(folder))

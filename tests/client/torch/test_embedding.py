@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 import torch
@@ -83,3 +85,11 @@ def test_loaded_features_take_effect_and_weights_without_end_words_use_none(tiny
     saved["spelling"].fill_(1)
     embedding.load_state_dict(saved)
     torch.testing.assert_close(embedding.rows(), embedding.weight + embedding.spelling_weight[1])
+
+
+def test_a_module_pickled_before_it_had_choices_and_end_words_still_runs(tiny):
+    embedding, given = Embedding(tiny(), 8), tokens(tiny(), "The ice cream")
+    embedding.end_words.zero_()
+    expected = embedding(*given)
+    del embedding.choices, embedding.scale, embedding.end_words, embedding._all_rows
+    torch.testing.assert_close(pickle.loads(pickle.dumps(embedding))(*given), expected)

@@ -7,7 +7,12 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+from lexicode.transformers.config import FORMAT
 from tests.client.torch.freeze import FROZEN, behaviour
+
+
+def test_the_current_format_is_frozen():
+    assert (FROZEN / f"model-{FORMAT}").is_dir()
 
 
 @pytest.mark.parametrize("archive", sorted(FROZEN.glob("*/*.tar.xz")), ids=lambda path: str(path.relative_to(FROZEN)))

@@ -120,7 +120,7 @@ def test_another_streamer_gets_the_rows(model, prompt):
 
 def test_the_models_generation_config_is_kept_saved_and_obeyed(tiny, tmp_path, prompt):
     llama = stock("llama")
-    llama.generation_config.update(max_new_tokens=2, do_sample=False, eos_token_id=7)
+    llama.generation_config.update(max_new_tokens=2, do_sample=False, temperature=0.5, eos_token_id=7)
     wrapped(tiny(), llama).save_pretrained(tmp_path)
     model = LexicodeForCausalLM.from_pretrained(tmp_path)
     assert model.generation_config.eos_token_id == tiny().controls["EOS"]

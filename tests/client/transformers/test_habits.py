@@ -2,12 +2,14 @@
 
 import json
 import pickle
+import shutil
 import warnings
 
 import pytest
 from jinja2 import TemplateError
 from transformers import AutoTokenizer
 
+from lexicode import Tokenizer
 from lexicode.transformers import LexicodeTokenizer, chat
 
 CHAT = [{"role": "user", "content": "It was"}, {"role": "assistant", "content": "Dogs"}]
@@ -127,3 +129,11 @@ def test_words_that_are_already_split_never_share_a_token(hf):
     )
     assert [batch.word_ids(0), batch.word_ids(1)] == [[None, 0, 1], [None, 0, None]]
     assert hf(["a"], ["the", "bus"], is_split_into_words=True).word_ids() == [None, 0, None, 0, 1]
+
+
+def test_a_pickled_batch_opens_without_its_table(tiny, tmp_path):
+    table = shutil.copyfile(tiny().path, tmp_path / "table.lxc")
+    batch = LexicodeTokenizer(Tokenizer(table))("the bus")
+    stored = pickle.dumps(batch)
+    table.unlink()
+    assert pickle.loads(stored) == batch and pickle.loads(stored).word_ids() == [None, 0, 1]

@@ -66,7 +66,7 @@ def bag_sums(members: Tensor, shares: Tensor, matrix: Tensor) -> Tensor:
     """The sums of bags that are used once."""
     if torch.compiler.is_compiling():
         return (embedding(members, matrix) * shares[..., None].to(matrix.dtype)).sum(1)
-    if not (matrix.requires_grad and torch.is_grad_enabled()):
+    if not (matrix.is_cpu and matrix.requires_grad and torch.is_grad_enabled()):  # A GPU sorts quickly enough.
         return embedding_bag(members, matrix, mode="sum", per_sample_weights=shares.to(matrix.dtype))
     return Bags(members, shares, len(matrix))(matrix)
 

@@ -21,7 +21,7 @@ from lexicode.torch import bodies
 from lexicode.torch.carrying import carried_head, carried_rows
 from lexicode.torch.embedding import Embedding, check_table
 from lexicode.torch.generation import Generation, generate, unpadded
-from lexicode.torch.generation_settings import PORTABLE, Settings
+from lexicode.torch.generation_settings import Settings, inherit
 from lexicode.torch.head import Head
 from lexicode.torch.sampling import Sampler
 from lexicode.torch.scoring import Score, Scorer
@@ -83,8 +83,8 @@ class LexicodeForCausalLM(PreTrainedModel):
             module._is_hf_initialized = True  # Or transformers would draw anew whatever it did not make itself.
         config = LexicodeConfig(body.config, tokenizer.digest, modifiers, spelling, embedding_scale=None)
         wrapped = cls(config, tokenizer, body=body, release=release)
-        for name in PORTABLE:
-            setattr(wrapped.generation_config, name, getattr(getattr(model, "generation_config", None), name, None))
+        if configured := getattr(model, "generation_config", None):
+            inherit(wrapped.generation_config, configured)
         return wrapped
 
     def forward(

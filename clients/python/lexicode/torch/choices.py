@@ -60,9 +60,6 @@ class Choices:
         self._large_of_words = [n for n in self._large if tokenizer.dimensions[n].name not in CODE_POINT]
         _in_use.add(self)
 
-    def __reduce__(self) -> tuple[type["Choices"], tuple[Tokenizer]]:
-        return Choices, (self._tokenizer,)
-
     def unpack(self, ids: Tensor, modifiers: Tensor) -> Numbers:
         """The value numbers of all the tokens: int64[tokens, dimensions]."""
         check_shapes(ids, modifiers)

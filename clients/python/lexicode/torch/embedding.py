@@ -57,11 +57,7 @@ class Embedding(nn.Module):
         if modifiers not in ("fixed", "learned"):
             raise InputError(f"modifiers cannot be {modifiers!r}; choose 'fixed' or 'learned'")
         self.tokenizer, self.width, self.modifiers, self.scale = tokenizer, width, modifiers, scale
-        self.num_embeddings, self.embedding_dim = tokenizer.vocab_size, width
-        self.choices = Choices(tokenizer)
-        self.sizes, self.starts = self.choices.sizes, self.choices.starts
-        self._starts: list[int] = self.starts.tolist()
-        self._all_rows: _AllRows | None = None
+        self._derive()
         self.weight = nn.Parameter(torch.randn(tokenizer.vocab_size, width) * INITIAL_DEVIATION)
         self.register_buffer("table_digest", torch.tensor(list(bytes.fromhex(tokenizer.digest)), dtype=torch.uint8))
         if modifiers == "fixed":
@@ -109,6 +105,13 @@ class Embedding(nn.Module):
         """The value numbers of all the tokens: int64[tokens, dimensions]."""
         return self.choices.unpack(ids, modifiers)
 
+    def _derive(self) -> None:
+        self.num_embeddings, self.embedding_dim = self.tokenizer.vocab_size, self.width
+        self.choices = Choices(self.tokenizer)
+        self.sizes, self.starts = self.choices.sizes, self.choices.starts
+        self._starts: list[int] = self.starts.tolist()
+        self._all_rows: _AllRows | None = None
+
     def _some_rows(self, ids: Tensor, end: int) -> Tensor:
         if self.spelling is None:
             return embedding(ids, self.weight)
@@ -137,6 +140,13 @@ class Embedding(nn.Module):
                 Bags(spelling, mean_shares(spelling), len(of_features)),
             )
         return made.rows(of_rows).add_(made.features(of_features))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A module that was pickled whole may be of format 1, with no scale and no end words."""
+        super().__setstate__({"scale": 1.0} | state)  # type: ignore[no-untyped-call]
+        self._derive()
+        if self.spelling is not None and not hasattr(self, "end_words"):
+            self.register_buffer("end_words", self.spelling.new_zeros(len(self.spelling), 2))
 
     def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *arguments: Any, **kwargs: Any) -> None:
         if (saved := state_dict.get(f"{prefix}table_digest")) is not None:

@@ -9,12 +9,17 @@ from transformers import GenerationConfig
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError
 
-# These hold whatever the vocabulary, so a wrapped model passes them on.
-PORTABLE = (
-    *("max_new_tokens", "max_length", "min_new_tokens", "min_length", "stop_strings", "num_return_sequences"),
-    *("do_sample", "temperature", "top_k", "top_p", "repetition_penalty"),
+_OF_ANY_DECODING = (
+    "max_new_tokens",
+    "max_length",
+    "min_new_tokens",
+    "min_length",
+    "stop_strings",
+    "repetition_penalty",
+    "do_sample",
 )
-_SUPPORTED = {*PORTABLE, "eos_token_id", "pad_token_id", "use_cache"}
+_OF_SAMPLING = ("temperature", "top_k", "top_p", "num_return_sequences")
+_SUPPORTED = {*_OF_ANY_DECODING, *_OF_SAMPLING, "eos_token_id", "pad_token_id", "use_cache"}
 # What has no bearing here: the model knows its table, and a prompt is never empty.
 _IDLE = {"tokenizer", "bos_token_id", "transformers_version", "_from_model_config"}
 _NEW_TOKENS = 64
@@ -103,6 +108,12 @@ class Settings:
             raise InputError("repetition_penalty must be above 0; 1 turns it off")
         if self.sequences < 1 or (self.sequences > 1 and self.temperature == 0):
             raise InputError("greedy decoding gives one sequence; set num_return_sequences to 1, or do_sample=True")
+
+
+def inherit(config: GenerationConfig, wrapped: GenerationConfig) -> None:
+    """Take over what holds whatever the vocabulary. transformers would refuse to save idle options of sampling."""
+    for name in _OF_ANY_DECODING + _OF_SAMPLING * bool(wrapped.do_sample):
+        setattr(config, name, getattr(wrapped, name))
 
 
 def _refuse_unsupported(chosen: dict[str, Any]) -> None:

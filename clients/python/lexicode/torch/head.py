@@ -55,14 +55,17 @@ class Head(nn.Module):
 
         Returns float[*ids.shape, 1 + dimensions]. A token's whole loss is the sum over the last axis.
         """
-        shape, weight = ids.shape, self.embedding.rows()
-        score_modifiers = self._scorer(ids, modifiers)
+        shape, score_modifiers = ids.shape, self._scorer(ids, modifiers)
         hidden, ids = hidden.reshape(-1, self.embedding.width), ids.flatten().long()
-        # This gradient joins the logits' dense one, so it need not be as large.
-        rows = embedding(ids, weight, sparse=weight.is_cpu and not (weight.is_leaf or torch.compiler.is_compiling()))
-        modifier_nats = score_modifiers(self._state(hidden, rows))
-        columns = [row_nats(hidden, weight, self.row_bias, ids)[:, None], modifier_nats]
-        return torch.cat(columns, dim=1).view(*shape, 1 + len(self.sizes))
+        if len(ids) < self.embedding.width and not torch.is_grad_enabled():  # Too few to repay summing every row.
+            of_rows, state = nats(self.row_logits(hidden), ids), self.state(hidden, ids)
+        else:
+            weight = self.embedding.rows()
+            # This gradient joins the logits' dense one, so it need not be as large.
+            sparse = weight.is_cpu and not (torch.compiler.is_compiling() or weight.is_leaf)
+            state = self._state(hidden, embedding(ids, weight, sparse=sparse))
+            of_rows = row_nats(hidden, weight, self.row_bias, ids)
+        return torch.cat([of_rows[:, None], score_modifiers(state)], dim=1).view(*shape, 1 + len(self.sizes))
 
     def modifier_nats(self, hidden: Tensor, ids: Tensor, modifiers: Tensor) -> Tensor:
         """float[tokens, dimensions]"""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -22,13 +23,19 @@ class Alignment:
     _texts: tuple[Text, ...]
     _tokens: Tokens
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A stored batch must open without its table, so what needs the table is worked out now."""
+        return vars(self) | {"_tokenizer": None, "_words": self._words, "tokens": self.tokens}
+
     @property
     def n_sequences(self) -> int:
         return len(self._texts)
 
     @cached_property
     def tokens(self) -> list[str]:
-        return [row_name(self._tokenizer, row) for row in self._tokens[:, ROW].tolist()]
+        rows = self._tokens[:, ROW].tolist()
+        names = {row: row_name(self._tokenizer, row) for row in set(rows)}
+        return [names[row] for row in rows]
 
     @cached_property
     def offsets(self) -> list[Span]:

@@ -121,7 +121,9 @@ class LexicodeTokenizer(PreTrainedTokenizer):
         return self._rows_alone(self(text, text_pair, **named, **kwargs))
 
     def convert_tokens_to_ids(self, tokens: Any) -> Any:
-        if any(token not in self._controls for token in ([tokens] if isinstance(tokens, str) else tokens or [])):
+        if not isinstance(tokens, str | None):
+            tokens = list(tokens)
+        if not self._controls.keys() >= set([tokens] if isinstance(tokens, str) else tokens or []):
             self._warn_once(_ROWS_ALONE)
         return super().convert_tokens_to_ids(tokens)
 
