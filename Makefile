@@ -46,7 +46,7 @@ $(VENV)/.registry: $(SOURCES) | $(VENV)/bin/python
 
 $(VENV)/.dev: $(SOURCES) | $(VENV)/bin/python
 	PYTHON=$(VENV)/bin/python scripts/system.sh compiler icu postgres browser
-	$(PIP) --editable ".[registry,torch,transformers,corpus,eval,dev]"
+	$(PIP) --editable ".[registry,torch,transformers,corpus,eval,recipes,dev]"
 	$(BYTECODE)
 	touch $@ $(VENV)/.registry
 

@@ -1,0 +1,85 @@
+"""Readings that differ by letter case: names, acronyms and words such as `YouTube`, each with its share of the uses."""
+
+import gzip
+import json
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+
+from data.recipes.caching import cached
+from data.recipes.morphology import sources
+from data.recipes.morphology.lexicon import Lexicon
+
+# With this share, a spelling in capitals or mixed case is a word of its own, and not shouting or a slip.
+_OWN_CASE = 0.3
+# With this share of capitals a word is a name. Below the lesser share, capitals only start its sentences.
+_NAME, _ALSO_NAME = 0.9, 0.3
+# With this share, an acronym that a lexicon lists is more than the word shouted.
+_ACRONYM = 0.05
+_COMMON = 300
+_RAREST_LOGARITHM = -17
+
+
+def counted(lexicon: Lexicon, name: str) -> dict[str, Mapping[str, float]]:
+    """The share of each way to write a key, in a corpus that keeps letter case."""
+
+    def read() -> dict[str, Mapping[str, float]]:
+        path = sources.CASED_PIN.path("spacy_lookups_data", "data", f"{name}_lexeme_prob.json.gz")
+        rates: dict[str, dict[str, float]] = defaultdict(dict)
+        for text, logarithm in json.loads(gzip.decompress(path.read_bytes())).items():
+            if logarithm > _RAREST_LOGARITHM:
+                rates[lexicon.key(text)][text] = math.exp(logarithm)
+        return {key: {text: rate / sum(own.values()) for text, rate in own.items()} for key, own in rates.items()}
+
+    return cached("cased", (name, sources.CASED_PIN, _RAREST_LOGARITHM), read)
+
+
+def add_cased_words(lexicon: Lexicon) -> None:
+    for key, shares in lexicon.casings.items():
+        if lexicon.rates.get(key, 0) >= _COMMON and key in lexicon.spellings and key.isalpha():
+            for text, share in shares.items():
+                unusual = share >= _OWN_CASE and len(text) > 1 and not text[1:].islower()
+                if unusual and all(reading.text != text for reading in lexicon.spellings[key]):
+                    lexicon.lemma(text, sources.RULES.name, vouched=False)
+
+
+def weigh_cases(lexicon: Lexicon, *, capitalized_nouns: bool) -> None:
+    """Weigh `March` against `march`, and drop a new reading in a case that writers do not use."""
+    unused = []
+    for key, readings in lexicon.spellings.items():
+        if len(readings) == 1 and key not in lexicon.casings:
+            continue
+        shares, capitals = lexicon.casings.get(key), lexicon.capitals(key)
+        mixed = len({reading.text[0].isupper() for reading in readings}) > 1
+        for reading in readings:
+            if reading.text[0].isupper():
+                noun = capitalized_nouns and not reading.text.isupper()
+                unlikely, share = mixed and capitals < _ALSO_NAME and not noun, 1 if noun or not mixed else 0.05
+                if reading.text.isupper() and reading.lemma.vouched:
+                    unlikely = mixed and (shares or {}).get(reading.text, 0) < _ACRONYM
+            else:
+                bare = reading.is_headword and not reading.lemma.senses and not capitalized_nouns
+                unlikely, share = bare and capitals > _NAME and reading.text.islower(), 1
+            reading.weight *= shares.get(reading.text, 0) + 0.01 if shares else share
+            if unlikely and not (
+                reading.published or reading.lemma.fixed or (reading.is_headword and reading.lemma.published)
+            ):
+                unused.append((key, reading))
+    for key, reading in unused:
+        lexicon.drop(key, reading)
+
+
+def share_by_case(lexicon: Lexicon) -> None:
+    """Give the ranked readings of each exact spelling the share that a corpus shows it to have."""
+    for key, shares in lexicon.casings.items():
+        readings = lexicon.spellings.get(key, [])
+        if (
+            len(readings) > 1
+            and len(texts := dict.fromkeys(r.text for r in readings)) > 1
+            and texts.keys() <= shares.keys()
+        ):
+            best = {reading.text: reading.share for reading in reversed(readings)}
+            total = sum(shares[text] for text in texts)
+            for reading in readings:
+                reading.share *= shares[reading.text] / total / best[reading.text]
+            readings.sort(key=lambda reading: -reading.share)

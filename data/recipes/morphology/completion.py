@@ -1,0 +1,132 @@
+"""Reads attested spellings as forms of known lemmas, by the edits that the lexicon shows to be reliable.
+
+That fills the gaps of a paradigm, and finds the rivals of a reading: a lemma list gives a spelling one lemma alone.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from data.recipes.morphology import sources
+from data.recipes.morphology.analogy import EXACT, Analogy, Edit, edit
+from data.recipes.morphology.lexicon import Example, Lemma, Lexicon, Reading, part_of
+
+_MOST_EDITS, _FEWEST_USES = 5_000, 4
+_SHORTEST_STEM, _LONGEST_LOSS = 2, 5
+# Where an edit leads from a lemma to a spelling that the lexicon knows, it must be right this often.
+_RELIABLE = 0.6
+_HAS_PART = 0.2
+# A spelling is no form of a lemma whose known spellings together are this many times as rare.
+_IMPLAUSIBLE = 6
+_NAME = 0.8
+# A word this common, of which no lexicon has a form, has none.
+_FUNCTION_WORD = 50_000
+# A word that no lexicon knows is taken for a lemma if this many unknown spellings are its forms.
+_SUPPORT = 3
+# With fewer examples than this, too few edits can be tried on known spellings, so the examples count as trials.
+_SMALL = 20_000
+
+Rule = tuple[str, Edit]  # a part of speech and an edit
+
+
+class Completion:
+    def __init__(self, lexicon: Lexicon, analogy: Analogy, examples: Iterable[Example]) -> None:
+        self._lexicon, self._analogy = lexicon, analogy
+        uses = Counter((part_of(cell) or "N", edit(lemma, text)) for lemma, text, cell in examples if lemma != text)
+        self._small = uses.total() < _SMALL
+        self._taught = uses
+        common = Counter[tuple[str, str, str]]()
+        for (_, (prefix, context, strip, append)), times in uses.items():
+            common[prefix, strip, append] += times * bool(context)
+        # By prefix, ending and what the lemma loses, as keys have them, the edit's own spellings of the three.
+        self._edits: dict[str, dict[str, dict[str, tuple[str, str, str]]]] = defaultdict(lambda: defaultdict(dict))
+        for (prefix, strip, append), times in common.most_common(_MOST_EDITS):
+            if times >= _FEWEST_USES and len(strip) <= _LONGEST_LOSS:
+                self._edits[prefix][lexicon.key(append)].setdefault(lexicon.key(strip), (prefix, strip, append))
+        self._losses = {lost for endings in self._edits.values() for changes in endings.values() for lost in changes}
+        self._stems: dict[str, list[tuple[str, Lemma]]] = defaultdict(list)
+
+    def _host(self, key: str, lemma: Lemma) -> None:
+        for cut in range(max(_SHORTEST_STEM, len(key) - _LONGEST_LOSS), len(key) + 1):
+            if key[cut:] in self._losses:
+                self._stems[key[:cut]].append((key[cut:], lemma))
+
+    def _origins(self, key: str) -> Iterator[tuple[Lemma, Edit]]:
+        stems = self._stems
+        for front, endings in self._edits.items():
+            if key.startswith(front):
+                for cut in range(len(front) + _SHORTEST_STEM, len(key) + 1):
+                    if key[cut:] in endings and (stem := key[len(front) : cut]) in stems:
+                        changes = endings[key[cut:]]
+                        for lost, lemma in stems[stem]:
+                            if lost in changes:
+                                prefix, strip, append = changes[lost]
+                                yield lemma, (prefix, stem[-1], strip, append)
+
+    def run(self, keys: Iterable[str], words: Iterable[str]) -> None:
+        """`words` are the sound spellings of the frequency lists, which may turn out to be lemmas."""
+        lexicon = self._lexicon
+        with_forms = {reading.lemma for reading in lexicon.readings() if reading.inflection}
+        inflecting = {lemma: max(lemma.parts, key=lemma.parts.__getitem__) for lemma in with_forms}
+        for lemma in lexicon.lemmas.values():
+            key = lexicon.key(lemma.text)
+            if lemma in inflecting or lemma.senses or lexicon.rates.get(key, 0) < _FUNCTION_WORD:
+                self._host(key, lemma)
+        for text in words:
+            if (key := lexicon.key(text)) not in lexicon.spellings:
+                self._host(key, Lemma(text, sources.RULES.name, vouched=False))
+        tried, right, proposed = Counter[Rule](), Counter[Rule](), []
+        for key in keys:
+            known = [reading.lemma for reading in lexicon.spellings.get(key, ())]
+            for lemma, change in self._origins(key):
+                if lemma not in known:
+                    proposed.append((key, lemma, change))
+                if known and lemma in inflecting:
+                    rule = inflecting[lemma], change
+                    tried[rule] += 1
+                    right[rule] += lemma in known
+        for rule, times in self._taught.items() if self._small else ():
+            tried[rule] += min(times, _FEWEST_USES)
+            right[rule] += min(times, _FEWEST_USES)
+        parts: dict[Edit, dict[str, float]] = defaultdict(dict)
+        for rule, hits in right.items():
+            if (reliability := hits / (tried[rule] + 2)) >= _RELIABLE:
+                parts[rule[1]][rule[0]] = reliability
+        self._accept([(key, lemma, change, parts[change]) for key, lemma, change in proposed if change in parts])
+
+    def _accept(self, proposed: list[tuple[str, Lemma, Edit, dict[str, float]]]) -> None:
+        lexicon, uses = self._lexicon, self._lexicon.uses()
+        unknown = lexicon.rates.keys() - lexicon.spellings.keys()
+        support: dict[Lemma, Counter[str]] = defaultdict(Counter)
+        for key, lemma, _, parts in proposed:
+            if not lemma.parts and key in unknown:
+                support[lemma].update(parts.keys())
+        # A word that may itself be a form is no new lemma.
+        explained = {key for key, lemma, (*_, append), _ in proposed if lemma.parts or len(append) > 1}
+        for lemma, counts in sorted(support.items(), key=lambda item: len(item[0].text)):
+            (part, count), *_ = counts.most_common()
+            if count >= _SUPPORT and (key := lexicon.key(lemma.text)) not in explained:
+                lemma.parts, uses[lemma] = {part: 1.0}, lexicon.rates.get(key, 0)
+                lexicon.lemmas[lemma.text] = lemma
+                lexicon.add(Reading(lemma, "", lemma.text, lemma.source))
+        for key, lemma, change, parts in proposed:
+            if lexicon.rates[key] > _IMPLAUSIBLE * uses.get(lemma, 0) or lexicon.of(lemma, key):
+                continue
+            # A name may end like a form of a word, or of another name.
+            if lemma.text.islower():
+                name = lexicon.capitals(key) > _NAME
+            else:
+                name = lemma.text.istitle() and not lemma.senses and key not in unknown
+            if not name:
+                self._add(key, lemma, change, parts)
+
+    def _add(self, key: str, lemma: Lemma, change: Edit, parts: dict[str, float]) -> None:
+        prefix, _, strip, append = change
+        if not lemma.text.endswith(strip) or (prefix and lemma.text[0].isupper()):
+            return
+        text = prefix + lemma.text.removesuffix(strip) + append
+        labels = self._analogy.labels(lemma.text.lower(), text.lower())
+        for part, reliability in parts.items():
+            if lemma.parts.get(part, 0) >= _HAS_PART and part in labels and labels[part].trust >= EXACT:
+                self._lexicon.add(
+                    Reading(lemma, labels[part].inflection, text, sources.RULES.name, reliability**2), key
+                )
