@@ -13,7 +13,7 @@ PARTS_OF_SPEECH = [
 _SAMPLE = 2_000
 _MAX_CELLS = 48
 # A cell is usual if it is filled at least this often, beside the commonest one of its part of speech.
-_USUAL = 0.1
+_USUAL = 0.2
 # For a language that has no forms of these yet.
 _FIRST_CELLS = {"N": ["N;SG", "N;PL"], "V": ["V;PRS", "V;PST", "V;FUT"], "ADJ": ["ADJ;CMPR", "ADJ;SPRL"]}
 

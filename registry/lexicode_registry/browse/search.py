@@ -46,7 +46,8 @@ SELECT {SUMMARY}, m.form FROM (
 ) m, LATERAL (SELECT * FROM units u WHERE u.id = m.id AND {holds("u")} LIMIT 1) u
 WHERE {_WORD} AND u.kind = coalesce(%(kind)s, u.kind) AND u.language = coalesce(%(language)s, u.language)
     AND u.status = coalesce(%(status)s, u.status)
-ORDER BY u.status = 'deprecated', u.kind = 'concept', m.guessed, m.zipf DESC, u.id LIMIT {_MAX_ALIKE}
+ORDER BY u.status = 'deprecated', u.kind = 'concept', m.guessed, m.form <> '', m.zipf DESC, u.id
+LIMIT {_MAX_ALIKE}
 """
 
 

@@ -37,7 +37,7 @@ def credited(snapshot: Snapshot, author: str, named: str | NewSource | None) -> 
     raise Problem("unknown-source", f"there is no source {quoted(name)}; give its name, license and credit")
 
 
-def apply(plan: Plan, source: records.Source) -> list[int | None]:
+def apply(plan: Plan, source: records.Source, number: int) -> list[int | None]:
     """Returns the id of each change's unit."""
     connection = plan.scope.snapshot.connection
     forms, links = tuple_(Form.unit, Form.text, Form.inflection), tuple_(Link.unit, Link.relation, Link.target)
@@ -58,11 +58,20 @@ def apply(plan: Plan, source: records.Source) -> list[int | None]:
         for node in plan.rebuilt.values()
     ]
     others = [fact for fact in stated if not isinstance(fact, facts.Deprecation)]
-    minted = write([source, *others, *components, *_ranked_first(plan)])
+    marks = () if source.method == "contributor" else _marked(plan, number)
+    minted = write([source, *others, *components, *_ranked_first(plan), *marks])
     if deprecations:
         write(deprecations)
     given = dict(zip((node.id for node in plan.scope.added), minted, strict=True))
     return [given.get(step.unit.id, step.unit.id) if step.unit else None for step in plan.steps]
+
+
+def _marked(plan: Plan, number: int) -> Iterator[facts.Identifier]:
+    """A compiler gives accepted words their tokens, but knows them only by their source or by this mark."""
+    for place, step in enumerate(plan.steps):
+        spelled = any(isinstance(fact, facts.Form) for fact in step.stated)
+        if step.unit and step.unit.key.kind != "concept" and (spelled or place in plan.scope.by_change):
+            yield facts.Identifier(step.unit.reference, records.PROPOSAL, str(number))
 
 
 def _overruled(stated: list[facts.Fact]) -> list[facts.Fact]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from lexicode_registry.browse.snapshot import Snapshot
+from lexicode_registry.catalogue.spelling import exact
 from lexicode_registry.people.accounts import Account
 from lexicode_registry.people.models import DraftEdit
 from lexicode_registry.proposals.changes import MAX_CHANGES, Change, Changes, renumbered
@@ -19,6 +20,7 @@ from lexicode_registry.support.refusals import RefusalError, summary
 MAX_VISITOR_BYTES = 100_000
 VISITOR_LIFETIME = timedelta(days=30)
 
+_MAX_SLOT = 600
 _VISITOR = "visitor:"
 _DRAFT_LOCKS = 0x4C584304
 
@@ -58,9 +60,13 @@ def flattened(held: Iterable[Edit]) -> list[Change]:
 
 def put(connection: Connection, whose: str, edit: Edit) -> None:
     """Add an edit if nothing stands in its way. One with no changes only empties its slot."""
+    if edit.changes:
+        Changes.model_validate({"changes": edit.changes})
     wait_for_turn(connection, whose)
     stale = DraftEdit.owner.startswith(_VISITOR) & (DraftEdit.created < func.now() - VISITOR_LIFETIME)
-    connection.execute(delete(DraftEdit).where(stale | (DraftEdit.owner == whose) & (DraftEdit.slot == edit.slot)))
+    connection.execute(
+        delete(DraftEdit).where(stale | (DraftEdit.owner == whose) & (DraftEdit.slot == exact(edit.slot, _MAX_SLOT)))
+    )
     if edit.changes:
         _check(Snapshot(connection), whose, edits(connection, whose), edit)
         connection.execute(insert(DraftEdit).values(owner=whose, slot=edit.slot, changes=edit.changes))
@@ -85,7 +91,6 @@ def wait_for_turn(connection: Connection, whose: str) -> None:
 
 def _check(snapshot: Snapshot, whose: str, earlier: list[Edit], edit: Edit) -> None:
     """Only the new edit's faults refuse it. They are numbered from its first change."""
-    Changes.model_validate({"changes": edit.changes})
     first = sum(len(other.changes) for other in earlier)
     if first + len(edit.changes) > MAX_CHANGES:
         raise RefusalError(422, "too-many", f"a draft holds {MAX_CHANGES:,} changes at most; send it, then go on")

@@ -3,15 +3,25 @@
 from collections.abc import Sequence
 from typing import Any
 
+from lexicode.errors import InputError
 from lexicode_registry.browse.views import UnitDetail, UnitSummary
 from lexicode_registry.catalogue.spelling import composed
 from lexicode_registry.proposals.drafts import Edit
 
 _NEW_CONCEPT = "#0"
+_VERDICTS = {"add_unit": "confirmed", "deprecate": "not a word", "merge": "merged"}
 
 
 def slot(unit: UnitSummary, *what: str) -> str:
     return " ".join([unit.code, *what])
+
+
+def of_unit(unit: UnitSummary, draft: Sequence[Edit]) -> list[Edit]:
+    return [edit for edit in draft if edit.slot.startswith(slot(unit, ""))]
+
+
+def cells_in(draft: Sequence[Edit]) -> set[str]:
+    return {change["features"] for edit in draft for change in edit.changes if "features" in change}
 
 
 def cell(unit: UnitDetail, features: str, spellings: Sequence[str]) -> Edit:
@@ -37,13 +47,29 @@ def note(unit: UnitDetail, field: str, text: str) -> Edit:
     return Edit(slot(unit, field), [change] if text.strip() != getattr(unit, field) else [])
 
 
-def confirmation(unit: UnitSummary) -> Edit:
+def noted(unit: UnitDetail, field: str, draft: Sequence[Edit]) -> str:
+    """A note once a draft is accepted."""
+    return str(
+        next((edit.changes[0]["text"] for edit in draft if edit.slot == slot(unit, field)), getattr(unit, field))
+    )
+
+
+def verdict(unit: UnitSummary, given: str) -> Edit:
+    """On a provisional word: `confirm`, `no-word`, or `undo` to take one back."""
     identity = unit.model_dump(include={"kind", "language", "text", "homograph"})
-    return Edit(slot(unit, "verdict"), [{"op": "add_unit", **identity}])
+    changes: dict[str, list[dict[str, Any]]] = {
+        "confirm": [{"op": "add_unit", **identity}],
+        "no-word": [{"op": "deprecate", "unit": unit.code}],
+        "undo": [],
+    }
+    if given not in changes:
+        raise InputError("there is no such edit; use one of the page's buttons")
+    return Edit(slot(unit, "verdict"), changes[given])
 
 
-def no_word(unit: UnitSummary) -> Edit:
-    return Edit(slot(unit, "verdict"), [{"op": "deprecate", "unit": unit.code}])
+def verdict_in(unit: UnitSummary, draft: Sequence[Edit]) -> str:
+    """In words; empty if the draft has none."""
+    return next((_VERDICTS[edit.changes[0]["op"]] for edit in draft if edit.slot == slot(unit, "verdict")), "")
 
 
 def merge(unit: UnitSummary, into: UnitSummary) -> Edit:

@@ -4,38 +4,36 @@ from collections.abc import Sequence
 
 from lexicode_registry.browse.snapshot import holds
 from lexicode_registry.catalogue import facts
-from lexicode_registry.proposals.changes import AddLanguage, AddUnit, Change
+from lexicode_registry.proposals.changes import AddLanguage, Change
 from lexicode_registry.proposals.plan import Plan
 
 # What a change replaces: the text of a note by its field, and the frequency as `zipf`.
 Replaced = dict[str, str]
 
-# A claim is a word and a sign for a part of it. The signs have no letters, since the queue's search reads claims.
-_ITSELF, _FORMS, _NOTES, _FREQUENCY, _LINKS = _WHOLE = '=+"%>'
+# The parts of a word that each kind of change claims. Any other retires the word, and so claims all of them.
 _CLAIMED = {
-    "add_unit": _ITSELF,
-    "add_form": _FORMS,
-    "apply_paradigm": _FORMS,
-    "withdraw_form": _FORMS,
-    "add_gloss": _NOTES,
-    "set_frequency": _FREQUENCY,
-    "add_link": _LINKS,
-    "withdraw_link": _LINKS,
+    "add_unit": ["identity"],
+    "add_form": ["forms"],
+    "apply_paradigm": ["forms"],
+    "withdraw_form": ["forms"],
+    "add_gloss": ["notes"],
+    "set_frequency": ["frequency"],
+    "add_link": ["links"],
+    "withdraw_link": ["links"],
 }
+_WHOLE = {part for parts in _CLAIMED.values() for part in parts}
 
 
 def claims(plan: Plan, changes: Sequence[Change]) -> list[str]:
-    """Two proposals that share a claim change the same part of the same word. Retiring a word claims all of it."""
-    claimed = {f"{_ITSELF} {change.tag}" for change in changes if isinstance(change, AddLanguage)}
+    """Such as `forms en 1:bus`. Two proposals that share a claim change the same part of the same word."""
+    claimed = {f"language:{change.tag}" for change in changes if isinstance(change, AddLanguage)}
     for step, change in zip(plan.steps, changes, strict=False):
-        if step.unit and step.unit.key.kind != "concept":
-            key = step.unit.key
-            word = f"{key.text} {key.language} {key.homograph}"
-        elif step.unit and not isinstance(change, AddUnit):
-            word = str(step.unit.id)
-        else:
+        if step.unit is None or (step.unit.key.kind == "concept" and step.unit.id < 0):
             continue
-        claimed.update(f"{sign} {word}" for sign in _CLAIMED.get(change.op, _WHOLE))
+        key = step.unit.key
+        # Concepts share labels, and only their ids tell them apart.
+        number = step.unit.id if key.kind == "concept" else key.homograph
+        claimed.update(f"{part} {key.language} {number}:{key.text}" for part in _CLAIMED.get(change.op, _WHOLE))
     return sorted(claimed)
 
 

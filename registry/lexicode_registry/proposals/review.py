@@ -112,7 +112,7 @@ def accept(
     plan, source = _checked(connection, held.author, as_sent(held), 409)
     outcome = {"reason": reason, "warnings": _warnings(plan), "replaced": replaced(plan)}
     try:
-        units = apply(plan, source)
+        units = apply(plan, source, number)
     except InputError as error:
         raise RefusalError(409, "conflict", str(error)) from error
     _log(connection, account, "accept", number, revision=held.revision, own_proposal=own, units=units)

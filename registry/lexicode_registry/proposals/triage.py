@@ -1,14 +1,15 @@
 """The queue as reviewers and authors work through it: searched, ordered, and with each proposal's conflicts."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, StringConstraints
-from sqlalchemy import ColumnElement, Connection, Select, Text, func, literal_column, or_, select, update
+from sqlalchemy import BigInteger, ColumnElement, Connection, Select, Text, func, literal_column, or_, select, update
 from sqlalchemy.orm import aliased
 
 from lexicode_registry.browse.snapshot import Snapshot
-from lexicode_registry.people.models import Comment, Proposal
+from lexicode_registry.people.models import AuditEntry, Comment, Proposal
 from lexicode_registry.proposals.changes import NO_NUL, Changes
 from lexicode_registry.proposals.effects import claims
 from lexicode_registry.proposals.queue import State
@@ -18,6 +19,7 @@ from lexicode_registry.support.paging import Listing, selected
 Order = Literal["newest", "oldest", "largest", "smallest"]
 Phrase = Annotated[str, StringConstraints(max_length=200, pattern=NO_NUL, strip_whitespace=True)]
 
+_FEW = 20
 _ORDERS: dict[Order, tuple[Any, ...]] = {
     "newest": (Proposal.id.desc(),),
     "oldest": (Proposal.id,),
@@ -32,6 +34,12 @@ class Selection(BaseModel):
     author: Phrase = ""
     q: Phrase = ""
     order: Order = "newest"
+
+
+class LogSelection(BaseModel):
+    actor: Phrase = ""
+    action: Phrase = ""
+    subject: Phrase = ""
 
 
 class Conflict(NamedTuple):
@@ -93,11 +101,25 @@ def mark_seen(connection: Connection, author: str, number: int) -> None:
     connection.execute(update(Proposal).where(Proposal.id.in_(free)).values(news=False))
 
 
+def accepted_after(connection: Connection, time: datetime | None) -> Listing[Any]:
+    """The newest few, with their total."""
+    query = select(Proposal.id, Proposal.title).where(Proposal.status == "accepted").order_by(Proposal.decided.desc())
+    return selected(connection, query.where(Proposal.decided > time) if time else query, 1, _FEW)
+
+
+def log(connection: Connection, selection: LogSelection, number: int, size: int) -> Listing[Any]:
+    """Entries of the audit log, newest first, each with its proposal's title."""
+    about = func.substring(AuditEntry.subject, "^proposal/([0-9]+)$").cast(BigInteger)
+    title = select(Proposal.title).where(Proposal.id == about).scalar_subquery().label("title")
+    query = select(AuditEntry, title).filter_by(**selection.model_dump(exclude_defaults=True))
+    return selected(connection, query.order_by(AuditEntry.id.desc()), number, size)
+
+
 def _matching(query: Select[Any], selection: Selection) -> Select[Any]:
     if selection.author:
         query = query.where(Proposal.author == selection.author)
     if words := selection.q:
-        claimed = func.array_to_string(Proposal.claims, " ")
+        claimed = func.regexp_replace(func.array_to_string(Proposal.claims, "\n"), "^[^:]*:", "", "gn")
         texts = Proposal.title, Proposal.author, Proposal.description, claimed, _SPELLINGS
         numbered = Proposal.id.cast(Text) == words.removeprefix("#")
         query = query.where(or_(numbered, *(text.icontains(words, autoescape=True) for text in texts)))

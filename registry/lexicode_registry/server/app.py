@@ -16,10 +16,28 @@ from lexicode_registry.server.middleware import RequestMiddleware
 from lexicode_registry.service import Service
 from lexicode_registry.service.limits import REQUESTS_A_MINUTE, WRITES_A_MINUTE
 from lexicode_registry.store.database import Registry
-from lexicode_registry.web import browsing, playground, proposing, reviewing, sessions
+from lexicode_registry.web import (
+    api_reference,
+    audit_log,
+    browsing,
+    comparing,
+    drafting,
+    languages,
+    playground,
+    proposing,
+    releasing,
+    reviewing,
+    sessions,
+    unit_page,
+    uploading,
+)
 
 # Fewer than the pool has connections, since single look-ups keep one and a cut takes three.
 _THREADS = 16
+_PAGES = (
+    *(browsing, unit_page, languages, playground, comparing, api_reference),
+    *(sessions, drafting, proposing, uploading, reviewing, releasing, audit_log),
+)
 _DESCRIPTION = (
     "Reading is open; writing needs a bearer token. Lists are `{items, next}`, and errors are RFC 9457 problems. "
     "Without `release`, a route reads the draft: the catalogue as it is now."
@@ -65,7 +83,7 @@ def create_app(
     for api in (catalogue, releases, proposals):
         app.include_router(api.router, responses={"4XX": {"model": problems.ProblemView, "description": "A problem"}})
     app.include_router(telemetry.router)
-    for pages in (browsing, playground, proposing, reviewing, sessions):
+    for pages in _PAGES:
         app.include_router(pages.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(web.__file__).with_name("static")))
     return app

@@ -42,7 +42,12 @@ def refusal(error: Exception) -> RefusalError:
         return malformed([_within_body(fault) for fault in error.errors()])
     if isinstance(error, HTTPException):
         code = HTTPStatus(error.status_code).phrase.lower().replace(" ", "-")
-        return RefusalError(error.status_code, code, f"{error.detail}; see /docs for the routes", headers=error.headers)
+        return RefusalError(
+            error.status_code,
+            code,
+            f"{error.detail}; check the address, or see /docs for the routes",
+            headers=error.headers,
+        )
     if isinstance(error, InputError):
         return RefusalError(*_CODES.get(type(error), (422, getattr(error, "code", "bad-input"))), str(error))
     if isinstance(error, (LexicodeError, *OUTAGES)):

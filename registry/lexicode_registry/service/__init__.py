@@ -2,21 +2,27 @@
 
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import cache
 from typing import Annotated, cast
 
 import anyio
 from fastapi import Depends, Request
 from sqlalchemy import Connection
 
+from lexicode import Tokenizer
+from lexicode.formats.records import Source
 from lexicode_registry import releases
 from lexicode_registry.browse.coverage import coverage
 from lexicode_registry.browse.figures import Figures
 from lexicode_registry.browse.snapshot import Snapshot
 from lexicode_registry.people.accounts import Account
+from lexicode_registry.proposals.cautions import cautions
+from lexicode_registry.proposals.plan import Plan
 from lexicode_registry.service.limits import RateLimit
 from lexicode_registry.service.lookups import LookupThread
-from lexicode_registry.service.tokenizers import Tables
+from lexicode_registry.service.tokenizers import DEFAULT_PROFILE, Tokenizers
 from lexicode_registry.store.database import Registry
+from lexicode_registry.support.refusals import Finding
 
 _CATALOGUE_WRITERS = 3
 
@@ -25,7 +31,7 @@ class Service:
     def __init__(self, registry: Registry, writes_a_minute: int) -> None:
         self.registry = registry
         self.figures = Figures()
-        self.tables = Tables(registry)
+        self.tokenizers = Tokenizers(registry)
         self.writes = RateLimit(writes_a_minute, "writes an account")
         self.catalogue_writers = anyio.Semaphore(_CATALOGUE_WRITERS)
         # Reading outside a transaction saves two round trips, and the rollback that would drop prepared statements.
@@ -38,7 +44,7 @@ class Service:
             coverage(self.figures, snapshot)
 
     def close(self) -> None:
-        self.tables.close()
+        self.tokenizers.close()
         self.lookups.close()
 
     def reading(self) -> Connection:
@@ -58,6 +64,14 @@ class Service:
         self.writes.count(account.name)
         account.require(role)
         return account
+
+    def cautions(self, plan: Plan, source: Source | None = None) -> list[Finding]:
+        @cache
+        def tokenizer() -> Tokenizer | None:
+            newest = next(iter(releases.published(plan.scope.snapshot.connection)), None)
+            return self.tokenizers.get(newest, DEFAULT_PROFILE) if newest else None
+
+        return list(cautions(plan, source, tokenizer))
 
     def cut(self, account: Account, version: str | None) -> releases.Published:
         return releases.cut(self.registry, version, actor=account.name)

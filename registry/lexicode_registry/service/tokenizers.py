@@ -13,17 +13,19 @@ from lexicode_registry.releases import Published
 from lexicode_registry.releases.archives import saved_archive
 from lexicode_registry.store.database import Registry
 
+DEFAULT_PROFILE = "words"
 # A fixed few, because compiling is costly and anyone may ask.
 PROFILES: dict[str, dict[str, Any]] = {
-    "words": {},
+    DEFAULT_PROFILE: {},
     "morphemes": {"split": "morphemes"},
     "concepts": {"share": "concept"},
     "attachments": {"attach": True},
 }
 _PATIENCE_SECONDS = 1.0
+_OPEN_TABLES = 8
 
 
-class Tables:
+class Tokenizers:
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
         self._compiler = ThreadPoolExecutor(1)
@@ -32,14 +34,15 @@ class Tables:
         self._turn = threading.Lock()
 
     def get(self, release: Published, profile: str) -> lexicode.Tokenizer | None:
-        """None while it is being compiled. Only the tables of the release last asked for stay open."""
+        """None while it is being compiled. Only the tables last asked for stay open."""
         name = release.digest, profile
         with self._turn:
-            if started := name not in self._tables:
-                self._tables = {other: table for other, table in self._tables.items() if other[0] == release.digest}
-                self._tables[name] = self._compiler.submit(self._compile, release, PROFILES[profile])
-            table = self._tables[name]
-        if not wait([table], _PATIENCE_SECONDS if started else 0).done:
+            started = name not in self._tables
+            table = self._tables.pop(name, None) or self._compiler.submit(self._compile, release, PROFILES[profile])
+            self._tables[name] = table
+            if len(self._tables) > _OPEN_TABLES:
+                self._tables.pop(next(iter(self._tables))).cancel()
+        if not wait([table], _PATIENCE_SECONDS if started else 0).done or table.cancelled():
             return None
         if table.exception():
             self._tables.pop(name, None)

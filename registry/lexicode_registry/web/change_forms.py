@@ -22,8 +22,8 @@ class Operation(NamedTuple):
     fields: tuple[Field, ...]
 
 
-_NAMING = "An id such as L+20A3F1, a word such as en:bus, or #0 for the word that change #0 adds"
-_UNIT = Field("unit", "Unit", "reference", _NAMING)
+_NAMING = "An id such as L+20A3F1, a word such as en:bus, or #0 for the new word that is marked #0 above"
+_UNIT = Field("unit", "Word", "reference", _NAMING)
 _LANGUAGE = Field("language", "Language", "language", "Its tag, such as si")
 _FEATURES = Field("features", "Features", hint="UniMorph, such as N;PL or V;PST; none for another spelling")
 _ZIPF = Field("zipf", "Frequency", "number", "From 1, very rare, to 7, like “the”. Frequent words get a token first")
@@ -39,10 +39,10 @@ OPERATIONS = {
         (
             Field("text", "Spelling", hint="As a dictionary would list it"),
             _LANGUAGE,
-            _ZIPF,
             Field("gloss", "Meaning"),
-            Field("forms", "Forms", "forms", "One a line, with its UniMorph features: buses = N;PL"),
-            _PARADIGM,
+            _ZIPF,
+            Field("forms", "Other forms", "forms", "One a line, with its UniMorph features: buses = N;PL", folded=True),
+            _PARADIGM._replace(folded=True),
             Field("kind", "Kind", "choice", "By default a lemma, or a phrase", ("", *get_args(Kind)), folded=True),
             Field(
                 "homograph", "Homograph", "number", "2 for a distinct word with the spelling of another", folded=True

@@ -1,47 +1,112 @@
-"""Laying a unit's forms out as grammars do: a table for each part of speech, with a column for each number."""
+"""Laying cells out as grammars do: a grid for each part of speech, a column for each number, a row for each case."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from lexicode_registry.browse.views import FormView
-from lexicode_registry.catalogue.features import INVENTORY
-from lexicode_registry.importers.terms import PARTS_OF_SPEECH
+from lexicode_registry.browse.cells import part_of_speech
+from lexicode_registry.catalogue.features import INVENTORY, is_bundle
+from lexicode_registry.web.labels import in_words
 
-_CATEGORIES = {feature.tag: feature.category for feature in INVENTORY}
-_POSITIONS = {feature.tag: feature.position for feature in INVENTORY}
-_NAMES = {tag: name.replace("-", " ") for name, tag in sorted(PARTS_OF_SPEECH.items(), key=lambda pair: len(pair[0]))}
-_NAMES["ADP"] = "adposition"
+_FEATURES = {feature.tag: feature for feature in INVENTORY}
+# The first of these that gives from two to _MAX_COLUMNS columns is used. More would not fit a phone.
+_COLUMNS = (("number", "definiteness"), ("number",))
+_MAX_COLUMNS = 3
+# These name a row. The other features head a section of rows.
+_ROWS = ("case", "person", "gender")
+# Sections with one of these come after the others.
+_LATE = ("verb form", "possession", "argument", "language specific")
+
+Tags = tuple[str, ...]
+
+
+class Row(NamedTuple):
+    label: str
+    cells: list[str]  # an inflection for each column
+
+
+class Section(NamedTuple):
+    heading: str
+    rows: list[Row]
 
 
 class Grid(NamedTuple):
     caption: str
     columns: list[str]
-    rows: dict[str, dict[str, list[FormView]]]
+    sections: list[Section]
 
 
-def grids(forms: Sequence[FormView]) -> list[Grid]:
-    by_part: dict[str, list[FormView]] = defaultdict(list)
-    for form in sorted(forms, key=lambda form: _order(form.features)):
-        by_part[_of(form, "part of speech")].append(form)
-    return [_grid(part, by_part[part]) for part in sorted(by_part, key=lambda part: not part)]
+def grids(inflections: Iterable[str], language: str) -> list[Grid]:
+    """Every inflection is a cell of one grid. A gap between them is the cell that its row and column would make."""
+    by_part: dict[str, list[str]] = defaultdict(list)
+    plain: list[str] = []
+    for inflection in sorted(set(inflections)):
+        (by_part[part_of_speech(inflection)] if is_bundle(inflection) else plain).append(inflection)
+    parts = sorted(by_part, key=lambda part: (not part, _order((part,))))
+    made = [grid for part in parts for grid in _of_part(part, by_part[part], language)]
+    others = Section("", [Row(in_words(inflection), [inflection]) for inflection in plain])
+    return [*made, Grid("Other spellings", [], [others])] if plain else made
 
 
-def _grid(part: str, forms: Sequence[FormView]) -> Grid:
-    numbers = sorted({_of(form, "number") for form in forms}, key=_order)
-    by_number = len(list(filter(None, numbers))) > 1
-    rows: dict[str, dict[str, list[FormView]]] = defaultdict(dict)
-    for form in forms:
-        column = _of(form, "number") if by_number else ""
-        placed = {*part.split(";"), *column.split(";")}
-        row = ";".join(tag for tag in form.features.split(";") if tag not in placed)
-        rows[row if form.features else "another spelling"].setdefault(column, []).append(form)
-    return Grid(f"{_NAMES.get(part, part) or 'other'} forms".capitalize(), numbers if by_number else [""], rows)
+def _of_part(part: str, bundles: Sequence[str], language: str) -> list[Grid]:
+    """Cells that belong in no column, such as an infinitive, have a grid of their own."""
+    features = {bundle: tuple(bundle.split(";")[bool(part) :]) for bundle in bundles}
+    across, columns = _columns(features.values())
+    fitting = {bundle: tags for bundle, tags in features.items() if _among(tags, across) or not across}
+    rest = {bundle: tags for bundle, tags in features.items() if bundle not in fitting}
+    name = f"{in_words(part)} forms" if part else "forms"
+    labels = [_label(column, language) for column in columns if column]
+    main = Grid(name.capitalize(), labels, _sections(part, fitting, across, columns, language))
+    return [main, Grid(f"Other {name}", [], _sections(part, rest, (), [()], language))] if rest else [main]
 
 
-def _of(form: FormView, category: str) -> str:
-    return ";".join(tag for tag in form.features.split(";") if _CATEGORIES.get(tag) == category)
+def _sections(part: str, features: dict[str, Tags], across: Tags, columns: list[Tags], language: str) -> list[Section]:
+    placed: dict[Tags, dict[Tags, dict[Tags, str]]] = defaultdict(lambda: defaultdict(dict))  # section, row, column
+    for bundle, tags in features.items():
+        column, row = _among(tags, across), _among(tags, _ROWS)
+        placed[tuple(tag for tag in tags if tag not in column + row)][row][column] = bundle
+    sections: list[Section] = []
+    for heading in sorted(placed, key=lambda tags: (bool(_among(tags, _LATE)), _order(tags))):
+        # A single row needs no heading, and joins those like it.
+        alone = len(placed[heading]) == 1
+        if not (alone and sections and not sections[-1].heading):
+            sections.append(Section("" if alone else _label(heading, language), []))
+        for row in sorted(placed[heading], key=_order):
+            filled = placed[heading][row]
+            cells = [filled.get(column) or _bundle(part, *heading, *row, *column) for column in columns]
+            sections[-1].rows.append(Row(_label(heading + row if alone else row, language) or "plain", cells))
+    return sections
 
 
-def _order(bundle: str) -> list[int]:
-    return [_POSITIONS.get(tag, -1) for tag in bundle.split(";")]
+def _label(tags: Tags, language: str) -> str:
+    return in_words(_bundle(*tags), language) if tags else ""
+
+
+def _columns(bundles: Iterable[Tags]) -> tuple[Tags, list[Tags]]:
+    """The categories that go across, and the columns."""
+    listed = list(bundles)
+    for across in _COLUMNS:
+        columns = {_among(tags, across) for tags in listed} - {()}
+        if 2 <= len(columns) <= _MAX_COLUMNS:
+            return across, sorted(columns, key=_order)
+    return (), [()]
+
+
+def _among(tags: Tags, categories: Tags) -> Tags:
+    return tuple(tag for tag in tags if _first(tag) in _FEATURES and _FEATURES[_first(tag)].category in categories)
+
+
+def _bundle(*tags: str) -> str:
+    return ";".join(sorted(filter(None, tags), key=lambda tag: (_order((tag,)), tag)))
+
+
+def _order(tags: Tags) -> list[tuple[bool, int, str]]:
+    """A registry's own features come after the standard ones."""
+    known = [_FEATURES.get(_first(tag)) for tag in tags]
+    return [(not feature, feature.position if feature else 0, tag) for feature, tag in zip(known, tags, strict=True)]
+
+
+def _first(tag: str) -> str:
+    """Of `IN+ESS` and `ACC/DAT`, the feature that gives them their category."""
+    return re.split(r"[/+]", tag)[0]

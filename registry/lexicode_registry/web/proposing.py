@@ -1,59 +1,40 @@
-"""Writing a proposal in the browser: a form of any number of changes, or an uploaded word list."""
+"""Writing a proposal in a form: a new word, any other changes, or the amendment of an open one."""
 
-from dataclasses import dataclass, field
 from typing import Any
 
 from fastapi import APIRouter, Response
-from pydantic import ValidationError
-from starlette.datastructures import FormData, UploadFile
 
-from lexicode.errors import InputError
 from lexicode_registry.api.parameters import Number
+from lexicode_registry.browse.cells import usual_cells
 from lexicode_registry.browse.languages import paradigm_names
-from lexicode_registry.proposals import queue, review, spreadsheet
-from lexicode_registry.proposals.changes import MAX_CHANGES, Draft, NewSource
+from lexicode_registry.browse.snapshot import Snapshot
+from lexicode_registry.proposals import drafts, queue, review
+from lexicode_registry.proposals.drafts import Edit
 from lexicode_registry.proposals.validation import validate
-from lexicode_registry.support.refusals import Finding, RefusalError, malformed
-from lexicode_registry.web.change_forms import OPERATIONS, to_change, to_fields
-from lexicode_registry.web.visits import Posted, Visit, Visiting, see, text
+from lexicode_registry.web import lines, sending
+from lexicode_registry.web.change_forms import OPERATIONS
+from lexicode_registry.web.editor import Editor
+from lexicode_registry.web.forms import Asked, Form, Posted
+from lexicode_registry.web.labels import in_words
+from lexicode_registry.web.paradigm_table import Grid, grids
+from lexicode_registry.web.reviewing import proposal_page
+from lexicode_registry.web.visits import Visit, Visiting, see
 
 router = APIRouter()
 
-_HEAD = ("title", "description", *(f"source.{name}" for name in NewSource.model_fields))
-
-
-@dataclass
-class Editor:
-    """The form as it was typed."""
-
-    changes: list[dict[str, str]]
-    head: dict[str, str] = field(default_factory=dict)
-
-    @classmethod
-    def posted(cls, form: FormData) -> "Editor":
-        changes: list[dict[str, str]] = []
-        while (op := text(form, f"{len(changes)}.op")) in OPERATIONS and len(changes) < MAX_CHANGES:
-            changes.append({"op": op} | {f.name: text(form, f"{len(changes)}.{f.name}") for f in OPERATIONS[op].fields})
-        return cls(changes, {name: text(form, name) for name in _HEAD})
-
-    def draft(self) -> Draft:
-        first = self.changes[0] if self.changes else {"op": "add_unit"}
-        title = f"{OPERATIONS[first['op']].label}: {first.get('text') or first.get('unit') or ''}"[:200].strip(": ")
-        source = {name: typed for name in NewSource.model_fields if (typed := self.head[f"source.{name}"].strip())}
-        return _draft(
-            title=self.head["title"].strip() or title,
-            description=self.head["description"],
-            source=source["name"] if list(source) == ["name"] else source or None,
-            changes=list(map(to_change, self.changes)),
-        )
+# How the slots of the edits that this form makes begin. Those edits can be opened in it again.
+FROM_FORM = "form "
+_PARTS_OF_SPEECH = ("N", "V", "ADJ", "ADV", "PROPN", "PRO", "DET", "NUM", "ADP")
 
 
 @router.get("/propose")
-def blank_form(visit: Visiting, op: str = "add_unit") -> Response:
+def blank_form(visit: Visiting, asked: Asked) -> Response:
     """The query may fill fields in, as links from the playground and from a unit's page do."""
-    if visit.account is None:
-        return visit.to_sign_in()
-    return _form(visit, Editor([{**visit.request.query_params, "op": _known(op)}]))
+    if edit := _drafted(visit, asked["edit"]):
+        return _page(visit, Editor.of(edit.changes, edit=asked["edit"]))
+    op = asked["op"] if asked["op"] in OPERATIONS else "add_unit"
+    names = ("pos", *(field.name for field in OPERATIONS[op].fields))
+    return _page(visit, Editor(Form({"0.op": op} | {f"0.{name}": asked[name] for name in names})))
 
 
 @router.get("/proposals/{number}/amend")
@@ -62,81 +43,103 @@ def filled_form(visit: Visiting, number: Number) -> Response:
         return visit.to_sign_in()
     with visit.service.reading() as connection:
         held = queue.proposal(connection, number)
-    source = dict(held.source) if isinstance(held.source, NewSource) else {"name": held.source or ""}
-    head = {"title": held.title, "description": held.description} | {f"source.{k}": v for k, v in source.items()}
-    return _form(visit, Editor(list(map(to_fields, held.changes)), head))
+    refused = Form()
+    with refused.checking():
+        review.check_amendable(visit.account, held)
+        return _page(
+            visit, Editor.of(held.changes, revision=str(held.revision), **sending.heading_fields(held)), number
+        )
+    return proposal_page(visit, refused, number)
 
 
 @router.post("/propose")
 def propose(visit: Visiting, form: Posted) -> Response:
-    return _edit(visit, form, None)
+    return _act(visit, Editor(form), None)
 
 
 @router.post("/proposals/{number}/amend")
 def amend(visit: Visiting, form: Posted, number: Number) -> Response:
-    return _edit(visit, form, number)
+    return _act(visit, Editor(form), number)
 
 
-@router.get("/propose/table")
-def upload_form(visit: Visiting) -> Response:
-    return visit.render("upload.html", sheet=None, typed={}) if visit.account else visit.to_sign_in()
+def _act(visit: Visit, editor: Editor, number: int | None) -> Response:
+    form = editor.form
+    shown: dict[str, str] = {}
+    action, _, key = form["action"].partition(" ")
+    with form.checking(editor.field):
+        if action == "send":
+            return see(f"/proposals/{_send(visit, editor, number)}")
+        owner = visit.drafter(form)
+        if action == "draft":
+            changes = [change.model_dump(exclude_defaults=True) for change in editor.changes()]
+            earlier = _drafted(visit, form["edit"])
+            with visit.service.transaction() as connection:
+                slot = earlier.slot if earlier else FROM_FORM + form.request_key(changes)
+                drafts.put(connection, owner, Edit(slot, changes))
+            return see("/draft")
+        if action == "add":
+            shown["focus"] = f"{editor.add(form['op'])}.{OPERATIONS[form['op']].fields[0].name}"
+        elif action == "remove":
+            editor.remove(key)
+        elif action == "cells":
+            shown["focus"] = f"{key}.pos"
+        else:
+            return _preview(visit, editor, number)
+    return _page(visit, editor, number, **shown)
 
 
-@router.post("/propose/table")
-def upload(visit: Visiting, form: Posted) -> Response:
-    account, sent = visit.writer(form, "contributor"), form.get("file")
-    if not isinstance(sent, UploadFile) or not sent.filename:
-        raise InputError("no file was sent; choose a CSV, TSV or .xlsx file")
-    typed = {name: text(form, name) for name in ("title", "language", "skip")}
-    with visit.service.snapshot() as snapshot:
-        sheet = spreadsheet.read(snapshot, sent.filename, sent.file.read(), typed["language"])
-    if not sheet.changes or ((sheet.refused or sheet.remarks) and not typed["skip"]):
-        return visit.render("upload.html", 422, sheet=sheet, typed=typed)
-    draft = _draft(title=typed["title"].strip() or f"Words from {sent.filename[:100]}", changes=sheet.changes)
+def _send(visit: Visit, editor: Editor, number: int | None) -> int:
+    form, account = editor.form, visit.writer(editor.form, "contributor")
+    changes, earlier = editor.changes(), _drafted(visit, form["edit"])
     with visit.service.transaction() as connection:
-        return see(f"/proposals/{review.file(connection, account, draft).id}")
+        if number is not None:
+            return sending.amend(connection, account, form, changes, number)
+        if earlier:
+            drafts.remove(connection, visit.owner, [earlier.id])
+        content = {name: text for name, text in form.typed.items() if name != "csrf"}
+        return sending.file(connection, account, form, changes, form.request_key(content))
 
 
-def _edit(visit: Visit, form: FormData, number: int | None) -> Response:
-    account, editor = visit.writer(form, "contributor"), Editor.posted(form)
-    action = text(form, "action")
-    if action == "add":
-        editor.changes.append({"op": _known(text(form, "op"))})
-        return _form(visit, editor)
-    if action.startswith("remove "):
-        editor.changes = [change for place, change in enumerate(editor.changes) if action != f"remove {place}"]
-        return _form(visit, editor)
-    try:
-        draft = editor.draft()
-        if action == "preview":
-            with visit.service.snapshot() as snapshot:
-                preview = validate(snapshot, draft.changes).preview()
-            return _form(visit, editor, preview.problems, preview=preview)
-        with visit.service.transaction() as connection:
-            if number is None:
-                return see(f"/proposals/{review.file(connection, account, draft).id}")
-            return see(f"/proposals/{review.amend(connection, account, number, draft).id}")
-    except RefusalError as refused:
-        whole = Finding(code=refused.code, pointer="", message=str(refused))
-        return _form(visit, editor, refused.problems or [whole], status=refused.status)
-
-
-def _form(
-    visit: Visit, editor: Editor, problems: list[Finding] | None = None, status: int = 200, **more: Any
-) -> Response:
+def _preview(visit: Visit, editor: Editor, number: int | None) -> Response:
+    changes = editor.changes()
     with visit.service.snapshot() as snapshot:
-        shown = {"operations": OPERATIONS, "paradigms": paradigm_names(snapshot), "preview": None} | more
-    return visit.render("propose.html", status, editor=editor, problems=problems or [], **shown)
+        if visit.account:
+            plan, source = review.examine(
+                snapshot, visit.account.name, sending.proposal(snapshot, editor.form, changes)
+            )
+        else:
+            plan, source = validate(snapshot, changes), None
+        editor.form.report(plan.findings, editor.field)
+        remarks = visit.service.cautions(plan, source)
+        preview = lines.of_plan(plan, changes, remarks) if plan.valid else []
+    return _page(visit, editor, number, preview=preview, remarks=[found for found in remarks if found.change is None])
 
 
-def _known(op: str) -> str:
-    if op not in OPERATIONS:
-        raise InputError("there is no such kind of change; choose one in the form")
-    return op
+def _drafted(visit: Visit, number: str) -> Edit | None:
+    if not number:
+        return None
+    with visit.service.reading() as connection:
+        held = drafts.edits(connection, visit.owner)
+    return next((edit for edit in held if str(edit.id) == number and edit.slot.startswith(FROM_FORM)), None)
 
 
-def _draft(**fields: object) -> Draft:
-    try:
-        return Draft.model_validate(fields)
-    except ValidationError as error:
-        raise malformed(error.errors()) from None
+def _page(visit: Visit, editor: Editor, number: int | None = None, **more: Any) -> Response:
+    with visit.service.snapshot() as snapshot:
+        shown = {
+            "editor": editor,
+            "operations": OPERATIONS,
+            "kinds": {op: operation.label for op, operation in OPERATIONS.items()},
+            "parts_of_speech": {part: in_words(part) for part in _PARTS_OF_SPEECH},
+            "paradigms": paradigm_names(snapshot),
+            "grids": {key: _grids(visit, snapshot, editor, key) for key in editor.typed},
+            "held": None if number is None else queue.proposal(snapshot.connection, number),
+        }
+    return visit.render("propose.html", editor.form, **shown, **more)
+
+
+def _grids(visit: Visit, snapshot: Snapshot, editor: Editor, key: int) -> list[Grid]:
+    """A new word's empty paradigm. Cells that were filled stay, though the part of speech has changed."""
+    language, part = (editor.typed[key].get(name, "") for name in ("language", "pos"))
+    known = part and language in visit.languages
+    usual = usual_cells(visit.service.figures, snapshot, language).get(part, [part]) if known else []
+    return grids([*usual, *editor.cells(key)], language)

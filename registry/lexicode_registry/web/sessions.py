@@ -1,14 +1,13 @@
 """Signing in with a token, and signing out. The cookie holds a session's secret, never the token."""
 
 import re
-import secrets
-from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Response
 
 from lexicode_registry.people import accounts
-from lexicode_registry.support.refusals import RefusalError
-from lexicode_registry.web.visits import Posted, Visiting, see, text
+from lexicode_registry.proposals import drafts
+from lexicode_registry.web.forms import Asked, Form, Posted
+from lexicode_registry.web.visits import Visiting, see
 
 router = APIRouter()
 
@@ -17,30 +16,40 @@ _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
 @router.get("/sign-in")
-def sign_in_form(visit: Visiting, then: Annotated[str, Query(alias="next")] = "/") -> Response:
-    # The form needs a cookie to be bound to, or another site could sign the visitor in as someone else.
-    visit.secret = visit.secret or secrets.token_urlsafe(32)
-    return visit.keep(visit.render("sign_in.html", then=then, refused=None))
+def sign_in_form(visit: Visiting, form: Asked) -> Response:
+    return visit.keep(visit.render("sign_in.html", Form({"next": form["next"]})))
 
 
 @router.post("/sign-in")
 def sign_in(visit: Visiting, form: Posted) -> Response:
-    visit.check_origin(form)
-    then = text(form, "next")
-    try:
+    onward = see(form["next"] if _OWN_PATH.fullmatch(form["next"]) else "/")
+    with form.checking("token"):
+        if _is_signed_in_with(visit, form["token"]):
+            return onward
+        visit.check_origin(form)
         with visit.service.transaction() as connection:
-            account = visit.service.admit(accounts.authenticate(connection, text(form, "token")), "contributor")
+            account = visit.service.admit(accounts.authenticate(connection, form["token"]), "contributor")
+            drafts.hand_over(connection, drafts.owner(None, visit.secret), drafts.owner(account, ""))
             visit.secret = accounts.open_session(connection, account)
-    except RefusalError as refused:
-        return visit.render("sign_in.html", refused.status, then=then, refused=refused)
-    return visit.keep(see(then if _OWN_PATH.fullmatch(then) else "/"))
+        return visit.keep(onward)
+    form.typed["token"] = ""
+    return visit.render("sign_in.html", form)
 
 
 @router.post("/sign-out")
 def sign_out(visit: Visiting, form: Posted) -> Response:
-    visit.check_origin(form)
     if visit.account:
+        visit.check_origin(form)
         with visit.service.transaction() as connection:
             accounts.close_session(connection, visit.account, visit.secret)
-    visit.secret = ""
-    return visit.keep(see("/"))
+        visit.secret = ""
+        return visit.keep(see("/"))
+    return see("/")
+
+
+def _is_signed_in_with(visit: Visiting, token: str) -> bool:
+    """As when the form is sent a second time, with the proof that belonged to the cookie before."""
+    if not (visit.account and token):
+        return False
+    with visit.service.reading() as connection:
+        return accounts.authenticate(connection, token) == visit.account

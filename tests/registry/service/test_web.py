@@ -1,16 +1,9 @@
-"""The pages over HTTP. test_browser.py drives them in Chromium."""
+"""What guards every page: sessions, proof of origin, roles and escaping."""
 
 import re
 
-import pytest
-
-from lexicode_registry.browse.views import FormView
 from lexicode_registry.people import accounts
-from lexicode_registry.proposals.changes import Changes
-from lexicode_registry.web.change_forms import OPERATIONS, to_change, to_fields
-from lexicode_registry.web.paradigm_table import grids
-from lexicode_registry.web.playground import fallen_back
-from tests.registry.service.samples import FROBNICATE, PLURAL, form, named, word
+from tests.registry.service.samples import FROBNICATE, PLURAL, form, word
 
 SCRIPT = "<script>alert(1)</script>"
 
@@ -25,7 +18,7 @@ def sign_in(site, who, then="/"):
 
 
 def post(site, path, fields, **more):
-    return site.http.post(path, data={"csrf": csrf(site.http.get("/releases")), **fields}, **more)
+    return site.http.post(path, data={"csrf": csrf(site.http.get("/propose")), **fields}, **more)
 
 
 def test_signing_in_sets_a_fresh_guarded_cookie_that_ends_with_its_token(site):
@@ -67,6 +60,7 @@ def test_no_form_works_without_its_token_or_from_another_site(site):
         f"{own}/accept",
         f"{own}/amend",
         "/releases",
+        *("/draft", f"/units/{site.id('bus')}", "/languages/en"),
     ):
         assert site.http.post(path, data=fields).status_code == 403
         assert post(site, path, fields, headers={"Sec-Fetch-Site": "cross-site"}).status_code == 403
@@ -92,66 +86,25 @@ def test_users_text_stays_text_on_every_page(site):
     accepted = site.change(*changes, title=SCRIPT, description=f"</textarea>{SCRIPT}", source=source)
     site.send("author", f"/proposals/{accepted['id']}/comments", {"text": SCRIPT})
     assert site.texts("/lookup", text="'; --") == site.texts("/units", q="'; --", match="exact") == ["'; --"]
+    site.propose(word("blorp", gloss=f'">{SCRIPT}'), description=f"</textarea>{SCRIPT}")
     sign_in(site, "author")
     own = f"/proposals/{accepted['id']}"
     for path in (
         *(f"/units/{unit}" for unit in accepted["units"][:2]),
         *(f"/search?q={SCRIPT}", f"/search?release={SCRIPT}", f'/propose?text=">{SCRIPT}', f"/audit?subject={SCRIPT}"),
-        *("/proposals?status=all", own, f"{own}/amend", "/languages", "/compare", f"/playground?text={SCRIPT}"),
+        *(
+            "/proposals?status=all",
+            own,
+            "/proposals/2/amend",
+            "/audit",
+            "/languages/fi",
+            "/languages",
+            "/compare",
+            f"/playground?text={SCRIPT}",
+        ),
     ):
         page = site.http.get(path)
         assert "&lt;script&gt;" in page.text, path
         assert "<script>" not in page.text, path
         assert 'href="javascript' not in page.text, path
         assert "default-src 'self'" in page.headers["Content-Security-Policy"]
-
-
-def test_words_carry_their_language_and_direction(site):
-    (_, unit) = site.change({"op": "add_language", "tag": "ar"}, word("كلب", "ar"))["units"]
-    assert 'lang="ar" dir="rtl">كلب<' in site.http.get(f"/units/{unit}").text
-    assert 'lang="si" dir="ltr">බල්ලා<' in site.http.get(f"/units/{site.id('dog')}").text
-
-
-def test_a_refused_form_comes_back_as_typed_with_its_problem(site):
-    sign_in(site, "author")
-    typed = {"action": "send", "0.op": "add_unit", "0.text": "blorp", "0.language": "en", "0.forms": "blorps = XYZ"}
-    page = post(site, "/propose", typed)
-    assert (page.status_code, "unknown-feature" in page.text, "blorps = XYZ" in page.text) == (422, True, True)
-    assert "valid number" in post(site, "/propose", typed | {"0.zipf": "often"}).text
-    for op in OPERATIONS:
-        assert f'name="1.op" value="{op}"' in post(site, "/propose", typed | {"action": "add", "op": op}).text
-        assert post(site, "/propose", {"action": "send", "0.op": op}).status_code == 422
-
-
-def test_an_uploaded_list_is_filed_only_whole_unless_asked(site):
-    sign_in(site, "author")
-    files = {"file": ("words.csv", b"word,plural\nblorp,blorps\n<b>x</b>,\n")}
-    assert "Line 3" in post(site, "/propose/table", {"language": "en"}, files=files).text
-    assert site.get("/proposals")["items"] == []
-    assert "blorps" in post(site, "/propose/table", {"language": "en", "skip": "on"}, files=files).text
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        word("a b", kind="phrase", zipf=3.5, forms=[form("as b", "Number=Plur") | {"zipf": 2.5}, form("a-b")]),
-        word("ab", homograph=2, components=["#0", "L+0061", named("-ize", kind="morpheme"), named("ban", homograph=2)]),
-        {"op": "split", "unit": named("std::map", "zxx"), "into": ["#0", "#1"]},
-        {"op": "add_language", "tag": "sr", "scripts": ["Cyrl", "Latn"]},
-        PLURAL,
-    ],
-)
-def test_a_change_survives_the_form_that_amends_it(change):
-    assert Changes(changes=[to_change(to_fields(change))]) == Changes(changes=[change])
-
-
-def test_forms_are_laid_out_by_part_of_speech_and_number():
-    cells = {"N;GEN;PL": "a", "N;GEN;SG": "b", "N;NOM;SG": "c", "V;PST": "d", "-y+i": "e"}
-    noun, verb, rest = grids([FormView(text=t, features=f, variant=0, zipf=0, source="") for f, t in cells.items()])
-    assert (noun.caption, noun.columns, list(noun.rows)) == ("Noun forms", ["SG", "PL"], ["NOM", "GEN"])
-    assert (noun.rows["GEN"]["PL"][0].text, list(verb.rows), list(rest.rows)) == ("a", ["PST"], ["-y+i"])
-
-
-def test_the_playground_offers_only_words_without_a_token(tiny):
-    text = "Frobnicate the ice creams, isLoading 2024 大学生是狗 quux"
-    assert [missing.text for missing in fallen_back(text, tiny().explain(text))] == ["Frobnicate", "quux"]

@@ -1,4 +1,4 @@
-// Shows the tokens as the text is typed. Without this script the form does the same when it is sent.
+// Shows the tokens as the text is typed, and keeps the address in step. Without this script the form does the same.
 const form = document.querySelector("#playground");
 const output = document.querySelector("#tokens");
 let timer, pending;
@@ -7,10 +7,13 @@ async function refresh() {
   pending?.abort();
   pending = new AbortController();
   try {
-    const body = new URLSearchParams(new FormData(form));
+    const body = new URLSearchParams([...new FormData(form), ["live", "yes"]]);
     const response = await fetch(form.action, { method: "POST", body, signal: pending.signal });
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    output.replaceChildren(...(page.querySelector("#tokens") ?? page.querySelector("main")).childNodes);
+    const tokens = page.querySelector("#tokens[data-address]");
+    for (const fault of form.querySelectorAll("[role=alert]")) fault.remove();
+    output.replaceChildren(...(tokens?.childNodes ?? page.querySelectorAll("[role=alert]")));
+    if (tokens) history.replaceState(null, "", tokens.dataset.address);
   } catch (error) {
     if (error.name !== "AbortError") output.textContent = "The registry does not answer. Type again to retry.";
   }

@@ -1,0 +1,62 @@
+"""The releases, and cutting the next: what it will hold, the question, and its progress."""
+
+from fastapi import APIRouter, Response
+
+from lexicode_registry import releases
+from lexicode_registry.proposals import triage
+from lexicode_registry.releases.versions import next_version
+from lexicode_registry.service import QUEUED, cuts
+from lexicode_registry.support.paging import sliced
+from lexicode_registry.web.forms import Asked, Form, Posted
+from lexicode_registry.web.rendering import address
+from lexicode_registry.web.visits import PageNumber, Visit, Visiting, see
+
+router = APIRouter()
+
+_RELEASES_A_PAGE = 20
+
+
+@router.get("/releases")
+def releases_page(visit: Visiting, page: PageNumber = 1) -> Response:
+    with visit.service.reading() as connection:
+        every = releases.published(connection)
+        found = sliced(every, page, _RELEASES_A_PAGE)
+        sizes = {release.version: releases.archive_size(connection, release.epoch) for release in found.items}
+        progress = cuts.progress(connection)
+    versions = [release.version for release in every]
+    return visit.render("releases.html", found=found, sizes=sizes, versions=versions, progress=progress)
+
+
+@router.get("/releases/cut")
+def cut_page(visit: Visiting, asked: Asked) -> Response:
+    if visit.account is None:
+        return visit.to_sign_in()
+    visit.account.require("admin")
+    with visit.service.reading() as connection:
+        if cuts.is_published(connection, asked["version"]):
+            return see(address("/releases", published=asked["version"]))
+    return _page(visit, Form({"version": asked["version"]}))
+
+
+@router.post("/releases", dependencies=QUEUED)
+def cut(visit: Visiting, form: Posted) -> Response:
+    """The form names its version, so sending it again finds that release made, and makes no other."""
+    visit.path, version = "/releases/cut", form["version"].strip()
+    with form.checking("version"):
+        account = visit.writer(form, "admin")
+        if version and form["confirmed"]:
+            cuts.start(visit.service.registry, account.name, version, allow_empty=bool(form["empty"]))
+            return see(address(visit.path, version=version))
+    return _page(visit, form)
+
+
+def _page(visit: Visit, form: Form) -> Response:
+    with visit.service.reading() as connection:
+        progress = cuts.progress(connection)
+        if progress and progress.running:
+            return visit.render("cutting.html", form, progress=progress)
+        newest = next(iter(releases.published(connection)), None)
+        form.typed["version"] = form["version"].strip() or next_version(connection, None, None)
+        tally = cuts.unreleased(visit.service.figures, connection)
+        accepted = triage.accepted_after(connection, newest.created if newest else None)
+    return visit.render("cut.html", form, newest=newest, tally=tally, accepted=accepted, failed=progress)

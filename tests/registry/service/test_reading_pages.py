@@ -1,0 +1,81 @@
+"""The pages that only read."""
+
+import json
+import re
+import shlex
+
+from lexicode_registry.web import browsing
+from lexicode_registry.web.playground import fallen_back
+from tests.registry.service.pages import visitor
+from tests.registry.service.samples import FROBNICATE, named, word
+
+
+def results(page):
+    return page.all("ul[@aria-label='Results']/li//strong")
+
+
+def test_search_has_a_total_pages_both_ways_and_returns_its_faults_to_the_form(site, monkeypatch):
+    monkeypatch.setattr(browsing, "DEFAULT_LIMIT", 7)
+    reader = visitor(site)
+    whole = site.texts("/units", q="b", limit=500)
+    pages = [reader("/search?q=b")]
+    while "Next" in pages[-1].all("a"):
+        pages.append(pages[-1].follow("Next"))
+    assert [text for page in pages for text in results(page)] == whole
+    assert (f"1–7 of {len(whole)} results" in pages[0].text, len(pages) > 1) == (True, True)
+    assert results(pages[1].follow("Previous")) == results(pages[0])
+    assert results(reader("/search?q=b&page=999")) == results(pages[-1])
+    assert "has the form Häuser" in reader("/search?q=hauser").text
+    for field, typed in (("language", "no such"), ("release", "9"), ("kind", "verb"), ("q", "b" * 201)):
+        page = reader(f"/search?q=bus&{field}={typed}")
+        assert (list(page.faults), page.value(field)) == ([field], typed)
+
+
+def test_a_chosen_release_is_kept_and_compared_in_words(site):
+    site.change(
+        FROBNICATE,
+        {"op": "set_frequency", "unit": named("bus"), "zipf": 5.5},
+        {"op": "withdraw_form", "unit": named("Haus", "de"), "text": "Häuser"},
+    )
+    reader = visitor(site)
+    page = reader("/releases").follow("Browse").follow("German").follow("All words").follow("Haus")
+    assert ("Häuser" in page.text, "Add a meaning" in page.text) == (True, False)
+    assert page.follow("Lexicode").follow("Search").press("Search", {"q": "frobnicate"}).all("li//strong") == []
+    assert "Häuser" not in page.follow("See and edit").text
+
+    compared = reader("/compare")
+    lines = compared.changes("Differences")
+    assert ("bus", "frequency 4.8", "frequency 5.5") in lines
+    assert ("Haus", "noun plural Häuser frequency 5.0 source tiny", "") in lines
+    assert f"Haus German · Form withdrawn {site.unit('Haus', 'de')['code']}" in compared.text
+    assert len(compared.follow("forms withdrawn").changes("Differences")) == 1
+    assert list(reader("/compare?old=9").faults) == ["old"]
+
+
+def test_languages_show_their_thin_spots_and_releases_their_size(site):
+    reader = visitor(site)
+    (row,) = reader("/languages").press("Show", {"q": "viet"}).all("tbody/tr")
+    assert row.startswith("Vietnamese vi few words, no inflections 21 100%")
+    size = int(site.http.head("/v1/releases/1.0.0/archive").headers["Content-Length"])
+    assert f"Size{size / 1000:.1f} kB" in reader("/releases").text
+    assert reader("/languages/xx").status == 404
+
+
+def test_the_api_pages_examples_work(site):
+    commands = [shlex.split(text.replace("\\ ", "")) for text in visitor(site)("/docs").all("pre") if "curl" in text]
+    assert len(commands) == sum(map(len, site.app.openapi()["paths"].values()))
+    (sent,) = (words for words in commands if words[1].endswith("/v1/proposals") and "POST" in words)
+    assert site.send("author", "/proposals", json.loads(sent[-1])).status_code == 201
+    for _, address in (words for words in commands if len(words) == 2 and not re.search("cursor|paradigm", words[1])):
+        assert site.http.get(address).status_code == 200, address
+
+
+def test_words_carry_their_language_and_direction(site):
+    (_, unit) = site.change({"op": "add_language", "tag": "ar"}, word("كلب", "ar"))["units"]
+    assert 'lang="ar" dir="rtl">كلب<' in site.http.get(f"/units/{unit}").text
+    assert 'lang="si" dir="ltr">බල්ලා<' in site.http.get(f"/units/{site.id('dog')}").text
+
+
+def test_the_playground_offers_only_words_without_a_token(tiny):
+    text = "Frobnicate the ice creams, isLoading 2024 大学生是狗 quux"
+    assert [missing.text for missing in fallen_back(text, tiny().explain(text))] == ["Frobnicate", "quux"]
