@@ -7,7 +7,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 find_package(Threads REQUIRED)
 
-add_library(core STATIC encoder.cpp index.cpp index_characters.cpp index_pieces.cpp index_words.cpp passes.cpp scan.cpp)
+add_library(core STATIC encoder.cpp index.cpp index_characters.cpp index_common.cpp index_pieces.cpp index_words.cpp passes.cpp scan.cpp)
 target_compile_definitions(core PRIVATE LEXICODE_TARGET=portable)
 target_compile_options(core PUBLIC -Wall)
 target_link_libraries(core PUBLIC Threads::Threads)

@@ -1,4 +1,5 @@
-// What recent chunks and phrases came to, so that the table's large sections are visited once for each word of a text.
+// What common and recent chunks and phrases came to, so that the table's large sections are visited once for each word
+// of a text.
 #pragma once
 
 #include "chunks.hpp"
@@ -6,8 +7,10 @@
 namespace lexicode {
 
 // No language's bits include all of another's, so one mask finds any word that does not fit a line.
+// Where a path chooses the languages, an item has only the lower byte.
 constexpr u32 bits_of(u32 language) { return language == NEUTRAL ? 0 : language | (255 - language) << 8; }
-constexpr u32 NO_LANGUAGE_FITS = 0xFFFF;
+constexpr u32 NO_LANGUAGE_FITS = 0xFFFF, EVERY_LANGUAGE_FITS = 0xFF;
+constexpr int UNKNOWN_LEAD = -128;
 
 enum ItemFlag : u8 {
     INSIDE = 1,      // a phrase, past its first chunk
@@ -56,10 +59,10 @@ public:
         bool is_phrase, goes_on;
         Item item;
     };
-    static constexpr u32 BITS = 15, PAIR_BITS = 16;
+    static constexpr u32 BITS = 15, PAIR_BITS = 15;
     static constexpr u64 MULTIPLIER = 0x9E3779B97F4A7C15;
 
-    Cache() {
+    explicit Cache(const Table& table) {
         mapped_ = mmap(nullptr, BYTES + LARGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (mapped_ == MAP_FAILED) throw std::bad_alloc();
         lines = reinterpret_cast<Line*>((reinterpret_cast<std::uintptr_t>(mapped_) + LARGE_PAGE - 1) & -LARGE_PAGE);
@@ -67,6 +70,12 @@ public:
 #ifdef MADV_HUGEPAGE
         madvise(lines, BYTES, MADV_HUGEPAGE);
 #endif
+        for (const Common& common : std::span(table.common.data, table.common.last)) {
+            Item item = std::bit_cast<Item>(common.item);
+            item.flags &= ~(INSIDE | IN_PIECES);  // which a damaged table could use to reach out of bounds
+            insert(common.key, item);
+        }
+        std::memset(static_cast<void*>(pairs_), 0, sizeof(Pair) << PAIR_BITS);
     }
     Cache(const Cache&) = delete;
     ~Cache() { munmap(mapped_, BYTES + LARGE_PAGE); }

@@ -8,8 +8,6 @@
 
 namespace lexicode {
 
-constexpr u8 IS_SPACE = 1, OPTIONAL = 2, LINE_END = 8;
-
 // Chunks are read, and lists and tokens written, a vector at a time, so each array needs this much room past its end.
 constexpr u32 SPARE = 16;
 

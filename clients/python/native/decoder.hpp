@@ -153,18 +153,35 @@ private:
         return memos_[(packed ^ packed >> 32 ^ u64{row} << 32) * 0x9E3779B97F4A7C15 >> (64 - BITS)];
     }
 
-    // Finds the tokens' memos. For those not remembered it asks for the row, then the form, then the text, a pass each.
+    // Finds the tokens' memos. For those not remembered it asks for the row, the form and the text, a pass each.
     void foresee(const u32* rows, const u64* modifiers, u32 count, const Memo** places) const {
-        u32 unknown[BLOCK], missed = 0;
-        const Form* forms[BLOCK];
+        struct Search {
+            u32 first, count, cell;
+        } searches[BLOCK];
+        u32 unknown[BLOCK], missed = 0, open = 0;
         for (u32 i = 0; i < count; ++i) __builtin_prefetch(places[i] = &place(rows[i], modifiers[i]));
-        for (u32 i = 0; i < count; ++i) unknown[missed] = rows[i], missed += !places[i]->is(rows[i], modifiers[i]);
-        for (u32 i = 0; i < missed; ++i) __builtin_prefetch(&table_.rows[unknown[i]]);
+        for (u32 i = 0; i < count; ++i) unknown[missed] = i, missed += !places[i]->is(rows[i], modifiers[i]);
+        for (u32 i = 0; i < missed; ++i)
+            __builtin_prefetch(&table_.rows[rows[unknown[i]]].first_form),
+                __builtin_prefetch(&table_.rows[rows[unknown[i]] + size_t{1}].first_form);
         for (u32 i = 0; i < missed; ++i) {
-            __builtin_prefetch(forms[i] = &table_.forms[table_.rows[unknown[i]].first_form]);
-            __builtin_prefetch(reinterpret_cast<const u8*>(forms[i]) + 64);
+            const size_t row = rows[unknown[i]];
+            const u32 first = table_.rows[row].first_form, cell = u32(modifiers[unknown[i]]) & table_.cell_mask;
+            searches[i] = {first, cell ? table_.rows[row + 1].first_form - first : 1, cell};
+            __builtin_prefetch(&table_.forms[first + searches[i].count / 2]);
+            unknown[open] = i, open += searches[i].count > 1;
         }
-        for (u32 i = 0; i < missed; ++i) __builtin_prefetch(&table_.text[forms[i]->text]);
+        // All the rows' forms are halved in step.
+        while (open) {
+            for (u32 i : std::span(unknown, std::exchange(open, 0))) {
+                Search& search = searches[i];
+                const u32 half = search.count / 2;
+                search.first += table_.forms[search.first + half].cell <= search.cell ? half : 0, search.count -= half;
+                __builtin_prefetch(&table_.forms[search.first + search.count / 2]);
+                unknown[open] = i, open += search.count > 1;
+            }
+        }
+        for (u32 i = 0; i < missed; ++i) __builtin_prefetch(&table_.text[table_.forms[searches[i].first].text]);
     }
 
     [[gnu::noinline]] u32 learn(u32 row, u64 packed, const Form* form, u32* out) {

@@ -54,7 +54,7 @@ void Encoder::encode_chunks() {
     Item* items = words_.look_up(*passes_, expected);
     phrases_.join(items, *passes_, expected);
     emitter_.out->reserve((chunks_.text.length << (table_.settings.markers != 0)) + SPARE);
-    has_path ? by_path_.emit(items, expected) : by_last_word_.emit(items, *passes_);
+    has_path ? by_path_.emit(items, expected, *passes_) : by_last_word_.emit(items, *passes_);
 }
 
 [[gnu::noinline]] void Encoder::encode_composed(const Text& text) {

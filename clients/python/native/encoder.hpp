@@ -37,7 +37,7 @@ private:
     const Table& table_;
     const Passes* passes_ = nullptr;
     Chunks chunks_{};
-    Cache cache_;
+    Cache cache_{table_};
     Pieces pieces_;
     Words words_{table_, chunks_, cache_, pieces_};
     Phrases phrases_{table_, chunks_, cache_};

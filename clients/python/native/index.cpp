@@ -143,6 +143,7 @@ Index build_index(const Sections& meaning) {
     index_words(table, index, readings);
     index_pieces(table, index, readings);
     store(index, "readings", readings);
+    index_common(meaning, index);
     return index;
 }
 

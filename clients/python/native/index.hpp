@@ -74,6 +74,7 @@ void each_spelling(const Table& table, const Listing& listing, Visit visit) {
 
 void index_characters(Table& table, Index& index);
 void index_words(const Table& table, Index& index, std::vector<Reading>& readings);
+void index_common(const Sections& meaning, Index& index);
 void index_pieces(const Table& table, Index& index, std::vector<Reading>& readings);
 
 }  // namespace lexicode

@@ -52,7 +52,9 @@ void give_codes(const Table& table, std::vector<Character>& all, const std::vect
             capital >= 128 && folded[capital] == c && capital != c)
             all[capital].written = free_code(all[capital].group);
     u32 symbol = 0;
-    for (u32 c : by_use(in_pieces)) all[c].symbol = u16(++symbol);
+    std::vector<u32> in_trie = by_use(in_pieces);
+    std::ranges::stable_sort(in_trie, {}, [&](u32 c) { return all[c].group; });  // so that a node's children lie close
+    for (u32 c : in_trie) all[c].symbol = u16(++symbol);
     if (symbol > 0xFFFF) throw std::invalid_argument("its pieces use more than 65,535 different characters");
     for (u32 c = 0; c < CODE_POINTS; ++c) all[c].code = all[folded[c]].code, all[c].symbol = all[folded[c]].symbol;
 }
@@ -93,6 +95,9 @@ void index_characters(Table& table, Index& index) {
     }
     table.pages = store(index, "pages", pages);
     table.characters = store(index, "characters", characters);
+    std::vector<Scanned> first_plane(PLANE);
+    std::transform(all.begin(), all.begin() + PLANE, first_plane.begin(), Scanned::of);
+    table.first_plane = store(index, "first_plane", first_plane);
     table.decompositions = store(index, "decompositions", decompositions);
 }
 

@@ -7,7 +7,7 @@
 namespace lexicode {
 namespace {
 
-constexpr size_t MAX_NODES = 1 << 23;
+constexpr size_t MAX_NODES = 1 << 23, TOP_LEVELS = 2, NARROW = 64;
 
 class PieceIndex {
 public:
@@ -27,7 +27,8 @@ public:
         });
     }
 
-    // Breadth first, so that the upper levels, which every search visits, lie together.
+    // The top levels, which every search visits, lie together. Below them a node lies near its parent, since a search
+    // waits for memory at each step that leaves a cache line.
     void finish(Index& index, std::vector<Reading>& readings) {
         std::sort(candidates_.begin(), candidates_.end(), [&](const Candidate& a, const Candidate& b) {
             int order = keys_[a.key].compare(keys_[b.key]);
@@ -39,24 +40,26 @@ public:
         };
         reach(0), used_[0] = true;
         std::vector<u16> symbols;
-        for (std::deque<Subtree> queue{{0, 0, candidates_}}; !queue.empty(); queue.pop_front()) {
+        std::vector<Subtree> children;
+        for (std::deque<Subtree> queue{{0, 0, candidates_}}; !queue.empty();) {
             auto [node, depth, run] = queue.front();
+            queue.pop_front();
             auto symbol = [&, depth = depth](const Candidate& c) {
                 return keys_[c.key].size() > depth ? keys_[c.key][depth] : 0;
             };
             size_t own = std::ranges::find_if(run, symbol) - run.begin();
             if (own) set_leaf(node, run.first(own), readings);
-            symbols.clear();
-            const size_t first_child = queue.size();
+            symbols.clear(), children.clear();
             for (size_t i = own, stop; i < run.size(); i = stop) {
                 for (stop = i; stop < run.size() && symbol(run[stop]) == symbol(run[i]);) ++stop;
                 symbols.push_back(u16(symbol(run[i])));
-                queue.push_back({symbols.back(), depth + 1, run.subspan(i, stop - i)});
+                children.push_back({symbols.back(), depth + 1, run.subspan(i, stop - i)});
             }
             if (symbols.empty()) continue;
             size_t base = place(symbols);
             nodes_[node].base = base;
-            for (size_t child = first_child; child < queue.size(); ++child) queue[child].node += base;
+            for (Subtree& child : children) child.node += base;
+            queue.insert(depth < TOP_LEVELS ? queue.end() : queue.begin(), children.begin(), children.end());
         }
         nodes_.resize(end_ + 1), leaves_.resize(end_ + 1);
         store(index, "nodes", nodes_), store(index, "leaves", leaves_);
@@ -79,9 +82,11 @@ private:
         leaves_[node].link = link_readings(run, leaves_[node].reading, readings);
     }
 
-    // A base at which all these children are free. Each width of node resumes where the last of its width fitted.
+    // A base at which all these children are free. Narrow nodes follow each other closely, and each width of the
+    // others resumes where the last of that width fitted.
     size_t place(const std::vector<u16>& symbols) {
-        size_t& cursor = cursors_[std::bit_width(symbols.size() - 1)];
+        const bool narrow = size_t(symbols.back() - symbols[0]) < NARROW;
+        size_t& cursor = cursors_[narrow ? 0 : std::bit_width(symbols.size() - 1)];
         for (size_t first = std::max<size_t>(cursor, symbols[0] + 1);; ++first) {
             size_t base = first - symbols[0];
             reach(base + symbols.back());
@@ -89,7 +94,7 @@ private:
                 continue;
             for (u16 symbol : symbols) used_[base + symbol] = true, nodes_[base + symbol].symbol = symbol;
             bases_[base] = true, end_ = std::max(end_, base + symbols.back() + 1);
-            cursor = std::max(cursor, first > 64 ? first - 64 : 0);
+            cursor = std::max(cursor, first - std::min<size_t>(first, narrow ? 8 : 64));
             return base;
         }
     }

@@ -7,7 +7,7 @@
 namespace lexicode {
 namespace {
 
-constexpr size_t FILTER_BITS_PER_PHRASE = 12;
+constexpr size_t FILTER_BITS_PER_PHRASE = 20;
 
 // The places of `count` things in the order of their keys, which are below `limit`. Equal ones keep their order.
 template <class KeyOf>

@@ -49,73 +49,96 @@ private:
     u32 usual_ = 0;  // the bits of the last line that had a language
 };
 
-// Items are read in the language that recent lines were in. Their leads mostly prove that the best path stays in it.
+// Items are read in the language that recent lines were in. Their leads mostly prove that the best path stays in it,
+// so the path is searched only from the last place before a doubt where no other language was in the running, to the
+// next such place.
 class LinesByPath {
 public:
     LinesByPath(const Table& table, const Chunks& chunks, const Cache& cache, Words& words, Emitter& emitter)
         : table_(table), chunks_(chunks), cache_(cache), words_(words), emitter_(emitter), path_(table) {
-        for (u32 language = FIRST_LANGUAGE + 1; language < table.languages.last; ++language)
+        for (u32 language = FIRST_LANGUAGE + 1; language < table.languages.last; ++language) {
             next_lowest_entry_ = std::min(next_lowest_entry_, int(table.entry_cost(language)));
+            highest_entry_ = std::max(highest_entry_, int(table.entry_cost(language)));
+        }
     }
 
     u32 expected(u32 hint) const { return hint != NEUTRAL ? hint & 255 : favourite_; }
 
-    void emit(Item* items, u32 expected) {
-        const u32 hint = emitter_.context.hint;
-        const int entry = hint != NEUTRAL ? 0 : int(table_.entry_cost(expected));
-        const int opening_rival =
-            entry - (expected == FIRST_LANGUAGE ? next_lowest_entry_ : int(table_.entry_cost(FIRST_LANGUAGE)));
-        const bool plain = !emitter_.traces && !table_.settings.markers;
+    void emit(Item* items, u32 expected, const Passes& passes) {
+        const bool hinted = emitter_.context.hint != NEUTRAL, plain = !emitter_.traces && !table_.settings.markers;
+        const Rivalry rivalry = rivalry_of(expected, hinted);
         items[chunks_.count - 1].flags |= ENDS;
-        for (u32 first = 0, stop; first < chunks_.count; first = stop) {
-            u32 language = emitter_.context.language = expected;
-            if (!plain || !(stop = emit_as_expected(items, first, opening_rival))) {
-                stop = find_path(items, first);
-                language = path_.finish();
-                emit_on_path(items, first, stop, expected);
+        for (u32 first = 0; first < chunks_.count;) {
+            const int rival = opens_line(items, first) ? rivalry.opening : rivalry.floor;
+            const u32 doubt = plain ? passes.find_doubt(items, first, chunks_.count, rival, rivalry) : first;
+            const auto [from, stop] = doubt == chunks_.count ? Stretch{doubt, doubt}
+                                      : plain                ? stretch_around(items, first, doubt, rivalry)
+                                                             : Stretch{first, next_line(items, first)};
+            emit_as_expected(items, first, from, expected, passes);
+            if (!hinted) vote(expected, int(from - first));
+            if (from < stop) {
+                find_path(items, from, stop, opens_line(items, from) ? NEUTRAL : expected);
+                if (const u32 language = path_.finish(); language != NEUTRAL && !hinted)
+                    vote(language, int(stop - from));
+                emit_on_path(items, from, stop, expected);
             }
-            if (language != NEUTRAL && hint == NEUTRAL) vote(language, int(stop - first));
+            first = stop;
         }
     }
 
 private:
-    // Emits a line and returns the next, or 0 if another path may be as good.
-    // `rival` is at least the score of the best path in any other language, less that of the expected one.
-    [[gnu::noinline]] u32 emit_as_expected(const Item* items, u32 chunk, int rival) {
-        Tokens& out = *emitter_.out;
-        u32* const rows = out.rows.data();
-        u64* const modifiers = out.modifiers.data();
-        const int switch_cost = int(table_.rules.switch_cost);
-        const size_t first_token = out.count;
-        size_t count = first_token;
-        for (const Item* item = items + chunk;; ++item) {
-            rival = std::max(rival, -switch_cost) - item->lead;
-            if (rival > switch_cost) [[unlikely]]
-                break;
-            const u8 flags = item->flags;
-            rows[count] = item->row, modifiers[count] = item->modifiers, count += ~flags & INSIDE;
-            if (!(flags & (UNSETTLED | ENDS))) [[likely]]
-                continue;
-            chunk = u32(item - items);
-            if (flags & IN_PIECES) {
-                u32 space = item->space();
-                for (const Piece& piece : std::span(&cache_.pieces[item->row], item->modifiers))
-                    rows[count - 1] = piece.row, modifiers[count++ - 1] = piece.modifiers | std::exchange(space, 0);
-                --count;
-            } else if (flags & UNSETTLED) {
-                out.count = count - 1, emitter_.emit(items, chunk, next_item(items, chunk)), count = out.count;
-            }
-            if (!(flags & ENDS)) continue;
-            if (rival >= 0) break;
-            return out.count = count, chunk + 1;
-        }
-        return out.count = first_token, 0;
+    struct Stretch {
+        u32 first, stop;
+    };
+
+    static bool opens_line(const Item* items, u32 chunk) { return !chunk || items[chunk - 1].flags & ENDS; }
+
+    static u32 next_line(const Item* items, u32 chunk) {
+        while (!(items[chunk++].flags & ENDS)) continue;
+        return chunk;
     }
 
-    // Gives the path a line's words, and returns the next line.
-    [[gnu::noinline]] u32 find_path(const Item* items, u32 chunk) {
-        path_.start(emitter_.context.hint, chunks_.text.length);
-        for (u32 stop;; chunk = stop) {
+    Rivalry rivalry_of(u32 expected, bool hinted) const {
+        const int switch_cost = int(table_.rules.switch_cost), entry = hinted ? 0 : int(table_.entry_cost(expected));
+        const int others_entry =
+            expected == FIRST_LANGUAGE ? next_lowest_entry_ : int(table_.entry_cost(FIRST_LANGUAGE));
+        return {.opening = entry,
+                .floor = -switch_cost,
+                .ceiling = switch_cost + entry + highest_entry_,
+                .most_within = std::min(switch_cost + entry + others_entry, -UNKNOWN_LEAD - switch_cost - 1),
+                .most_at_end = std::min(others_entry, -UNKNOWN_LEAD - switch_cost) - 1};
+    }
+
+    // `first` opens a line, or is such a place itself.
+    static Stretch stretch_around(const Item* items, u32 first, u32 doubt, const Rivalry& rivalry) {
+        u32 from = doubt;
+        while (from > first && !opens_line(items, from)) --from;
+        int rival = opens_line(items, from) ? rivalry.opening : rivalry.floor;
+        for (u32 chunk = from;; ++chunk) {
+            const int lead = items[chunk].lead;
+            rival = lead == UNKNOWN_LEAD ? rivalry.ceiling
+                                         : std::min(std::max(rival, rivalry.floor) - lead, rivalry.ceiling);
+            const bool alone = rival < rivalry.floor;
+            if (items[chunk].flags & ENDS || (alone && chunk > doubt)) return {from, next_item(items, chunk)};
+            if (alone) from = next_item(items, chunk);
+        }
+    }
+
+    void emit_as_expected(Item* items, u32 chunk, u32 stop, u32 expected, const Passes& passes) {
+        Tokens& out = *emitter_.out;
+        emitter_.context.language = expected;
+        const u16 own_bits = std::exchange(items[stop].language_bits, NO_LANGUAGE_FITS);
+        for (u32 next; chunk < stop; chunk = next) {
+            Stream stream{out.rows.data(), out.modifiers.data(), out.count, EVERY_LANGUAGE_FITS, true};
+            next = chunk = passes.copy_tokens(items, chunk, stream), out.count = stream.count;
+            if (chunk < stop) emitter_.emit(items, chunk, next = next_item(items, chunk));
+        }
+        items[stop].language_bits = own_bits;
+    }
+
+    [[gnu::noinline]] void find_path(const Item* items, u32 chunk, u32 last_stop, u32 settled_language) {
+        path_.start(emitter_.context.hint, settled_language, chunks_.text.length);
+        for (u32 stop; chunk < last_stop; chunk = stop) {
             const Item& item = items[chunk];
             stop = next_item(items, chunk);
             if (item.flags & SINGLE) {
@@ -130,7 +153,6 @@ private:
                 for (u32 i = 0; i < item.modifiers; ++i)
                     add_piece(cache_.pieces[item.row + i], chunks_.starts[chunk] + i);
             }
-            if (items[stop - 1].flags & ENDS) return stop;
         }
     }
 
@@ -190,7 +212,7 @@ private:
     Emitter& emitter_;
     Path path_;
     u32 favourite_ = FIRST_LANGUAGE;
-    int majority_ = 0, next_lowest_entry_ = 255;
+    int majority_ = 0, next_lowest_entry_ = 255, highest_entry_ = 0;
 };
 
 }  // namespace lexicode

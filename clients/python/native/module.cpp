@@ -40,12 +40,18 @@ nb::object array_of(T* data, size_t count, nb::object owner) {
     return array;
 }
 
+template <class T>
+bool is_flat(nb::handle object) {
+    auto* array = reinterpret_cast<PyArrayObject*>(object.ptr());
+    return PyArray_Check(array) && PyArray_NDIM(array) == 1 && PyArray_ISCARRAY_RO(array) && PyArray_ISSIGNED(array) &&
+           PyArray_ITEMSIZE(array) == sizeof(T);
+}
+
 // The items of a flat array of exactly this type, in place.
 template <class T>
 std::span<T> items_of(nb::handle object, std::optional<size_t> count = {}) {
     auto* array = reinterpret_cast<PyArrayObject*>(object.ptr());
-    if (!PyArray_Check(array) || PyArray_NDIM(array) != 1 || !PyArray_ISCARRAY_RO(array) || !PyArray_ISSIGNED(array) ||
-        PyArray_ITEMSIZE(array) != sizeof(T) || (count && size_t(PyArray_DIM(array, 0)) != count))
+    if (!is_flat<T>(object) || (count && size_t(PyArray_DIM(array, 0)) != count))
         throw nb::type_error("the arrays must be flat, aligned, of one length, and int32 and int64");
     return {static_cast<T*>(PyArray_DATA(array)), size_t(PyArray_DIM(array, 0))};
 }
@@ -103,12 +109,21 @@ public:
     nb::object operator()(nb::object ids, nb::object modifiers) const {
         nb::object made = checked(PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(type_.ptr()), 0));
         nb::handle values[] = {ids.release(), modifiers.release(), table_.inc_ref()};
-        for (size_t i = 0; i < 3; ++i)
-            *reinterpret_cast<PyObject**>(reinterpret_cast<char*>(made.ptr()) + offsets_[i]) = values[i].ptr();
+        for (size_t i = 0; i < 3; ++i) slot(made, i) = values[i].ptr();
         return made;
     }
 
+    // The arrays of an encoding of this table, or none for any other object.
+    std::array<PyObject*, 2> arrays_of(nb::handle object) const {
+        if (!object.type().is(type_) || slot(object, 2) != table_.ptr()) return {};
+        return {slot(object, 0), slot(object, 1)};
+    }
+
 private:
+    PyObject*& slot(nb::handle encoding, size_t number) const {
+        return *reinterpret_cast<PyObject**>(reinterpret_cast<char*>(encoding.ptr()) + offsets_[number]);
+    }
+
     nb::object type_, table_;
     Py_ssize_t offsets_[3];
 };
@@ -158,15 +173,20 @@ public:
         const auto rows = items_of<u32>(ids);
         const auto modifiers = items_of<u64>(packed, rows.size());
         std::int64_t* written = ends.is_none() ? nullptr : items_of<std::int64_t>(ends, rows.size()).data();
-        nb::tuple result;
-        decoders_.lend([&](Decoder& decoder) {
-            std::optional<nb::gil_scoped_release> released;
-            if (rows.size() >= GIL_FREE_LENGTH) released.emplace();
-            auto [text, valid] = decoder.decode(rows.data(), modifiers.data(), rows.size(), written);
-            released.reset();
-            result = nb::make_tuple(checked(PyUnicode_FromKindAndData(4, text.data(), Py_ssize_t(text.size()))), valid);
-        });
-        return result;
+        auto [text, valid] = decoded(rows, modifiers, written);
+        return nb::make_tuple(text, valid);
+    }
+
+    // The text of an encoding of this table, or of two arrays as they are in one. None if there is more to do or say.
+    nb::object decode_plainly(nb::handle ids, nb::handle packed) const {
+        if (const auto arrays = encoding_.arrays_of(ids); packed.is_none() && arrays[0] && arrays[1])
+            ids = arrays[0], packed = arrays[1];
+        if (!is_flat<u32>(ids) || !is_flat<u64>(packed)) return nb::none();
+        const auto rows = items_of<u32>(ids);
+        const auto modifiers = items_of<u64>(packed);
+        if (rows.size() != modifiers.size()) return nb::none();
+        auto [text, valid] = decoded(rows, modifiers, nullptr);
+        return valid == rows.size() ? text : nb::none();
     }
 
     // Where each chunk starts, with its space, and then the end.
@@ -179,6 +199,18 @@ public:
     }
 
 private:
+    std::pair<nb::object, size_t> decoded(std::span<u32> rows, std::span<u64> modifiers, std::int64_t* ends) const {
+        std::pair<nb::object, size_t> result;
+        decoders_.lend([&](Decoder& decoder) {
+            std::optional<nb::gil_scoped_release> released;
+            if (rows.size() >= GIL_FREE_LENGTH) released.emplace();
+            auto [text, valid] = decoder.decode(rows.data(), modifiers.data(), rows.size(), ends);
+            released.reset();
+            result = {checked(PyUnicode_FromKindAndData(4, text.data(), Py_ssize_t(text.size()))), valid};
+        });
+        return result;
+    }
+
     EncodingMaker encoding_;
     nb::object sections_;
     Table table_;
@@ -214,5 +246,6 @@ NB_MODULE(_native, module) {
         .def("encode", &Codec::encode)
         .def("encode_all", &Codec::encode_all)
         .def("decode", &Codec::decode, nb::arg(), nb::arg(), nb::arg().none())
+        .def("decode_plainly", &Codec::decode_plainly, nb::arg().none(), nb::arg().none())
         .def("chunk_bounds", &Codec::chunk_bounds);
 }

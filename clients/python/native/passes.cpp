@@ -31,6 +31,17 @@ u32 list_pairs(const Item* items, u32 count, Section<u32> filter, u32* firsts) {
     return found;
 }
 
+u32 find_doubt(const Item* items, u32 chunk, u32 count, int rival, const Rivalry& given) {
+    for (const Rivalry rivalry = given; chunk < count; ++chunk) {
+        rival = std::max(rival, rivalry.floor) - items[chunk].lead;
+        if (rival > rivalry.most_within) break;
+        if (!(items[chunk].flags & ENDS)) continue;
+        if (rival > rivalry.most_at_end) break;
+        rival = rivalry.opening;
+    }
+    return chunk;
+}
+
 u32 copy_tokens(const Item* items, u32 chunk, Stream& result) {
     Stream stream = result;
     for (; !(items[chunk].language_bits & ~stream.usual); ++chunk) {
@@ -70,11 +81,18 @@ size_t fold_margins(const Rules& given, u32* rows, u64* modifiers, size_t count)
 }  // namespace
 
 const Passes& widest_passes([[maybe_unused]] u32 most_bits) {
-    static constexpr Passes PORTABLE{128, portable::scan, find_cached, list_pairs, copy_tokens, fold_margins};
+    static constexpr Passes PORTABLE{128,        portable::scan, find_cached, list_pairs,
+                                     find_doubt, copy_tokens,    fold_margins};
 #ifdef LEXICODE_X86
-    static constexpr Passes AVX2{256, avx2::scan, avx2::find_cached, avx2::list_pairs, avx2::copy_tokens, fold_margins};
-    static constexpr Passes AVX512{
-        512, avx512::scan, avx512::find_cached, avx512::list_pairs, avx2::copy_tokens, avx512::fold_margins};
+    static constexpr Passes AVX2{256,        avx2::scan,        avx2::find_cached, avx2::list_pairs,
+                                 find_doubt, avx2::copy_tokens, fold_margins};
+    static constexpr Passes AVX512{512,
+                                   avx512::scan,
+                                   avx512::find_cached,
+                                   avx512::list_pairs,
+                                   avx512::find_doubt,
+                                   avx512::copy_tokens,
+                                   avx512::fold_margins};
     const bool has_avx2 =
         __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
     const bool has_avx512 = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&

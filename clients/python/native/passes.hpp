@@ -37,12 +37,22 @@ struct Stream {
     bool known;  // whether the present line has shown it
 };
 
+// The rival is at least the score of the best path in any other language than the expected, before that language's
+// entry cost, less the score of the expected one. Each item takes its lead off.
+struct Rivalry {
+    int opening;                   // of a line
+    int floor, ceiling;            // since any language can be switched to
+    int most_within, most_at_end;  // of a line, for the path to be sure to stay in the expected language
+};
+
 // Takes each chunk's item from the cache, and returns the number missed.
 using CacheFinder = u32(const Scan&, const Cache::Line* lines, u8 language, const Found&);
 // Lists the chunks that may start a phrase, and returns how many.
 using PairLister = u32(const Item*, u32 count, Section<u32> filter, u32* firsts);
 // Writes the items from `chunk` on that have the usual language or none, and returns the first that has another.
 using TokenCopier = u32(const Item*, u32 chunk, Stream&);
+// Returns the first item from `chunk` on at which the rival is too high, or `count`.
+using DoubtFinder = u32(const Item*, u32 chunk, u32 count, int rival, const Rivalry&);
 // Joins prefixes and endings to the tokens beside them, in place, and returns how many tokens are left.
 using MarginFolder = size_t(const Rules&, u32* rows, u64* modifiers, size_t count);
 
@@ -51,6 +61,7 @@ struct Passes {
     Scanner* scan;
     CacheFinder* find_cached;
     PairLister* list_pairs;
+    DoubtFinder* find_doubt;
     TokenCopier* copy_tokens;
     MarginFolder* fold_margins;
 };
@@ -71,6 +82,8 @@ namespace avx512 {
 Scanner scan;
 CacheFinder find_cached;
 PairLister list_pairs;
+DoubtFinder find_doubt;
+TokenCopier copy_tokens;
 MarginFolder fold_margins;
 }  // namespace avx512
 

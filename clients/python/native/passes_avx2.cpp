@@ -39,7 +39,7 @@ static_assert(offsetof(Item, word) == 8 && offsetof(Item, language_bits) == 12 &
 
 // Lines are fetched well ahead of their use.
 u32 find_cached(const Scan& scan, const Cache::Line* lines, u8 language, const Found& result) {
-    constexpr size_t AHEAD = 32;
+    constexpr size_t AHEAD = 128;
     const u32* __restrict starts = scan.starts;
     const u8* __restrict written = scan.written, * __restrict groups = scan.groups;
     Key* __restrict keys = result.keys;

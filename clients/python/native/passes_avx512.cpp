@@ -24,6 +24,16 @@ u32 store_chosen(u32* out, __mmask16 chosen, Lanes lanes) {
     return __builtin_popcount(chosen);
 }
 
+// The same four bytes of sixteen items.
+Lanes field(const Item* items, size_t offset) {
+    auto eight = [&](u32 i) {
+        return __m512i(pick(load(items + i), COUNTING * 4 + u32(offset / 4), load(items + i + 4)));
+    };
+    return Lanes(_mm512_mask_blend_epi32(0xFF00, eight(0), eight(8)));
+}
+static_assert(offsetof(Item, language_bits) == 12 && offsetof(Item, lead) == 14 && offsetof(Item, flags) == 15 &&
+              ENDS == 128);
+
 // Four keys to a vector, and the offsets of their lines in the cache.
 void make_keys(const Scan& scan, size_t first, __m512i language, const Found& result) {
     const u32* starts = scan.starts + first;
@@ -97,20 +107,18 @@ struct Margins {
 
 }  // namespace
 
-// Lines are fetched well ahead of their use.
+// All the lines are asked for before any is read.
 u32 find_cached(const Scan& given, const Cache::Line* lines, u8 language, const Found& into) {
-    constexpr size_t AHEAD = 48;
     const Scan scan = given;
     const Found result = into;
     const u8* bytes = reinterpret_cast<const u8*>(lines);
     const __m512i tail = _mm512_maskz_set1_epi8(0x4000400040004000, char(language));
-    for (size_t first = 0; first < scan.count; first += 16) make_keys(scan, first, tail, result);
-    for (size_t chunk = 0; chunk < scan.count && chunk < AHEAD; ++chunk)
-        __builtin_prefetch(bytes + result.places[chunk]);
+    for (size_t first = 0; first < scan.count + 16; first += 16) {
+        if (first < scan.count) make_keys(scan, first, tail, result);
+        for (size_t i = 0; first && i < 16; ++i) __builtin_prefetch(bytes + result.places[first - 16 + i]);
+    }
     u32 misses = 0;
     for (size_t first = 0; first < scan.count; first += 16) {
-        if (first + AHEAD < scan.count)
-            for (size_t i = 0; i < 16; ++i) __builtin_prefetch(bytes + result.places[first + AHEAD + i]);
         u32 found = 0;
         for (size_t at = 0; at < 16; at += 4) found |= read_four(bytes, first + at, result) << 2 * at;
         misses += store_chosen(result.missed + misses, _pext_u32(~found, 0x55555555) & first_lanes(scan.count - first),
@@ -120,15 +128,11 @@ u32 find_cached(const Scan& given, const Cache::Line* lines, u8 language, const 
 }
 
 u32 list_pairs(const Item* items, u32 count, Section<u32> filter, u32* firsts) {
-    static_assert(offsetof(Item, word) == 8);
     const Lanes one = Lanes{} + 1;
     __m512i carried{};
     u32 found = 0;
     for (u32 at = 0; at < count; at += 16) {
-        auto eight = [&](u32 i) {
-            return __m512i(pick(load(items + at + i), COUNTING * 4 + 2, load(items + at + i + 4)));
-        };
-        const Lanes words = Lanes(_mm512_mask_blend_epi32(0xFF00, eight(0), eight(8)));
+        const Lanes words = field(items + at, offsetof(Item, word));
         const Lanes links = Lanes(_mm512_alignr_epi32(__m512i(words), carried, 15)) >> 1;
         carried = __m512i(words);
         const Lanes first = links * PairBits::OF_LINK, pair = (first + words) * PairBits::OF_PAIR;
@@ -142,6 +146,56 @@ u32 list_pairs(const Item* items, u32 count, Section<u32> filter, u32* firsts) {
                               COUNTING + (at - 1));
     }
     return found;
+}
+
+// An item turns the rival into max(rival + rise, least). Such steps compose, so sixteen take four rounds.
+u32 find_doubt(const Item* items, u32 chunk, u32 count, int rival, const Rivalry& given) {
+    using Signed = int __attribute__((vector_size(64)));
+    const Rivalry rivalry = given;
+    const Signed never = Signed{} - (1 << 20);
+    Signed carried = Signed{} + rival;
+    for (u32 last_ends = 0; chunk < count; chunk += 16) {
+        const Signed rest = Signed(field(items + chunk, offsetof(Item, lead))), leads = rest << 8 >> 24;
+        const __mmask16 ends = _mm512_movepi32_mask(__m512i(rest)), opens = ends << 1 | last_ends >> 15;
+        Signed rise = Signed(_mm512_mask_blend_epi32(opens, __m512i(-leads), __m512i(never)));
+        Signed least = Signed(_mm512_mask_blend_epi32(opens, _mm512_set1_epi32(rivalry.floor),
+                                                      _mm512_set1_epi32(rivalry.opening))) -
+                       leads;
+        auto compose = [&]<int LANES>() {
+            least = Signed(_mm512_max_epi32(
+                __m512i(least),
+                __m512i(Signed(_mm512_alignr_epi32(__m512i(least), __m512i(never), 16 - LANES)) + rise)));
+            rise += Signed(_mm512_alignr_epi32(__m512i(rise), __m512i{}, 16 - LANES));
+        };
+        compose.operator()<1>(), compose.operator()<2>(), compose.operator()<4>(), compose.operator()<8>();
+        const __m512i rivals = _mm512_max_epi32(__m512i(carried + rise), __m512i(least));
+        const __mmask16 doubts = _mm512_cmpgt_epi32_mask(rivals, _mm512_set1_epi32(rivalry.most_within)) |
+                                 _mm512_mask_cmpgt_epi32_mask(ends, rivals, _mm512_set1_epi32(rivalry.most_at_end));
+        if (doubts & first_lanes(count - chunk)) return chunk + __builtin_ctz(doubts);
+        carried = Signed(_mm512_permutexvar_epi32(_mm512_set1_epi32(15), rivals)), last_ends = ends;
+    }
+    return count;
+}
+
+u32 copy_tokens(const Item* items, u32 chunk, Stream& result) {
+    Stream stream = result;
+    const __m512i unusual = _mm512_set1_epi32(NO_LANGUAGE_FITS & ~stream.usual);
+    for (;; chunk += 16) {
+        const __m512i rest = __m512i(field(items + chunk, offsetof(Item, flags)));
+        const u32 others = _mm512_test_epi32_mask(rest, unusual), taken = (others - 1) & ~others & 0xFFFF;
+        const __mmask16 tokens = _mm512_mask_testn_epi32_mask(taken, rest, _mm512_set1_epi32(INSIDE << 24));
+        const u32 ends = _mm512_movepi32_mask(rest) & taken;
+        const u32 shown = _mm512_test_epi32_mask(rest, _mm512_set1_epi32(NO_LANGUAGE_FITS)) & taken & ~ends;
+        stream.known = (shown << 1 | stream.known) > ends << 1;
+
+        const __m512i modifiers =
+            _mm512_maskz_compress_epi32(tokens, __m512i(field(items + chunk, offsetof(Item, modifiers))));
+        _mm512_storeu_si512(stream.modifiers + stream.count, _mm512_cvtepu32_epi64(_mm512_castsi512_si256(modifiers)));
+        _mm512_storeu_si512(stream.modifiers + stream.count + 8,
+                            _mm512_cvtepu32_epi64(_mm512_extracti64x4_epi64(modifiers, 1)));
+        stream.count += store_chosen(stream.rows + stream.count, tokens, field(items + chunk, offsetof(Item, row)));
+        if (others) return result = stream, chunk + __builtin_ctz(others);
+    }
 }
 
 // Each step reads the next sixteen before it writes, since what it writes may reach into those that it has just read.

@@ -15,7 +15,8 @@ public:
             entry_[language] = entry_of(language, table.entry_cost(language));
     }
 
-    void start(u32 hint, size_t places) {
+    // At the start of a passage, or else where the path is known to be in one language, and any other must switch.
+    void start(u32 hint, u32 settled_language, size_t places) {
         if (hint != hint_)
             entry_[hint_] = entry_of(hint_, table_.entry_cost(hint_)),
             entry_[hint_ = hint & 255] = entry_of(hint & 255, 0);
@@ -24,6 +25,10 @@ public:
         if (base >> 32) std::fill_n(runs_, 256, 0), base = 512;
         opening_ = base << SCORE_SHIFT | since_of(0);
         best_ = opening_ + entry_[hint_ ? hint_ : FIRST_LANGUAGE];
+        if (settled_language != NEUTRAL) {
+            runs_[settled_language] = opening_ + (Run{512} << SCORE_SHIFT);
+            best_ = runs_[settled_language] + entry_[settled_language];
+        }
         before_.reserve(places + 1), changes_.clear(), has_words_ = false;
     }
 

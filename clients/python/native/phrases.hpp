@@ -27,9 +27,12 @@ public:
         if (!count) return;
         Query* queries = queries_.reserve(count);
         for (u32 i = 0; i < count; ++i)
-            queries[i] = ask(items, items[firsts[i]].word, firsts[i], firsts[i] + 1, expected);
-        for (u32 i = 0; i < count; ++i)
-            if (!queries[i].is_answered()) __builtin_prefetch(table_.phrases.data + slot_for(queries[i]));
+            ask(queries[i], items, items[firsts[i]].word, firsts[i], firsts[i] + 1, expected);
+        u32* unknown = unknown_.reserve(count);
+        u32 unknowns = 0;
+        for (u32 i = 0; i < count; ++i) unknown[unknowns] = i, unknowns += !queries[i].is_answered();
+        for (u32 i : std::span(unknown, unknowns)) __builtin_prefetch(table_.phrases.data + slot_for(queries[i]));
+        for (u32 i : std::span(unknown, unknowns)) answer(queries[i], items, firsts[i], firsts[i] + 1);
         u32 found = 0;
         for (u32 i = 0; i < count; ++i) found = extend(items, firsts[i], queries[i], found);
         choose(items, found);
@@ -53,18 +56,20 @@ private:
     };
 
     // `before` is the word of all but the last chunk.
-    [[gnu::always_inline]] Query ask(const Item* items, u32 before, u32 first, u32 last, u32 expected) const {
+    [[gnu::always_inline]] void ask(Query& query, const Item* items, u32 before, u32 first, u32 last,
+                                    u32 expected) const {
         const u32 start = chunks_.starts[first], end = chunks_.end(last);
         const u64 capitals = end - start <= Query::MAX_LENGTH ? chunks_.capitals_in(start, end) : ~u64{0};
-        Query query{u64{before} << 32 | items[last].word,
-                    (capitals > Query::MAX_CAPITALS ? Query::NOT_KEPT : u32(capitals) << 8) | expected, nullptr};
-        __builtin_prefetch(query.pair = &cache_.pair(query.words, query.shape));
-        return query;
+        const u64 words = u64{before} << 32 | items[last].word;
+        const u32 shape = (capitals > Query::MAX_CAPITALS ? Query::NOT_KEPT : u32(capitals) << 8) | expected;
+        query.words = words, query.shape = shape, __builtin_prefetch(query.pair = &cache_.pair(words, shape));
     }
 
     size_t slot_for(const Query& query) const { return slot_of(hash(query.key()), table_.phrases.size()); }
 
-    [[gnu::noinline]] void answer(const Query& query, u32 begin, u32 end) const {
+    [[gnu::noinline]] void answer(const Query& query, const Item* items, u32 first, u32 last) const {
+        if (items[first].flags & DOT_FIRST) return;
+        const u32 begin = chunks_.begin(first), end = phrase_end(chunks_, items, last);
         const u64 wanted = query.key().low;
         const Entry& entry = probe(table_.phrases, slot_for(query), [&](const Key& key) { return key.low == wanted; });
         const Word word{&entry.reading, entry.link, chunks_.pattern(begin, end), chunks_.text.slice(begin, end)};
@@ -73,28 +78,27 @@ private:
         const Choice choice = settle(table_, word, query.shape & 255, chunks_.kinds[begin] & CAPITAL, pair.item);
         if (!choice.reading) return;
         each_reading(table_, word,
-                     [&](const Reading& first, u64) { return pair.weight = first.weight, pair.is_phrase = true; });
+                     [&](const Reading& best, u64) { return pair.weight = best.weight, pair.is_phrase = true; });
         // Another language's phrase may give way to its words.
         if (table_.rules.switch_cost && choice.preference == FOREIGN && choice.reading->language != NEUTRAL)
             pair.item.unsettle();
     }
 
     // Appends the phrases that start at a chunk, longest first.
-    [[gnu::always_inline]] u32 extend(const Item* items, u32 first, Query query, u32 found) {
+    [[gnu::always_inline]] u32 extend(const Item* items, u32 first, Query& query, u32 found) {
         if (items[first].flags & DOT_FIRST) return found;
         Phrase* phrases = phrases_.reserve(found + MAX_PHRASE_CHUNKS + 2);
         const u32 from = found;
         for (u32 stop = first + 2;; ++stop) {
-            if (!query.is_answered()) answer(query, chunks_.begin(first), phrase_end(chunks_, items, stop - 1));
+            if (!query.is_answered()) answer(query, items, first, stop - 1);
             const Cache::Pair& pair = *query.pair;
             phrases[found] = {pair.item, first, stop, (stop - first - 1) * CHUNK_GAIN + pair.weight, 0};
             found += pair.is_phrase;
-            const bool goes_on =
-                pair.goes_on & PairBits(pair.item.link(), items[stop].word, table_.pairs.last).in(table_.pairs.data);
-            if (!goes_on || stop == chunks_.count || stop - first == MAX_PHRASE_CHUNKS ||
+            if (!pair.goes_on || stop == chunks_.count || stop - first == MAX_PHRASE_CHUNKS ||
                 items[stop - 1].flags & DOT_FIRST)
                 break;
-            query = ask(items, pair.item.word, first, stop, query.shape & 255);
+            if (!PairBits(pair.item.link(), items[stop].word, table_.pairs.last).in(table_.pairs.data)) break;
+            ask(query, items, pair.item.word, first, stop, query.shape & 255);
         }
         if (found > from + 1) std::reverse(phrases + from, phrases + found);
         return found;
@@ -125,7 +129,7 @@ private:
     const Table& table_;
     const Chunks& chunks_;
     const Cache& cache_;
-    Buffer<u32> firsts_;
+    Buffer<u32> firsts_, unknown_;
     Buffer<Query> queries_;
     Buffer<Phrase> phrases_;
     Buffer<u64> best_;

@@ -85,7 +85,7 @@ inline int gain_of(const Table& table, u32 weight, bool maybe_name) {
     const u32 language = choice.reading->language;
     const bool several = word.first->flags & MORE;
     item.row = choice.reading->row, item.modifiers = u32(choice.modifiers) | item.space();
-    item.language_bits = u16(bits_of(language));
+    item.language_bits = u16(table.rules.switch_cost ? language : bits_of(language));
     if (item.row >= table.vocab_size() || word.marked.length) item.unsettle();
     if (!table.rules.switch_cost) {
         if (language == NEUTRAL && several) item.unsettle();

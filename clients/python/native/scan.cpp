@@ -66,11 +66,19 @@ template <class Char>
 u32 classify(const Table& mapped, const Char* text, u32 length, const Scan scan) {
     const auto pages = mapped.pages;
     const auto characters = mapped.characters;
-    u32 seen = 0;
-    const u8 break_group = characters.data['\n' < characters.last ? '\n' : 0].group - SYMBOL;
+    const Scanned* const first_plane = mapped.first_plane.data;
+    auto scanned = [=](u32 point) {
+        if (point < PLANE) [[likely]]
+            return first_plane[point];
+        const size_t index =
+            pages.data[point / PAGE < pages.last ? point / PAGE : pages.last] * size_t{PAGE} + point % PAGE;
+        return Scanned::of(characters.data[index < characters.last ? index : characters.last]);
+    };
+    const u8 break_group = first_plane['\n'].group - SYMBOL;
+    u32 seen = 0, seen_inheriting = 0;
     scan.groups[-1] = SYMBOL, scan.kinds[-1] = LINE_END, scan.leads[-1] = 0;
     // A text is seldom in any cache yet, and is over before the processor would have begun to fetch ahead.
-    constexpr u32 AHEAD = 1024 / sizeof(Char);
+    constexpr u32 AHEAD = 2048 / sizeof(Char);
     for (u32 at = 0; at < length && at < AHEAD; at += 64 / sizeof(Char)) __builtin_prefetch(text + at);
     for (u32 at = 0; at < length; at += WIDTH) {
         __builtin_prefetch(text + (at + AHEAD < length ? at + AHEAD : at));
@@ -92,23 +100,19 @@ u32 classify(const Table& mapped, const Char* text, u32 length, const Scan scan)
                                    (space & IS_SPACE) | (feed & LINE_END));
         for (u64 others = top_bits(c); others; others &= others - 1) {
             size_t i = at + __builtin_ctzll(others);
-            u32 point = text[i];
-            size_t page = pages.data[point / PAGE < pages.last ? point / PAGE : pages.last];
-            size_t index = page * PAGE + point % PAGE;
-            const Character found = characters.data[index < characters.last ? index : characters.last];
-            scan.codes[i] = found.code, scan.written[i] = found.written;
-            scan.kinds[i] = (found.traits & (CAPITAL | SMALL | BASE | MARK)) | found.optional * OPTIONAL;
-            seen |= found.optional * OPTIONAL;
-            scan.groups[i] = found.group;
+            const Scanned found = scanned(text[i]);
+            scan.codes[i] = found.code, scan.written[i] = found.written, scan.groups[i] = found.group,
+            scan.kinds[i] = found.kind;
+            seen |= found.kind;
             if (found.group == INHERITS) [[unlikely]] {
                 scan.groups[i] = scan.kinds[i - 1] & LINE_END ? u8{SYMBOL} : scan.groups[i - 1];
-                seen |= found.traits & MARK;
+                seen_inheriting |= found.kind;
             }
         }
     }
     store(scan.groups + length, Bytes{} + u8{BLANK}), store(scan.groups + length + WIDTH, Bytes{});
     store(scan.kinds + length, Bytes{}), store(scan.kinds + length + WIDTH, Bytes{});
-    return seen;
+    return (seen & OPTIONAL) | (seen_inheriting & MARK);
 }
 
 // Lists the chunks that start at the set bits, and returns how many.

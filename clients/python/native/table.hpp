@@ -98,7 +98,17 @@ struct Character {
     u8 code, written, group, traits;
     u16 symbol, casing : 15, optional : 1;  // optional: some language may put it after any letter
 };
-constexpr u32 PAGE = 128;
+constexpr u32 PAGE = 128, PLANE = 0x10000;
+
+// What a scan writes for a character. The first plane has these in one flat section.
+constexpr u8 IS_SPACE = 1, OPTIONAL = 2, LINE_END = 8;  // beside CAPITAL, SMALL, BASE and MARK
+struct Scanned {
+    u8 code, written, group, kind;
+
+    [[gnu::always_inline]] static Scanned of(const Character& c) {
+        return {c.code, c.written, c.group, u8((c.traits & (CAPITAL | SMALL | BASE | MARK)) | c.optional * OPTIONAL)};
+    }
+};
 constexpr u8 NO_CODE = 255;
 
 enum ReadingFlag : u8 { MORE = 16, ALL_UPPER = 32, PREFIX = 64, PASSED = 128 };  // above the first four roles
@@ -119,6 +129,12 @@ struct Entry {
     Key key;
     Reading reading;
     u32 link;
+};
+
+// A common chunk of the first language, as the encoder's cache starts with it.
+struct Common {
+    Key key;
+    Key item;
 };
 
 // A double-array trie of pieces: the child by `symbol` is at `base + symbol`. Bases are unique.
@@ -175,8 +191,10 @@ struct Table {
 
     Section<u16> pages;
     Section<Character> characters;
+    Section<Scanned> first_plane;
     Section<Composite> decompositions;  // sorted by character
     Section<Entry> words, phrases;
+    Section<Common> common;
     Section<Reading> readings;
     Section<u16> long_keys;
     Section<u32> pairs;
@@ -211,6 +229,9 @@ struct Table {
         find(table.words, "words"), find(table.phrases, "phrases");
         find(table.readings, "readings"), find(table.long_keys, "long_keys"), find(table.pairs, "pairs");
         find(table.nodes, "nodes"), find(table.leaves, "leaves"), find(table.shapes, "shapes");
+        find(table.first_plane, "first_plane");
+        if (table.first_plane.size() != PLANE) throw std::invalid_argument("its section first_plane is cut");
+        table.common = section_or_zeros<Common>(sections, "common");
         find(table.row_flags, "row_flags"), find(table.attachables, "attachables");
         return table;
     }

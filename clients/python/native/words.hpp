@@ -42,6 +42,8 @@ public:
         return found.items;
     }
 
+    const Key& key_in_cache(u32 chunk) const { return keys_[chunk]; }
+
     // The word that an item stands for, which is valid until the next is asked for. A phrase ends at `end`.
     Word word_of(const Item& item, u32 chunk, u32 end) {
         if (!item.link() || item.flags & (DOT_FIRST | HAS_MARKS)) return word_of(chunk);
@@ -103,24 +105,25 @@ private:
     }
 
     // Looks the missed chunks up in the table, and leaves in `missed_` those that no word covers.
+    // Memory is asked for in loops of their own, since only there do the walks through the page tables overlap too.
     [[gnu::noinline]] u32 consult_table(u32 misses, u32 expected) {
-        constexpr u32 AHEAD = 12, QUEUE = 32;
-        Search queue[QUEUE];
+        constexpr u32 BATCH = 64;
         u32 uncovered = 0;
-        for (u32 i = 0, lead = std::min(AHEAD, misses); i < misses + 2 * lead; ++i) {
-            if (i < misses) {
-                const Search& search = queue[i % QUEUE] = search_for(text_of(missed_[i]), chunks_.key(missed_[i]));
-                __builtin_prefetch(table_.words.data + search.slot), __builtin_prefetch(&table_.words[search.slot + 1]);
-            }
-            if (const u32 probed = i - lead; probed < misses) {
-                Search& search = queue[probed % QUEUE];
-                search.entry = &find(text_of(missed_[probed]), search);
-                const u32 link = search.entry->reading.flags & MORE ? search.entry->link : 0;
+        for (u32 first = 0; first < misses; first += BATCH) {
+            Search searches[BATCH];
+            const u32 count = std::min(BATCH, misses - first), *chunks = &missed_[first];
+            for (u32 i = 0; i < count; ++i) searches[i] = search_for(text_of(chunks[i]), chunks_.key(chunks[i]));
+            for (u32 i = 0; i < count; ++i)
+                __builtin_prefetch(&table_.words[searches[i].slot]),
+                    __builtin_prefetch(&table_.words[searches[i].slot + 2]);
+            for (u32 i = 0; i < count; ++i) searches[i].entry = &find(text_of(chunks[i]), searches[i]);
+            for (u32 i = 0; i < count; ++i) {
+                const u32 link = searches[i].entry->reading.flags & MORE ? searches[i].entry->link : 0;
                 __builtin_prefetch(&table_.readings[link + 1]), __builtin_prefetch(&table_.readings[link + 5]);
             }
-            if (const u32 read = i - 2 * lead; read < misses) {
-                const u32 chunk = missed_[read];
-                missed_[uncovered] = chunk, uncovered += !make_item(chunk, *queue[read % QUEUE].entry, expected);
+            for (u32 i = 0; i < count; ++i) {
+                const u32 chunk = chunks[i];
+                missed_[uncovered] = chunk, uncovered += !make_item(chunk, *searches[i].entry, expected);
             }
         }
         return uncovered;
@@ -159,7 +162,7 @@ private:
             // Words among the pieces may be in any language.
             const Piece* first = &cache_.pieces[item.row];
             if (std::any_of(first, first + item.modifiers, [](const Piece& piece) { return piece.node; }))
-                item.lead = INT8_MIN;
+                item.lead = UNKNOWN_LEAD;
             remember(chunk);
         }
     }

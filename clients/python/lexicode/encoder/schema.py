@@ -85,7 +85,14 @@ class Schema:
         self.dimensions = tuple(dimension for dimension in used if dimension.bits)
         self._numbers = {dimension.name: number for number, dimension in enumerate(self.dimensions)}
         self._shifts = np.array([dimension.shift for dimension in self.dimensions])
-        self._masks = np.array([(1 << dimension.bits) - 1 for dimension in self.dimensions])
+        self._marked_bit = sections.MARKED * ("marked" in self._numbers)
+        # By whether a token is a character with no row, and whether it is marked.
+        self._masks = np.array(
+            [[self._masks_without(*lower, *upper) for upper in (STEPS, _NEIGHBOURS)] for lower in (CODE_POINT, _CELL)]
+        )
+
+    def _masks_without(self, *overlaid: str) -> list[int]:
+        return [0 if name in overlaid else (1 << bits) - 1 for name, _, bits, _ in self.dimensions]
 
     def _attachments(self, slot: str) -> list[str]:
         """Named by their text; where languages spell one alike, the later ones have their language added."""
@@ -99,12 +106,10 @@ class Schema:
 
     def unpack(self, ids: ArrayLike, modifiers: ArrayLike) -> Numbers:
         """The number of each dimension's value, on a last axis; 0 where a dimension does not apply to the row."""
-        values: Numbers = np.asarray(modifiers, np.int64)[..., None] >> self._shifts & self._masks
-        bare = (np.asarray(ids) == sections.CHAR_ROW)[..., None]
-        names = [dimension.name for dimension in self.dimensions]
-        overlaid = np.where(bare, np.isin(names, _CELL), np.isin(names, CODE_POINT))
-        marked = self._is_marked(values)[..., None]
-        return np.where(overlaid | np.where(marked, np.isin(names, _NEIGHBOURS), np.isin(names, STEPS)), 0, values)
+        packed = np.asarray(modifiers, np.int64)
+        bare, marked = (np.asarray(ids) == sections.CHAR_ROW) * 1, (packed & self._marked_bit != 0) * 1
+        values: Numbers = packed[..., None] >> self._shifts & self._masks[bare, marked]
+        return values
 
     def pack(self, values: ArrayLike) -> Numbers:
         packed: Numbers = np.bitwise_or.reduce(np.asarray(values, np.int64) << self._shifts, axis=-1)
@@ -118,30 +123,30 @@ class Schema:
         dimension = self.dimensions[number]
         mask = np.zeros((len(rows), len(dimension.values)), bool)
         bare = rows == sections.CHAR_ROW
-        control = self._controls[rows] & ~bare
         if dimension.name in _CELL:
             self._allow_cells(mask, rows, earlier, number)
         elif dimension.name in CODE_POINT:
-            mask[bare] = True
+            mask[:, 0] = mask[bare] = True
         elif dimension.name in ("case", "composition"):
             self._allow_shapes(mask, rows, earlier, dimension)
         elif dimension.name == "role":
-            mask[:, 0], mask[:, 1] = True, np.isin(self._table["rows"]["kind"][rows], sections.WORD_KINDS)
+            mask[:, 0], mask[:, 1] = True, self._word_rows[rows]
         elif dimension.name == "marked":
             languages = self._table["forms"]["language"][self._forms(rows, earlier)]
             mask[:, 0], mask[:, 1] = True, ~self._controls[rows] & (self._mark_counts[languages] > 0)
         elif dimension.name in STEPS:
+            mask[:, 0] = True
             if (marked := self._is_marked(earlier)).any():
                 mask[marked] = self._allowed_steps(rows[marked], earlier[marked], number)
         else:
-            mask[~control] = True
+            takes = ~self._controls[rows] | bare
             if dimension.name in _NEIGHBOURS:
-                mask[self._is_marked(earlier), 1:] = False
+                takes &= ~self._is_marked(earlier)
             if dimension.name == "before2":
-                mask[earlier[:, self._numbers["before"]] == 0, 1:] = False
+                takes &= earlier[:, self._numbers["before"]] > 0
+            mask[:, 0], mask[:, 1:] = True, takes[:, None]
         if dimension.name == "language" and self._table.metadata["profile"]["markers"]:
             mask[rows == sections.SWITCH_ROW] = True
-        mask[~mask.any(axis=1), 0] = True
         return mask
 
     def nearest(self, ids: ArrayLike, modifiers: ArrayLike) -> Numbers:
@@ -157,6 +162,10 @@ class Schema:
     def _controls(self) -> NDArray[np.bool_]:
         controls: NDArray[np.bool_] = self._table["rows"]["kind"][:-1] == KINDS.index("control")
         return controls
+
+    @cached_property
+    def _word_rows(self) -> NDArray[np.bool_]:
+        return np.isin(self._table["rows"]["kind"], sections.WORD_KINDS)
 
     @cached_property
     def _cells(self) -> Numbers:
@@ -178,7 +187,7 @@ class Schema:
         counts = np.searchsorted(self._cells, prefix + (1 << shift + bits)) - first
         tokens = np.repeat(np.arange(len(rows)), counts)
         forms = np.arange(len(tokens)) + np.repeat(first - counts.cumsum() + counts, counts)
-        mask[tokens, self._cells[forms] >> shift & (1 << bits) - 1] = True
+        mask[tokens, self._cells[forms] >> shift & (1 << bits) - 1] = mask[counts == 0, 0] = True
 
     def _forms(self, rows: Numbers, values: Numbers) -> Numbers:
         """The number of each token's form. A control has none, and gets any."""

@@ -86,15 +86,8 @@ class Tokenizer:
         """Controls decode to nothing. `invalid="nearest"` mends modifiers that are not valid for their row."""
         if invalid not in ("raise", "nearest"):
             raise InputError(f"invalid cannot be {invalid!r:.40}; use 'raise' or 'nearest'")
-        if isinstance(ids, Encoding) and modifiers is None and ids._table is self._table:
-            modifiers, ids = ids.modifiers, ids.ids
-        try:
-            if isinstance(self._codec, _native.Codec):
-                text, valid = self._codec.decode(ids, modifiers, None)
-                if valid == len(ids):  # type: ignore[arg-type]
-                    return text
-        except TypeError:
-            pass  # the general path converts them, or says what is wrong
+        if (text := self._codec.decode_plainly(ids, modifiers)) is not None:
+            return text
         rows, packed = self._tokens(ids, modifiers)
         if invalid == "nearest" and (mendable := self._codec.decode(rows, packed, None)[1]) < len(rows):
             packed = packed.copy()

@@ -58,5 +58,9 @@ class Reference:
             ends[: len(texts)] = list(accumulate(map(len, texts)))
         return "".join(texts), len(texts)
 
+    def decode_plainly(self, _ids: object, _modifiers: object) -> str | None:
+        """The native codec's short cut, which the reference never takes."""
+        return None
+
     def chunk_bounds(self, text: str) -> NDArray[np.int32]:
         return np.array([0, *accumulate(map(len, self._speller.characters.chunks(text)))], np.int32)
