@@ -19,7 +19,7 @@ def main() -> None:
     parser.add_argument("--megabytes", type=int, default=1000)
     parser.add_argument("--threads", type=int, default=1)
     arguments = parser.parse_args()
-    tokenizer, texts = lexicode.load(), list(read_texts(arguments.files))
+    tokenizer, texts = lexicode.load(release="latest"), list(read_texts(arguments.files))
     content = "".join(texts).encode()
     copies = -(-arguments.megabytes * 10**6 // len(content))
     megabytes = copies * len(content) / 1e6

@@ -4,6 +4,7 @@ Run as a program, it measures one engine on one file of documents in a fresh pro
 """
 
 import json
+import resource
 import sys
 import time
 from collections.abc import Callable
@@ -16,10 +17,11 @@ O200K_PATTERN = "|".join(
     [_WORD % ("*", "+"), _WORD % ("+", "*"), r"\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+"]
 )
 PROFILES: dict[str, dict[str, Any]] = {
-    "lexicode": {},
-    "lexicode portable": {"backend": "portable"},
-    "lexicode attach": {"attach": True},
-    "lexicode concept": {"share": "concept"},
+    "lexicode": {"release": "latest"},
+    "lexicode avx2": {"release": "latest", "backend": "avx2"},
+    "lexicode portable": {"release": "latest", "backend": "portable"},
+    "lexicode attach": {"release": "latest", "attach": True},
+    "lexicode 1.0.0": {"release": "1.0.0"},
 }
 PEERS = ("fastokens", "gigatoken", "tiktoken", "tokenizers", "sentencepiece")
 
@@ -72,6 +74,10 @@ def _private_megabytes() -> float:
     return next((int(line.split()[1]) / 1000 for line in lines if line.startswith("RssAnon")), float("nan"))
 
 
+def _page_faults() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+
+
 def measure(name: str, folder: Path, documents: list[str]) -> dict[str, float]:
     began = time.perf_counter()
     if name in PROFILES:
@@ -79,10 +85,11 @@ def measure(name: str, folder: Path, documents: list[str]) -> dict[str, float]:
     memory = _private_megabytes()
     encode, decode = open_engine(name, folder)
     encode("Hello")
-    start, began = time.perf_counter() - began, time.process_time()
+    start, faults, began = time.perf_counter() - began, _page_faults(), time.process_time()
     for document in documents:
         encode(document)
     encoding, memory = time.process_time() - began, _private_megabytes() - memory
+    faults = _page_faults() - faults
     encoded = [encode(document) for document in documents]
     began = time.process_time()
     for tokens in encoded:
@@ -94,6 +101,7 @@ def measure(name: str, folder: Path, documents: list[str]) -> dict[str, float]:
         "decode": megabytes / decoding,
         "start_ms": start * 1000,
         "private_mb": memory,
+        "faults": faults,
     }
 
 

@@ -4,16 +4,18 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 from lexicode import Profile
 from lexicode.compiler import compile_table
 from lexicode.formats.table import Table
-from tests.tiny_release import write_tiny_release
+from lexicode.formats.versions import ENCODERS
+from tests.client.encoder.sample import write_sample_release
 
 NATIVE = Path(__file__).parents[2] / "clients/python/native"
 FLAGS = "-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all"
-PROFILES = [Profile(), Profile(attach=True, markers=True, share="concept"), Profile(split="morphemes", share="surface")]
+PROFILES = [Profile(weights={"it": 0, "ja": 0}), Profile(attach=True, markers=True, share="concept"), Profile(split="morphemes", share="surface")]
 
 
 def build(folder):
@@ -25,9 +27,10 @@ def build(folder):
     return folder / "fuzz"
 
 
-def unpacked_tables(release, folder):
-    for number, profile in enumerate(PROFILES):
-        compile_table(release, profile, folder / "table.lxc")
+def unpacked_tables(folder):
+    release = write_sample_release(folder / "release")
+    for number, (profile, encoder) in enumerate(product(PROFILES, ENCODERS)):
+        compile_table(release, profile, folder / "table.lxc", encoder=encoder)
         (sections := folder / f"sections-{number}").mkdir()
         for name, content in Table(folder / "table.lxc").sections.items():
             content.tofile(sections / name)
@@ -39,7 +42,7 @@ def fuzz(program, sections, seed, rounds):
 
 
 def main(minutes, folder):
-    program, tables = build(folder), list(unpacked_tables(write_tiny_release(folder / "release"), folder))
+    program, tables = build(folder), list(unpacked_tables(folder))
     deadline = time.monotonic() + 60 * minutes
     seed = int(time.time())
     while time.monotonic() < deadline:

@@ -1,6 +1,7 @@
-"""Writes the fixtures of a new table format or encoder version: python -m tests.frozen.vectors FOLDER
+"""Writes the fixtures of the newest encoder version. Those of a released version are never written again.
 
-A released version's folder is never written again.
+python -m tests.frozen.vectors            a small release, its tables and their vectors
+python -m tests.frozen.vectors bundled    the digests and some tokens of the newest release's default table
 """
 
 import json
@@ -8,17 +9,16 @@ import lzma
 import random
 import sys
 import tempfile
-import unicodedata
 from pathlib import Path
-
-from tests.client.test_encoder_properties import ODD, SPELLINGS
 
 import lexicode
 from lexicode.compiler import compile_table
-from tests.tiny_release import GROUPS, write_tiny_release
+from lexicode.formats.versions import ENCODERS
+from tests.client.encoder.sample import random_text, write_sample_release
 
+FOLDER = Path(__file__).parent / f"encoder-{ENCODERS[-1]}"
 PROFILES = {
-    "default": {},
+    "default": {"weights": {"it": 0, "ja": 0}},
     "concept-markers": {"share": "concept", "markers": True},
     "surface-morphemes": {"share": "surface", "split": "morphemes", "digits": 1},
     "attach": {"attach": True},
@@ -26,50 +26,48 @@ PROFILES = {
 SAMPLES = [
     "",
     " bus Bus busses BUSES",
-    "On the table. In the House, I walked!\n\n    self.isLoading(2024):\n",
+    "On the table. In the House, I walked!\n\n    self.isLoading(2024):\n\t\tsnake_case\r\n",
     "Học sinh giỏi tiếng Việt và programming with friends",
-    "ich glaube die\nthey would die",
+    "ich glaube die\nthey would die\nIl est parti en été\nMi casa es grande",
+    "Waren wir dort? Wir sehen die Waren, z. B. Fussball (z.B.).\nHe moved to the US, e.g., then.\nTELL US MORE",
+    "स\u095cक जमीन مَدْرَسَة مدرسـة مُعَلِّم доро\u0301га ｶﾒﾗ ＤＶＤ ท\u0e4d\u0e32งาน noeud qxpenzv",
     "ශ්\u200dරී ලංකාව පොතක් 我们是大学生。 İLİŞKİ Ilık pretokenization happiness",
     "lu\u0301a ho\u0323c sinh tiê\u0301ng \U00013000 \ud9aa <|endoftext|>",
 ]
-
-
-def texts(chance):
-    changes = [str, str, str.upper, str.title, lambda text: unicodedata.normalize("NFD", text)]
-    yield from SAMPLES
-    for _ in range(40):
-        words = [
-            chance.choice(changes)(chance.choice(chance.choice([SPELLINGS] * 4 + [GROUPS, ODD]))) for _ in range(10)
-        ]
-        yield "".join(word + chance.choice([" ", " ", " ", "", "\n", " the "]) for word in words)
+# Its second passage starts at the last comma, and knows nothing of the German before it.
+LONG_LINE = "ich glaube die Katze ist weg, " * 137 + "in"
 
 
 def vector(table, tok, text, language):
     encoding = tok.encode(text, language)
     tokens = {"ids": encoding.ids.tolist(), "modifiers": encoding.modifiers.tolist()}
-    return (
-        json.dumps({"table": table, "language": language, "text": [*map(ord, text)], **tokens}, separators=(",", ":"))
-        + "\n"
-    )
+    return {"table": table, "language": language, "text": [*map(ord, text)], **tokens}
 
 
-def main(folder, scratch):
-    folder.mkdir(parents=True)
-    release, lines = write_tiny_release(scratch / "release"), []
-    release.pack(folder / "release.zip")
+def line(value):
+    return json.dumps(value, separators=(",", ":")) + "\n"
+
+
+def write_small(scratch):
+    FOLDER.mkdir()
+    release, vectors = write_sample_release(scratch / "release"), []
+    release.pack(FOLDER / "release.zip")
     for name, profile in PROFILES.items():
         compile_table(release, lexicode.Profile(**profile), path := scratch / name)
-        (folder / f"{name}.lxc.xz").write_bytes(lzma.compress(path.read_bytes()))
+        (table := FOLDER / f"{name}.lxc.xz").write_bytes(lzma.compress(path.read_bytes()))
         tok, chance = lexicode.Tokenizer(path, "python"), random.Random(name)
-        lines += [vector(f"{name}.lxc.xz", tok, text, chance.choice([None, None, "de"])) for text in texts(chance)]
-    (folder / "vectors.jsonl").write_text("".join(lines))
+        vectors += [vector(table.name, tok, text, None) for text in SAMPLES + [LONG_LINE] * (name == "default")]
+        vectors += [vector(table.name, tok, random_text(chance), chance.choice([None, None, "de"])) for _ in range(40)]
+    (FOLDER / "vectors.jsonl").write_text("".join(map(line, vectors)))
 
-    tok = lexicode.load()
-    tokens = [json.loads(vector(tok.digest, tok, text, None)) for text in SAMPLES]
-    bundled = {"release": tok.metadata["release_digest"], "table": tok.digest, "vectors": tokens}
-    (folder / "bundled.json").write_text(json.dumps(bundled, separators=(",", ":")) + "\n")
+
+def write_bundled():
+    tok = lexicode.load(release="latest")
+    vectors = [vector(tok.digest, tok, text, None) for text in SAMPLES]
+    pins = {"version": tok.metadata["release"], "release": tok.metadata["release_digest"], "table": tok.digest}
+    (FOLDER / "bundled.json").write_text(line(pins | {"vectors": vectors}))
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1]), Path(scratch))
+    with tempfile.TemporaryDirectory() as folder:
+        write_bundled() if sys.argv[1:] == ["bundled"] else write_small(Path(folder))

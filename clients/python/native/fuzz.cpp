@@ -36,14 +36,18 @@ void damage(std::vector<u8>& bytes) {
 
 // The table's own words in any case and composition, with spaces, marks and arbitrary code points between.
 std::vector<u32> text_from(const Table& table) {
-    static constexpr u32 GAPS[] = {' ', ' ', ' ', ' ', '\n', '.', '\t', 0x301, 0x323, 0xDCA, 0x200D, 0x130, 0xD83D, 0};
+    static constexpr u32 GAPS[] = {' ',    ' ',   ' ',    ' ', '\n', '.', '\t', 0x301, 0x323, 0xDCA,
+                                   0x200D, 0x130, 0xD83D, 0,   ',',  '_', '\r', 0x64E, 0x93C};
     std::vector<u32> text;
     for (size_t words = below(below(50) ? 40 : 3000); words--;) {
         u32 word[MAX_FORM], parts[MAX_DECOMPOSED];
-        bool decomposed = !below(6);
-        for (u32 c :
-             std::span(word, spell(table, table.forms[below(table.forms.size())], u32(below(2) * below(5)), word)))
+        const bool decomposed = !below(6), marked = !below(4);
+        const Form& form = table.forms[below(table.forms.size())];
+        for (u32 c : std::span(word, spell(table, form, u32(below(2) * below(5)), word))) {
             text.insert(text.end(), parts, parts + (decomposed ? decompose(table, c, parts) : (parts[0] = c, 1)));
+            if (u32 mark = marked && !below(3) ? table.languages[form.language].marks[below(3)] : 0)
+                text.push_back(mark);
+        }
         if (below(5))
             text.insert(text.end(), below(60) ? 1 : below(400),
                         below(8) ? GAPS[below(std::size(GAPS))] : u32(below(CODE_POINTS)));
@@ -54,10 +58,12 @@ std::vector<u32> text_from(const Table& table) {
 template <class Char>
 void exercise(const Table& table, Encoders& encoders, Decoder& decoder, const std::vector<u32>& wide, bool intact) {
     const std::vector<Char> text(wide.begin(), wide.end());
+    const bool traced = !below(4);
     Tokens tokens;
     tokens.reserve(1);
-    encoders.lend({u32(below(3)), false, &widest_passes(128u << below(3))},
+    encoders.lend({u32(below(2) * below(table.settings.languages + 1) & 255), traced, &widest_passes(128u << below(3))},
                   [&](auto encode) { encode({text.data(), text.size(), sizeof(Char)}, tokens); });
+    for (size_t i = 0; traced && i < tokens.count; ++i) tokens.rows[i] &= ROW_MASK;
     const auto decoded = decoder.decode(tokens.rows.data(), tokens.modifiers.data(), tokens.count, nullptr).text;
     if (intact && !std::ranges::equal(text, decoded)) throw std::logic_error("a text did not come back");
     if (std::ranges::any_of(decoded, [](u32 c) { return c >= CODE_POINTS; }))

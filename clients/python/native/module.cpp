@@ -11,6 +11,7 @@
 
 #include "index.hpp"
 #include "parallel.hpp"
+#include "shards.hpp"
 
 namespace nb = nanobind;
 using namespace lexicode;
@@ -219,6 +220,16 @@ private:
     const Passes& passes_;
 };
 
+void split_tokens(ModifierCodes& codes, nb::handle ids, nb::handle modifiers, u32 pages, nb::handle low,
+                  nb::handle high) {
+    const auto rows = items_of<u32>(ids);
+    const u64* packed = items_of<u64>(modifiers, rows.size()).data();
+    u16* lows = items_of<u16>(low, rows.size()).data();
+    u32* highs = items_of<u32>(high, rows.size()).data();
+    nb::gil_scoped_release released;
+    codes.split(rows, packed, pages, lows, highs);
+}
+
 nb::dict index_of(const nb::dict& meaning) {
     Sections sections = sections_of(meaning);
     Index index = [&] {
@@ -240,6 +251,14 @@ NB_MODULE(_native, module) {
     nb::set_leak_warnings(false);  // a tokenizer may well outlive the interpreter's clean-up
     bind_texts(module);
     module.def("build_index", index_of);
+    nb::class_<ModifierCodes>(module, "ModifierCodes")
+        .def(nb::init<>())
+        .def("__len__", [](const ModifierCodes& codes) { return codes.modifiers.size(); })
+        .def("modifiers",
+             [](const ModifierCodes& codes) {
+                 return nb::bytes(codes.modifiers.data(), codes.modifiers.size() * sizeof(u64));
+             })
+        .def("split", split_tokens);
     nb::class_<Codec>(module, "Codec")
         .def(nb::init<nb::object, nb::type_object, u32>())
         .def_prop_ro("vector_bits", &Codec::vector_bits)

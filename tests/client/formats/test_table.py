@@ -92,9 +92,9 @@ def test_a_pickle_is_a_path_and_refuses_another_table_there(tiny, copy):
         pickle.loads(pickled)
 
 
-def test_damaged_tables_never_reach_out_of_bounds(tiny_release, tmp_path):
+def test_damaged_tables_never_reach_out_of_bounds(tmp_path):
     program = fuzzing.build(tmp_path)
-    for seed, sections in enumerate(fuzzing.unpacked_tables(tiny_release, tmp_path)):
-        result = fuzzing.fuzz(program, sections, seed, 1000)
+    for seed, sections in enumerate(fuzzing.unpacked_tables(tmp_path)):
+        result = fuzzing.fuzz(program, sections, seed, 300)
         assert (result.returncode, result.stderr) == (0, "")
-        assert result.stdout.startswith("1000 rounds")
+        assert result.stdout.startswith("300 rounds")

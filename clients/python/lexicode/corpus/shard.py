@@ -13,6 +13,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lexicode import _native
 from lexicode.encoder.tokenizer import Tokens
 from lexicode.errors import FormatError, MismatchError
 
@@ -21,9 +22,6 @@ MAGIC = b"LXS\0"
 SHARD_NAME = re.compile(r"[0-9]+-[0-9]+\.lxs")
 # Magic, format, table digest, rows, bytes of a high part, and the numbers of modifiers, documents and tokens.
 _HEADER = struct.Struct("<4sI32sIIQQQ")
-_SLOT_BITS = 16
-_SPREAD = np.uint64(0x9E3779B97F4A7C15)
-_STEP = 1 << 15
 
 
 class Entry(NamedTuple):
@@ -43,10 +41,7 @@ def _pages(rows: int) -> int:
 class ShardWriter:
     def __init__(self, table: str, rows: int) -> None:
         self._table, self._rows = table, rows
-        self._codes: dict[int, int] = {}
-        # A direct-mapped cache in front of `_codes`: sorting every token's modifiers would take longer than encoding.
-        self._slot_modifiers = np.full(1 << _SLOT_BITS, -1, np.int64)
-        self._slot_codes = np.zeros(1 << _SLOT_BITS, np.int32)
+        self._codes = _native.ModifierCodes()
         self._starts: list[NDArray[np.int64]] = []
         self._low: list[NDArray[np.uint16]] = []
         self._high: list[NDArray[Any]] = []
@@ -56,12 +51,10 @@ class ShardWriter:
         """Append tokens. `starts` are the places among them where a document begins."""
         self._starts.append(starts + self._tokens)
         self._tokens += len(ids)
-        for at in range(0, len(ids), _STEP):
-            rows, high = ids[at : at + _STEP], self._code(modifiers[at : at + _STEP])
-            high *= _pages(self._rows)
-            high += rows >> 16
-            self._low.append(rows.astype("<u2"))
-            self._high.append(high.astype(self._high_type))
+        low, high = np.empty(len(ids), np.int16), np.empty(len(ids), np.int32)
+        self._codes.split(ids, modifiers, _pages(self._rows), low, high)
+        self._low.append(low.view("<u2"))
+        self._high.append(high.astype(self._high_type))
 
     def write(self, file: IO[bytes], name: str) -> Entry:
         starts, high = np.concatenate(self._starts).astype("<u4"), self._high_type
@@ -71,7 +64,7 @@ class ShardWriter:
         # The wider array comes first, so that each is aligned.
         highs = [block.astype(high, copy=False) for block in self._high]
         tokens = [*highs, *self._low] if high.itemsize > 1 else [*self._low, *highs]
-        for section in (np.frombuffer(header, np.uint8), np.array(list(self._codes), "<i8"), starts, *tokens):
+        for section in (np.frombuffer(header, np.uint8), np.frombuffer(self._codes.modifiers(), "<i8"), starts, *tokens):
             checksum.update(section.data)
             file.write(section.data)
             size += section.nbytes
@@ -80,24 +73,6 @@ class ShardWriter:
     @property
     def _high_type(self) -> np.dtype[Any]:
         return np.min_scalar_type(max(1, len(self._codes) * _pages(self._rows)) - 1).newbyteorder("<")
-
-    def _code(self, modifiers: NDArray[np.int64]) -> NDArray[np.int32]:
-        slots = _slots(modifiers)
-        codes = self._slot_codes.take(slots, mode="wrap")
-        missed = np.flatnonzero(self._slot_modifiers.take(slots, mode="wrap") != modifiers)
-        if len(missed):
-            values, which = np.unique(modifiers[missed], return_inverse=True)
-            found = np.array([self._codes.setdefault(value, len(self._codes)) for value in values.tolist()], np.int32)
-            codes[missed] = found[which]
-            slots, first = np.unique(_slots(values), return_index=True)
-            self._slot_modifiers[slots], self._slot_codes[slots] = values[first], found[first]
-        return codes
-
-
-def _slots(modifiers: NDArray[np.int64]) -> NDArray[np.int64]:
-    slots = modifiers.view(np.uint64) * _SPREAD
-    slots >>= np.uint64(64 - _SLOT_BITS)
-    return slots.view(np.int64)
 
 
 class Shard:
