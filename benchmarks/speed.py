@@ -51,8 +51,7 @@ def fresh_runs(folder: Path, documents: Path, runs: int, engines: list[str]) -> 
         command = [sys.executable, Path(__file__).with_name("speed_engines.py"), engine, folder, documents]
         found[engine].append(json.loads(subprocess.check_output(command, env=os.environ | ONE_THREAD)))
     return {
-        engine: {name: spread([run[name] for run in its_runs]) for name in TITLES}
-        for engine, its_runs in found.items()
+        engine: {name: spread([run[name] for run in its_runs]) for name in TITLES} for engine, its_runs in found.items()
     }
 
 
@@ -89,7 +88,9 @@ def show(results: Results) -> None:
             table.add_row(engine, *(shown(engines[engine][figure]) for engines in results.values()))
         if figure in RIVALS:
             label, rivals = RIVALS[figure]
-            table.add_row(f"lexicode over {label}", *(f"{ratio(each, figure, rivals):.2f}" for each in results.values()))
+            table.add_row(
+                f"lexicode over {label}", *(f"{ratio(each, figure, rivals):.2f}" for each in results.values())
+            )
         Console(markup=False).print(table)
 
 
@@ -100,7 +101,9 @@ def draw(results: Results, path: Path) -> None:
         figure.subplots(1, len(results), sharey=True, squeeze=False)[0], results.items(), strict=True
     ):
         colours = ["#0b6e6e" if engine == "lexicode" else "#a9b4b8" for engine in engines]
-        axes.bar_label(axes.barh(engines, [found[engine]["encode"]["median"] for engine in engines], color=colours), fmt=" %.0f")
+        axes.bar_label(
+            axes.barh(engines, [found[engine]["encode"]["median"] for engine in engines], color=colours), fmt=" %.0f"
+        )
         axes.set(title=name, xticks=[], xmargin=0.25)
         axes.spines[["top", "right", "bottom"]].set_visible(False)
     figure.supxlabel("First pass on one thread, median MB per CPU second", fontsize=10)

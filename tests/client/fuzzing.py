@@ -15,7 +15,11 @@ from tests.client.encoder.sample import write_sample_release
 
 NATIVE = Path(__file__).parents[2] / "clients/python/native"
 FLAGS = "-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all"
-PROFILES = [Profile(weights={"it": 0, "ja": 0}), Profile(attach=True, markers=True, share="concept"), Profile(split="morphemes", share="surface")]
+PROFILES = [
+    Profile(weights={"it": 0, "ja": 0}),
+    Profile(attach=True, markers=True, share="concept"),
+    Profile(split="morphemes", share="surface"),
+]
 
 
 def build(folder):

@@ -22,7 +22,13 @@ class ModifierCodes:
     def __len__(self) -> int: ...
     def modifiers(self) -> bytes: ...
     def split(
-        self, ids: NDArray[np.int32], modifiers: NDArray[np.int64], pages: int, low: NDArray[np.int16], high: NDArray[np.int32], /
+        self,
+        ids: NDArray[np.int32],
+        modifiers: NDArray[np.int64],
+        pages: int,
+        low: NDArray[np.int16],
+        high: NDArray[np.int32],
+        /,
     ) -> None: ...
 
 class Codec:

@@ -64,7 +64,12 @@ class ShardWriter:
         # The wider array comes first, so that each is aligned.
         highs = [block.astype(high, copy=False) for block in self._high]
         tokens = [*highs, *self._low] if high.itemsize > 1 else [*self._low, *highs]
-        for section in (np.frombuffer(header, np.uint8), np.frombuffer(self._codes.modifiers(), "<i8"), starts, *tokens):
+        for section in (
+            np.frombuffer(header, np.uint8),
+            np.frombuffer(self._codes.modifiers(), "<i8"),
+            starts,
+            *tokens,
+        ):
             checksum.update(section.data)
             file.write(section.data)
             size += section.nbytes
