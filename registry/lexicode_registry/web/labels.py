@@ -5,13 +5,13 @@ import tomllib
 from functools import lru_cache
 from importlib.resources import files
 
+from lexicode_registry.catalogue.features import OWN
+
 _LABELS = tomllib.loads(files(__package__).joinpath("labels.toml").read_text("utf-8"))
 FEATURES: dict[str, str] = _LABELS["features"]
-_OWN: dict[str, list[str]] = _LABELS["own"]
+_BY_LANGUAGE: dict[str, list[str]] = _LABELS["own"]
 
 _MAX_BUNDLE = 200
-# Before a feature that an imported source has and UniMorph lacks.
-_SOURCES_OWN = "LGSPEC_"
 _REWRITE = re.compile(r"-(?P<strip>[^+]*)\+(?P<append>.*)")
 _NUMBERED = re.compile(r"(?P<series>LGSPEC|BANTU|NAKH)(?P<number>\d{1,2})")
 # A possessor or an argument: `PSS3SM`, `ARGAC1P`.
@@ -53,5 +53,5 @@ def _feature(tag: str, language: str) -> str:
         number = int(numbered["number"])
         if numbered["series"] != "LGSPEC":
             return f"class {number}"
-        return dict(enumerate(_OWN.get(language, ()), 1)).get(number, f"special form {number}")
-    return tag.removeprefix(_SOURCES_OWN).replace("_", " ").lower() if tag.startswith(_SOURCES_OWN) else tag
+        return dict(enumerate(_BY_LANGUAGE.get(language, ()), 1)).get(number, f"special form {number}")
+    return tag.removeprefix(OWN).replace("_", " ").lower() if tag.startswith(OWN) else tag
