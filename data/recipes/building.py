@@ -11,6 +11,7 @@ from data.recipes.pieces import shared
 from data.recipes.recipe import Declaration, Recipe
 from data.recipes.steps import Steps
 from data.recipes.usage import band
+from data.recipes.words.sifting import CASED_SCRIPTS
 from lexicode.errors import InputError
 from lexicode.formats import ids
 from lexicode.formats import records as r
@@ -26,14 +27,13 @@ PIECES = r.Source(
 )
 # A new language is given the punctuation and digits that `und` has in this band or above.
 _MARKS, _COMMON_MARK = "lexicode-marks", 48
-_CASED_SCRIPTS = {"Latn", "Cyrl", "Grek", "Armn", "Adlm"}
 _CASES = ("listed", "lower", "first", "each", "upper", "head")
 
 Member = tuple[str, bytes]
 
 
 def _schema(declaration: Declaration) -> Iterator[r.Value]:
-    cases = _CASES if _CASED_SCRIPTS.intersection(declaration.scripts) else ()
+    cases = _CASES if CASED_SCRIPTS.intersection(declaration.scripts) else ()
     dimensions = {"space": ("none", "leading"), "composition": ("composed", "decomposed"), "case": cases}
     return (r.Value(dimension, value) for dimension, values in dimensions.items() for value in values)
 

@@ -7,10 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+import regex
+
 from data.recipes.pinned import Folder, Package, Repository
 from lexicode.errors import InputError
 from lexicode.formats.records import Language, Source
+from lexicode_registry.catalogue.languages import canonical_tag
+from lexicode_registry.catalogue.problems import Problem
 
+_SCRIPT = regex.compile(r"[A-Z][a-z]{3}")
 _RIGHT_TO_LEFT = {"Adlm", "Arab", "Hebr", "Mand", "Nkoo", "Rohg", "Samr", "Syrc", "Thaa"}
 
 Record = TypeVar("Record")
@@ -56,6 +61,17 @@ class Limits:
     vouched: bool = False  # take only what a lexicon has
     refuse: str = "(?!)"  # a pattern that no true spelling has
 
+    def __post_init__(self) -> None:
+        for key, value in (("most", self.most), ("margin", self.margin)):
+            if not isinstance(value, int if key == "most" else int | float) or value < 0:
+                raise ValueError(f"{key} must be a number, 0 or more")
+        if not isinstance(self.vouched, bool):
+            raise ValueError("vouched must be true or false")
+        try:
+            regex.compile(self.refuse)
+        except regex.error as error:
+            raise ValueError(f"refuse is no pattern ({error})") from error
+
 
 @dataclass(frozen=True)
 class Declaration:
@@ -71,6 +87,16 @@ class Declaration:
     contact: list[str] = field(default_factory=lambda: ["en"])
     respell: dict[str, str] = field(default_factory=dict)
     morphology: dict[str, Any] | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.scripts, list) or not self.scripts or not all(map(_SCRIPT.fullmatch, self.scripts)):
+            raise ValueError('scripts must be a list of ISO 15924 codes, such as ["Latn"]')
+        if self.casing not in ("default", "turkic"):
+            raise ValueError("casing must be default or turkic")
+        if not isinstance(self.speakers, int) or self.speakers < 0:
+            raise ValueError("speakers must be a number")
+        if (tag := canonical_tag(self.tag)) != self.tag:
+            raise ValueError(f"the registry files this language as {tag}, so the file must be {tag}.toml")
 
     @property
     def language(self) -> Language:
@@ -88,7 +114,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 def _made(record: type[Record], where: object, *values: object, **keys: object) -> Record:
     try:
         return record(*values, **keys)
-    except TypeError as error:
+    except (TypeError, ValueError, Problem) as error:
         reason = str(error).partition("() ")[2].replace("keyword argument", "key").replace("positional argument", "key")
         raise InputError(f"{where}: {reason or error}; see docs/reference/recipes.md for the keys") from error
 

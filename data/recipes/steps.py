@@ -11,6 +11,7 @@ from data.recipes.pieces import own
 from data.recipes.recipe import Declaration, Recipe
 from data.recipes.usage import Usage
 from data.recipes.words import evidence, minting, sifting
+from lexicode.errors import InputError
 from lexicode.formats.release import Release
 
 
@@ -37,6 +38,8 @@ class Steps:
         def gather() -> evidence.Evidence:
             return evidence.gather(self.declaration, published.vocabulary(self._base, "en").rates)
 
+        for tag in sorted(set(self.declaration.contact) - published.languages(self._base)):
+            raise InputError(f"{self.tag}.toml has the contact language {tag}, which is not published; leave it out")
         contacts = [published.vocabulary(self._base, tag) for tag in self.declaration.contact if tag != self.tag]
         is_new = self.tag not in published.languages(self._base)
         others = published.highest_rates(self._base, self.declaration.scripts[0]) if is_new else {}
@@ -49,7 +52,7 @@ class Steps:
         rules = respellings.of(self._recipe, self.declaration)
         steps = ["steps.py", "draft.py", "finishing.py", "concepts.py", "respellings.py", "words/minting.py"]
         steps += ["morphology"] if self.declaration.morphology is not None else []
-        key = (self._sifted, self.declaration.morphology, rules, code(*steps))
+        key = (self._sifted, self.declaration.words.most, self.declaration.morphology, rules, code(*steps))
         return cached(f"finished-{self.tag}", key, self._finish)
 
     def _finish(self) -> Finished:
