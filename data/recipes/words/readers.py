@@ -13,7 +13,7 @@ import regex
 
 from data.recipes.recipe import Input
 from lexicode_registry.catalogue import facts
-from lexicode_registry.importers import omw
+from lexicode_registry.importers import frequencies, omw
 from lexicode_registry.importers.resource import Resource
 
 # How far down a list is read.
@@ -33,8 +33,7 @@ def _lines(given: Input) -> Iterator[str]:
 
 
 def _counts(given: Input) -> Counts:
-    rows = (line.replace("\t", " ").rpartition(" ") for line in _lines(given))
-    return ((word, float(count)) for word, _, count in rows if count.isdigit())
+    return frequencies.counts(Resource(given.path()))
 
 
 def _ranked(given: Input) -> Counts:
