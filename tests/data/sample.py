@@ -7,11 +7,13 @@ from lexicode.formats import records as r
 from tests.tiny_release import SOURCE, tiny_tables, write_tiny_release
 
 SOURCES = {"news": "counts", "web": "ranked", "chat": "counts", "stories": "text", "dictionary": "omw"}
-VERBS = ["".join(parts) for parts in product(["ni", "tu", "wa"], ["na", "li", "ta"], ["soma", "penda", "fanya", "pika"])]
+VERBS = [
+    "".join(parts) for parts in product(["ni", "tu", "wa"], ["na", "li", "ta"], ["soma", "penda", "fanya", "pika"])
+]
 NEWS = {
     **{"na": 9000, "Na": 400, "ya": 8000, "kwa": 5000, "mbwa": 300, "paka": 250, "kitabu": 240, "habari": 230},
     **{"Tanzania": 700, "tanzania": 9, "Lakini": 300, "lakini": 200, "LAKINI": 30, "Mwanzo": 100, "mwanzo": 15},
-    **{"the": 40, "house": 30, "london": 20, "habarri": 20, "saaana": 50, "kitabu,": 30, "книга": 30, "xq": 1},
+    **{"the": 40, "house": 30, "london": 5, "habarri": 20, "saaana": 50, "kitabu,": 30, "книга": 30, "xq": 1},
     **dict.fromkeys(VERBS, 60),
     **{"pikasoma": 1, "tulipa": 1},
 }
@@ -20,7 +22,7 @@ FILES = {
     "lists/web/sw": "na\nya\nKWA\nkwa\nTanzania\nlakini\nhabari\ntulipa\n",
     "lists/chat/sw": "na 50\nya 40\njuma 30\nsawa 1\n",
     "lists/dictionary/sw": "# Sample\tswh\t\tMIT\n02084071-n\tswh:lemma\tmbwa\n02084071-n\tswh:lemma\tjibwa\n",
-    "lists/stories/cs": "Příliš dobrý pes je doma. " * 9 + "Ten příliš dobry pes. " * 3 + "A prilis. " * 3 + "Konec.",
+    "lists/stories/cs": "Je to příliš dobrý pes. " * 9 + "Ten příliš dobry pes. " * 3 + "A prilis. " * 3 + "Konec.",
     "languages/sw.toml": 'name = "Swahili"\nscripts = ["Latn"]\nspeakers = 9_000_000\n'
     '[sources]\nnews = "sw"\nweb = "sw"\nchat = "sw"\ndictionary = "sw"\n',
     "languages/cs.toml": 'name = "Czech"\nscripts = ["Latn"]\n[sources]\nstories = "cs"\n',

@@ -180,7 +180,11 @@ def test_what_the_gate_refuses_gets_no_id_and_takes_its_analyses_along():
     word.links = [Link("component", 1, stem, "tiny"), Link("component", 2, marked, "tiny")]
     stem.forms = [Form("N;PL", "psi", 0, 0, "tiny"), Form("N;PL", "psi", 0, 0, "tiny"), Form("N;PL", "—", 0, 0, "tiny")]
     rows = finish(draft)
-    assert ([row[2] for row in rows.units], [row[3] for row in rows.forms], rows.links) == (["pejsek", "pes"], ["psi"], [])
+    assert ([row[2] for row in rows.units], [row[3] for row in rows.forms], rows.links) == (
+        ["pejsek", "pes"],
+        ["psi"],
+        [],
+    )
     assert rows.refused == {"units": 1, "forms": 1}
 
 
