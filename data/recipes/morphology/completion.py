@@ -15,15 +15,16 @@ _SHORTEST_STEM, _LONGEST_LOSS = 2, 5
 # Where an edit leads from a lemma to a spelling that the lexicon knows, it must be right this often.
 _RELIABLE = 0.6
 _HAS_PART = 0.2
-# A spelling is no form of a lemma whose known spellings together are this many times as rare.
+# A spelling is no form of a lemma whose other spellings together are this many times as rare.
 _IMPLAUSIBLE = 6
 _NAME = 0.8
 # A word this common, of which no lexicon has a form, has none.
 _FUNCTION_WORD = 50_000
 # A word that no lexicon knows is taken for a lemma if this many unknown spellings are its forms.
 _SUPPORT = 3
-# With fewer examples than this, too few edits can be tried on known spellings, so the examples count as trials.
-_SMALL = 20_000
+# With fewer examples than this, too few edits can be tried on known spellings. The examples then count as trials,
+# and an edit holds after any letter.
+_SMALL, _MOST_TAUGHT = 20_000, 10
 
 Rule = tuple[str, Edit]  # a part of speech and an edit
 
@@ -33,7 +34,9 @@ class Completion:
         self._lexicon, self._analogy = lexicon, analogy
         uses = Counter((part_of(cell) or "N", edit(lemma, text)) for lemma, text, cell in examples if lemma != text)
         self._small = uses.total() < _SMALL
-        self._taught = uses
+        self._taught = Counter[Rule]()
+        for (part, (prefix, _, strip, append)), times in uses.items() if self._small else ():
+            self._taught[part, (prefix, "", strip, append)] += times
         common = Counter[tuple[str, str, str]]()
         for (_, (prefix, context, strip, append)), times in uses.items():
             common[prefix, strip, append] += times * bool(context)
@@ -60,7 +63,7 @@ class Completion:
                         for lost, lemma in stems[stem]:
                             if lost in changes:
                                 prefix, strip, append = changes[lost]
-                                yield lemma, (prefix, stem[-1], strip, append)
+                                yield lemma, (prefix, "" if self._small else stem[-1], strip, append)
 
     def run(self, keys: Iterable[str], words: Iterable[str]) -> None:
         """`words` are the sound spellings of the frequency lists, which may turn out to be lemmas."""
@@ -84,32 +87,37 @@ class Completion:
                     rule = inflecting[lemma], change
                     tried[rule] += 1
                     right[rule] += lemma in known
-        for rule, times in self._taught.items() if self._small else ():
-            tried[rule] += min(times, _FEWEST_USES)
-            right[rule] += min(times, _FEWEST_USES)
+        for rule, times in self._taught.items():
+            tried[rule] += min(times, _MOST_TAUGHT)
+            right[rule] += min(times, _MOST_TAUGHT)
         parts: dict[Edit, dict[str, float]] = defaultdict(dict)
         for rule, hits in right.items():
             if (reliability := hits / (tried[rule] + 2)) >= _RELIABLE:
                 parts[rule[1]][rule[0]] = reliability
-        self._accept([(key, lemma, change, parts[change]) for key, lemma, change in proposed if change in parts])
+        # A word that may itself be a form is no new lemma.
+        explained = {key for key, lemma, change in proposed if len(change[-1]) > 1 or (lemma.parts and change in parts)}
+        reliable = [(key, lemma, change, parts[change]) for key, lemma, change in proposed if change in parts]
+        self._accept(reliable, explained)
 
-    def _accept(self, proposed: list[tuple[str, Lemma, Edit, dict[str, float]]]) -> None:
+    def _accept(self, proposed: list[tuple[str, Lemma, Edit, dict[str, float]]], explained: set[str]) -> None:
         lexicon, uses = self._lexicon, self._lexicon.uses()
         unknown = lexicon.rates.keys() - lexicon.spellings.keys()
         support: dict[Lemma, Counter[str]] = defaultdict(Counter)
         for key, lemma, _, parts in proposed:
-            if not lemma.parts and key in unknown:
-                support[lemma].update(parts.keys())
-        # A word that may itself be a form is no new lemma.
-        explained = {key for key, lemma, (*_, append), _ in proposed if lemma.parts or len(append) > 1}
+            if key in unknown:
+                uses[lemma] += lexicon.rates[key]
+                if not lemma.parts:
+                    support[lemma].update(parts.keys())
         for lemma, counts in sorted(support.items(), key=lambda item: len(item[0].text)):
             (part, count), *_ = counts.most_common()
-            if count >= _SUPPORT and (key := lexicon.key(lemma.text)) not in explained:
-                lemma.parts, uses[lemma] = {part: 1.0}, lexicon.rates.get(key, 0)
+            if count >= _SUPPORT and (key := lexicon.key(lemma.text)) not in explained and not self._has_ending(key):
+                lemma.parts = {part: 1.0}
+                uses[lemma] += lexicon.rates.get(key, 0)
                 lexicon.lemmas[lemma.text] = lemma
                 lexicon.add(Reading(lemma, "", lemma.text, lemma.source))
         for key, lemma, change, parts in proposed:
-            if lexicon.rates[key] > _IMPLAUSIBLE * uses.get(lemma, 0) or lexicon.of(lemma, key):
+            rate = lexicon.rates[key]
+            if rate > _IMPLAUSIBLE * (uses[lemma] - rate * (key in unknown)) or lexicon.of(lemma, key):
                 continue
             # A name may end like a form of a word, or of another name.
             if lemma.text.islower():
@@ -118,6 +126,12 @@ class Completion:
                 name = lemma.text.istitle() and not lemma.senses and key not in unknown
             if not name:
                 self._add(key, lemma, change, parts)
+
+    def _has_ending(self, key: str) -> bool:
+        """Whether the word is an attested one, sound or not, with a long ending."""
+        endings = self._edits.get("", {})
+        cuts = range(_SHORTEST_STEM + 1, len(key) - _SHORTEST_STEM)
+        return any("" in endings.get(key[cut:], ()) and key[:cut] in self._lexicon.rates for cut in cuts)
 
     def _add(self, key: str, lemma: Lemma, change: Edit, parts: dict[str, float]) -> None:
         prefix, _, strip, append = change

@@ -108,7 +108,7 @@ def label(lexicon: Lexicon, analogy: Analogy) -> None:
             if reading.inflection == UNLABELLED:
                 lemma = reading.lemma
                 reading.inflection = likeliest_cell(lemma, reading.text, analogy)
-                if reading.source != sources.UNIMORPH.name:
+                if analogy and reading.source != sources.UNIMORPH.name:
                     reading.source = sources.LABELLED_LISTS.name
                 if max(lemma.parts.values()) <= 1 - _SECOND_PART:
                     for part, (cell, trust) in analogy.labels(lemma.text.lower(), reading.text.lower()).items():
