@@ -25,8 +25,10 @@ public:
     }
 
     void emit_settled(const Item& item, u32 chunk) {
-        follow(item.language(), chunks_.kinds[chunks_.begin(chunk)] & CAPITAL);
-        out->push(item.row, item.modifiers);
+        const bool stray = context.is_stray(table_, item.language());
+        follow(stray ? context.language : item.language(), chunks_.kinds[chunks_.begin(chunk)] & CAPITAL);
+        out->push(item.row,
+                  (item.flags & SINGLE ? item.modifiers & ~table_.fragment_bit : item.modifiers) | stray * FRAGMENT);
     }
 
     // As a line of its own, and with no SWITCH.
@@ -72,13 +74,16 @@ private:
         const u32 begin = chunks_.begin(first), space = chunks_.spaced(first);
         if (!choice.reading) return cut(chunks_.text.slice(begin, end), space);
         const Reading& reading = *choice.reading;
-        follow(reading.language, chunks_.kinds[begin] & CAPITAL);
-        if (reading.row == table_.split_row()) return emit_parts(reading.cell, chunks_.text.slice(begin, end), space);
-        u32 traced = 0;
-        if (traces && reading.cell & table_.fragment_bit) traced = trace(reading.language);
-        if (traces && table_.rules.switch_cost && !reading.language && !table_.rows[reading.row].language)
+        const bool is_split = reading.row == table_.split_row(),
+                   stray = !is_split && context.is_stray(table_, reading.language);
+        const u32 language = stray ? context.language : reading.language;
+        const u64 modifiers = choice.modifiers | stray * FRAGMENT | space;
+        follow(language, chunks_.kinds[begin] & CAPITAL);
+        if (is_split) return emit_parts(reading.cell, chunks_.text.slice(begin, end), space);
+        u32 traced = modifiers & table_.fragment_bit ? trace(language) : 0;
+        if (traces && table_.rules.switch_cost && !language && !table_.rows[reading.row].language)
             traced = trace(context.language);
-        out->push(reading.row | traced, choice.modifiers | space);
+        out->push(reading.row | traced, modifiers);
     }
 
     void emit_parts(size_t part, Text text, u32 space) {
@@ -105,6 +110,8 @@ private:
             u32 traced = piece.node ? 0 : trace(context.language);
             if (piece.node) {
                 if (context.preference(piece.language) != context.best()) choose_word(piece);
+                if (context.is_stray(table_, piece.language))
+                    piece.modifiers |= FRAGMENT, piece.language = u8(context.language);
                 if (piece.modifiers & table_.fragment_bit) traced = trace(piece.language);
                 follow(piece.language, false);
             }

@@ -56,6 +56,7 @@ class LinesByPath {
 public:
     LinesByPath(const Table& table, const Chunks& chunks, const Cache& cache, Words& words, Emitter& emitter)
         : table_(table), chunks_(chunks), cache_(cache), words_(words), emitter_(emitter), path_(table) {
+        for (u32 i = 0; i < 512; ++i) gains_[i / 256][i % 256] = u8(gain_of(table, i % 256, i / 256));
         for (u32 language = FIRST_LANGUAGE + 1; language < table.languages.last; ++language) {
             next_lowest_entry_ = std::min(next_lowest_entry_, int(table.entry_cost(language)));
             highest_entry_ = std::max(highest_entry_, int(table.entry_cost(language)));
@@ -142,9 +143,10 @@ private:
             const Item& item = items[chunk];
             stop = next_item(items, chunk);
             if (item.flags & SINGLE) {
-                if (item.language() != NEUTRAL)
-                    path_.add_word(chunks_.starts[chunk],
-                                   [&](auto count) { count(item.language(), std::abs(item.lead)); });
+                if (item.lead)
+                    path_.add_word(chunks_.starts[chunk], [&](auto count) {
+                        count(table_.speaks_for(item.language(), true), std::abs(item.lead));
+                    });
             } else if (!(item.flags & IN_PIECES)) {
                 add_word(words_.word_of(item, chunk,
                                         stop - chunk > 1 ? phrase_end(chunks_, items, stop - 1) : chunks_.end(chunk)),
@@ -176,12 +178,16 @@ private:
     template <class Readings>
     [[gnu::always_inline]] void add(u32 place, bool maybe_name, Readings readings) {
         const u32 hint = emitter_.context.hint;
+        const u8* gains = gains_[maybe_name];
         bool hinted = false;
-        if (hint != NEUTRAL) readings([&](const Reading& reading) { return hinted = reading.language == hint; });
+        if (hint != NEUTRAL)
+            readings([&](const Reading& reading) {
+                return hinted = table_.speaks_for(reading.language, reading.weight) == hint;
+            });
         path_.add_word(place, [&](auto count) {
             readings([&](const Reading& reading) {
-                if (hinted ? reading.language == hint : reading.language != NEUTRAL)
-                    count(reading.language, gain_of(table_, reading.weight, maybe_name));
+                const u8 language = table_.speaks_for(reading.language, reading.weight);
+                if (hinted ? language == hint : language != NEUTRAL) count(language, gains[reading.weight]);
                 return false;
             });
         });
@@ -211,6 +217,7 @@ private:
     Words& words_;
     Emitter& emitter_;
     Path path_;
+    u8 gains_[2][256];  // by whether a word may be a name, and its weight
     u32 favourite_ = FIRST_LANGUAGE;
     int majority_ = 0, next_lowest_entry_ = 255, highest_entry_ = 0;
 };

@@ -44,6 +44,14 @@ struct Context {
         if (its_language != NEUTRAL && its_language == language) return PRESENT;
         return borrowed ? UNUSABLE : FOREIGN;
     }
+    // A lone word of one minor language amid another of its script is more likely a name, or a word that the table
+    // lacks.
+    bool is_stray(const Table& table, u32 its_language) const {
+        if (its_language == language || its_language == hint || !table.rules.minor_cost) return false;
+        const Language &its = table.languages[its_language], &present = table.languages[language];
+        return std::min(its.entry_cost, present.entry_cost) >= table.rules.minor_cost && its.group == present.group;
+    }
+
     Preference best() const { return hint != NEUTRAL ? HINTED : language != NEUTRAL ? PRESENT : FOREIGN; }
 };
 
@@ -93,11 +101,13 @@ inline int gain_of(const Table& table, u32 weight, bool maybe_name) {
     }
     if (several && word.pattern != PLAIN && choose(table, word, context, false).reading != choice.reading)
         item.unsettle();
+    if (context.is_stray(table, language)) item.modifiers |= FRAGMENT;
     int own = -1, rival = -1;
     each_reading(table, word, [&](const Reading& reading, u64) {
-        const bool is_own = reading.language == expected;
+        const u32 spoken = table.speaks_for(reading.language, reading.weight);
+        const bool is_own = spoken == expected;
         own = is_own && own < 0 ? reading.weight : own;
-        rival = std::max<int>(rival, is_own || reading.language == NEUTRAL ? -1 : reading.weight);
+        rival = std::max<int>(rival, is_own || spoken == NEUTRAL ? -1 : reading.weight);
         return false;
     });
     auto gain = [&](int weight) { return weight < 0 ? 0 : gain_of(table, weight, capitalized && item.space()); };

@@ -79,10 +79,12 @@ struct Attachment {
 
 // A table of encoder 1 lacks these three, and is read as if they held zeros. formats/sections.py explains the rules.
 struct Rules {
-    u32 switch_cost, evidence_floor, passage, own_case, final_dots, fragments, first_margin, prefixes, endings;
+    u32 switch_cost, evidence_floor, code_language, minor_cost, passage, own_case, final_dots, fragments, first_margin,
+        prefixes, endings;
 };
 struct Language {
-    u32 entry_cost, marks[MAX_MARKS];
+    u16 entry_cost, group;
+    u32 marks[MAX_MARKS];
 
     u32 mark_count() const { return u32(std::find(marks, marks + MAX_MARKS, 0) - marks); }
 };
@@ -240,6 +242,11 @@ struct Table {
     u32 split_row() const { return vocab_size(); }
 
     u32 entry_cost(u32 language) const { return languages[language].entry_cost & 255; }
+
+    // The language that a form is evidence of.
+    u8 speaks_for(u8 language, bool has_weight) const {
+        return language == NEUTRAL && has_weight ? u8(rules.code_language) : language;
+    }
 
     bool has_fragments(u32 row) const {
         return rules.fragments && rows[row].kind >= FIRST_WORD_KIND && rows[row].kind <= LAST_WORD_KIND;

@@ -130,6 +130,17 @@ def test_a_word_with_no_row_borrows_another_language_s_as_a_fragment(sample):
     assert (vaso.kind, vaso.language, vaso.row) == ("fragment", "it", tok.lookup("vaso", "es").row)
 
 
+def test_a_lone_word_of_another_minor_language_is_a_fragment_unless_its_script_differs(sample):
+    tokens = sample().explain("wir sehen die agua und die дорога dort")
+    assert [(token.kind, token.language) for token in tokens[3::3]] == [("fragment", "de"), ("lemma", "ru")]
+    assert sample().explain("they would go with agua and the dogs")[4].kind == "lemma"
+
+
+def test_code_speaks_for_english(sample):
+    assert sample().explain("die")[0].language == "de"
+    assert sample().explain("    die = 1")[0].language == "en"
+
+
 def test_indentation_underscores_and_line_ends_are_modifiers(sample):
     tokens = sample().explain("def snake_case():\n        self\r\n\t\tload\n\n")
     assert [(token.label, token.modifiers["prefix"], token.modifiers["ending"]) for token in tokens] == [

@@ -1,7 +1,8 @@
 """What a table of encoder 2 holds beyond its rows and listed forms."""
 
 import json
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Mapping
 from itertools import takewhile
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexicode.compiler.arrays import Numbers, Records, records
+from lexicode.compiler.languages import Languages
 from lexicode.compiler.respellings import Respelled, marks_of, respell
 from lexicode.formats import sections
 from lexicode.formats.records import KINDS, Respelling
@@ -17,22 +19,27 @@ from lexicode.formats.sections import ADDED_MEANING, CELL_SHIFT, Rules
 Meaning = dict[str, NDArray[Any]]
 
 # Costs and weights are in bands: tenths of a power of ten.
-_RULES = Rules(switch_cost=40, evidence_floor=20, passage=4096, own_case=1, final_dots=1, fragments=1)
-# A passage is less likely to be in any language but the first, and less again each time that its rows halve.
-_NOT_FIRST_COST, _HALVING_COST, _MAX_HALVINGS = 6, 3, 4
+_RULES = Rules(switch_cost=40, evidence_floor=20, minor_cost=9, passage=4096, own_case=1, final_dots=1, fragments=1)
+# A passage is less likely to be in any language but the first, and less again each time that its weight halves.
+_NOT_FIRST_COST, _HALVING_COST, _MAX_HALVINGS = 3, 3, 6
+# Programs are written in English, so their words, operators and indentation speak for it. Otherwise `size` alone on a
+# line would be Turkish, and an identifier's id would change from line to line.
+_CODE_LANGUAGE = "en"
+_CODE_WEIGHTS = {re.compile(r"[=_{}\\]|\(\)|\):"): 45, re.compile(r"^(   |\t)"): 35}
 _MAX_AFTER = (1 << sections.ENDING_SHIFT - sections.AFTER_SHIFT) - 1
 _RESPELLED_RANK = 1 << 15
 
 
 def complete(
-    meaning: Meaning, tags: Sequence[str], respellings: Mapping[str, list[Respelling]], borrowings: Records
+    meaning: Meaning, languages: Languages, respellings: Mapping[str, list[Respelling]], borrowings: Records
 ) -> Meaning:
     """Takes and returns sections with their end records. `borrowings` has none."""
-    by_language = [[], *(respellings.get(tag, []) for tag in tags[1:-1])]
+    by_language = [[], *(respellings.get(tag, []) for tag in languages.tags[1:-1])]
     of_words = np.isin(meaning["rows"]["kind"], sections.WORD_KINDS)[meaning["forms"]["row"][borrowings["form"]]]
+    _weigh_code(meaning)
     added = {
-        "rules": np.array([_rules(meaning)], ADDED_MEANING["rules"]),
-        "languages": _languages(meaning, by_language),
+        "rules": np.array([_rules(meaning, languages.tags)], ADDED_MEANING["rules"]),
+        "languages": _languages(meaning, languages.weights[:-1], by_language),
         "borrowings": borrowings[of_words],
         "ranges": _with_line_breaks(meaning["ranges"][:-1]),
         "after": _within_lines(meaning, meaning["after"][:-1])[:_MAX_AFTER],
@@ -45,7 +52,7 @@ def _text(meaning: Meaning, offset: int, length: int) -> str:
     return meaning["text"][offset : offset + length].tobytes().decode("utf-16-le")
 
 
-def _rules(meaning: Meaning) -> Rules:
+def _rules(meaning: Meaning, tags: list[str]) -> Rules:
     """The margins are the rows that follow the controls. Attached words take the bits of a prefix."""
     rows = meaning["rows"]
     first = int(np.argmax(rows["kind"] != KINDS.index("control")))
@@ -55,19 +62,36 @@ def _rules(meaning: Meaning) -> Rules:
     endings = len([*takewhile(sections.ENDINGS.__contains__, labels[prefixes:])])
     if meaning["settings"][0]["attach"]:
         first, prefixes = first + prefixes, 0
-    return _RULES._replace(first_margin=first, prefixes=prefixes, endings=endings)
+    code_language = tags.index(_CODE_LANGUAGE) if _CODE_LANGUAGE in tags else sections.NEUTRAL
+    return _RULES._replace(code_language=code_language, first_margin=first, prefixes=prefixes, endings=endings)
 
 
-def _languages(meaning: Meaning, respellings: list[list[Respelling]]) -> Records:
-    languages = records(ADDED_MEANING["languages"], len(respellings))
-    forms = meaning["forms"]
-    headwords = np.bincount(forms["language"][forms["cell"] == 0], minlength=len(languages))[1:].tolist()
-    for number, count in enumerate(headwords[1:], 2):
-        halvings = (max(headwords) // (count + 1)).bit_length() - 1
+def _languages(meaning: Meaning, weights: list[int], respellings: list[list[Respelling]]) -> Records:
+    languages = records(ADDED_MEANING["languages"], len(weights))
+    for number, weight in enumerate(weights[2:], 2):
+        halvings = (max(weights[1:]) // max(weight, 1)).bit_length() - 1
         languages["entry_cost"][number] = _NOT_FIRST_COST + _HALVING_COST * min(max(halvings, 0), _MAX_HALVINGS)
+    # A language's script is the group that most of its forms start in.
+    pairs = meaning["forms"]["language"].astype(np.int32) << 8 | _first_groups(meaning)
+    languages["group"] = np.bincount(pairs, minlength=len(weights) << 8).reshape(-1, 256).argmax(axis=1)
     for number, marks in enumerate(map(marks_of, respellings)):
         languages["marks"][number, : len(marks)] = marks
     return languages
+
+
+def _first_groups(meaning: Meaning) -> Numbers:
+    """Of each form. One that starts beyond the first plane counts as a symbol."""
+    ranges = meaning["ranges"][:-1]
+    groups = np.repeat(ranges["group"], ranges["last"] - ranges["first"] + 1)
+    return groups[meaning["text"][meaning["forms"]["text"]]]
+
+
+def _weigh_code(meaning: Meaning) -> None:
+    forms = meaning["forms"]
+    marks = np.isin(_first_groups(meaning), (sections.SYMBOL, sections.BLANK)) & (forms["language"] == sections.NEUTRAL)
+    for number in np.flatnonzero(marks).tolist():
+        text = _text(meaning, *forms[["text", "length"]][number].tolist())
+        forms["weight"][number] = max(weight * bool(sign.search(text)) for sign, weight in _CODE_WEIGHTS.items())
 
 
 def _with_line_breaks(ranges: Records) -> Records:

@@ -38,6 +38,8 @@ class Rules(NamedTuple):
 
     switch_cost: int = 0  # of changing language on the path through a passage
     evidence_floor: int = 0  # the weight at which a word starts to speak for its language
+    code_language: int = 0  # that for which a neutral form with a weight speaks
+    minor_cost: int = 0  # the entry cost from which a language is too rare to lend a lone word to another such
     passage: int = 0  # the length from which a line is cut into passages
     own_case: int = 0  # a reading that is listed in the text's case comes first
     final_dots: int = 0  # a phrase may end with the first dot of a run of marks
@@ -52,7 +54,7 @@ BORROWING = np.dtype([("form", _U32), ("language", _U8), ("weight", _U8), ("unus
 # A table of encoder 1 lacks these, and is read as if they held zeros.
 ADDED_MEANING: dict[str, np.dtype[np.generic]] = {
     "rules": np.dtype([(name, _U32) for name in Rules._fields]),
-    "languages": np.dtype([("entry_cost", _U32), ("marks", _U32, MAX_MARKS)]),
+    "languages": np.dtype([("entry_cost", "<u2"), ("group", "<u2"), ("marks", _U32, MAX_MARKS)]),
     "borrowings": BORROWING,
 }
 

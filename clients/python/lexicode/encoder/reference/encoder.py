@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from lexicode.encoder.reference.path import choose_languages
 from lexicode.encoder.reference.readings import Reading, Readings
-from lexicode.encoder.reference.spelling import Draft, Speller, case_in
+from lexicode.encoder.reference.spelling import Draft, Form, Speller, case_in
 from lexicode.formats import sections
 from lexicode.formats.sections import CLAIMS, CONTINUES, FRAGMENT, LISTED, NEUTRAL, SPACE, STARTS, WORD
 from lexicode.formats.table import Table
@@ -51,6 +51,7 @@ class Encoder:
         self._readings = Readings(table, speller)
         self._parts: list[int] = table["parts"].tolist()
         self._row_languages: list[int] = table["rows"]["language"].tolist()
+        self._groups: list[int] = table["languages"]["group"].tolist()
         self._bare_cost, self._cluster_cost = table["settings"][0][["bare_cost", "cluster_cost"]].tolist()
 
     def encode(self, text: str, hint: int) -> Iterator[list[Draft]]:
@@ -150,13 +151,16 @@ class Encoder:
     def _gains(self, readings: list[Reading], hint: int, halved: bool) -> dict[int, int]:
         gains: dict[int, int] = {}
         for form, _ in readings:
-            if form.language != NEUTRAL:
+            if language := self._speaks_for(form):
                 gain = min(max(form.weight - self._rules.evidence_floor, 1), sections.MAX_EVIDENCE)
-                gains.setdefault(form.language, (gain + halved) >> halved)
+                gains.setdefault(language, (gain + halved) >> halved)
         return {hint: gains[hint]} if hint in gains else gains
 
+    def _speaks_for(self, form: Form) -> int:
+        return form.language or (self._rules.code_language if form.weight else NEUTRAL)
+
     def _advance(self, readings: list[Reading], context: Context) -> None:
-        if context.path and any(form.language != NEUTRAL for form, _ in readings):
+        if context.path and any(self._speaks_for(form) for form, _ in readings):
             context.language = context.path.popleft()
 
     def _gives_way(self, span: Span, passage: str, context: Context) -> bool:
@@ -177,6 +181,7 @@ class Encoder:
     def _emit_word(self, span: Span, reading: Reading | None, context: Context) -> Iterator[Draft]:
         text, space = span.text, span.space
         if reading:
+            reading = self._unless_stray(reading, context)
             form = reading.form
             yield from self._follow(form.language, self._characters.has(text[0], sections.CAPITAL), context)
             if form.row < self._speller.vocab_size:
@@ -191,6 +196,16 @@ class Encoder:
                 yield _draft(Reading(part, case << sections.CASE_SHIFT), space, context.language + 1)
                 text, space = text[len(part.text) :], 0
         yield from self._emit_pieces(text, space, context)
+
+    def _unless_stray(self, reading: Reading, context: Context) -> Reading:
+        """A lone word of one minor language amid another of its script is more likely a name, or an unknown word."""
+        form, costs, groups = reading.form, self._readings.entry_costs, self._groups
+        if form.language in (context.language, context.hint) or form.row == self._speller.vocab_size:
+            return reading
+        both_minor = 0 < self._rules.minor_cost <= min(costs[form.language], costs[context.language])
+        if both_minor and groups[form.language] == groups[context.language]:
+            return reading._replace(form=form._replace(language=context.language, borrowed=True))
+        return reading
 
     def _follow(self, language: int, capitalized: bool, context: Context) -> Iterator[Draft]:
         """With no path, a word sets the language. A capitalized one may be a name, and leaves one that is known."""
@@ -208,7 +223,7 @@ class Encoder:
                 yield Draft(sections.CHAR_ROW, ord(piece) << sections.CELL_SHIFT | space, context.language + 1)
             elif words := _claiming(readings):
                 self._advance(words if on_path else [], context)
-                reading = max(words, key=context.preference)
+                reading = self._unless_stray(max(words, key=context.preference), context)
                 yield from self._follow(reading.form.language, False, context)
                 yield _draft(reading, space)
             else:
