@@ -12,6 +12,7 @@ import random
 import statistics
 import string
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -22,6 +23,8 @@ from benchmarks.registry_service import Client, Word, mistyped, served
 from lexicode_registry.people import accounts
 from lexicode_registry.store.database import Registry
 
+# Places in /proc/PID/stat, after the name.
+_PARENT, _TICKS_OF_ENDED = 1, slice(13, 15)
 QUEUE = 1_000
 LARGE, LARGE_WORDS = 5, 500
 
@@ -66,19 +69,21 @@ def cpu_milliseconds(registry: Registry, server: int) -> Callable[[], float]:
     """A clock for the server's threads and Postgres's processes. Those that have ended count through their parent."""
     with registry.reading() as connection:
         backend = connection.execute(text("SELECT pg_backend_pid()")).scalar_one()
-    postgres = _status(backend)[1]
+    postgres = int(_status(Path("/proc", str(backend)))[_PARENT])
 
     def read() -> float:
-        children = Path(f"/proc/{postgres}/task/{postgres}/children").read_text().split()
-        running = [*Path(f"/proc/{server}/task").iterdir(), *(Path("/proc", child) for child in children)]
-        ended = 10 * sum(_status(postgres)[13:15])
-        return ended + sum(int((task / "schedstat").read_text().split()[0]) for task in running if task.exists()) / 1e6
+        total = 10.0 * sum(map(int, _status(Path("/proc", str(postgres)))[_TICKS_OF_ENDED]))
+        for task in (*Path("/proc").glob("[0-9]*"), *Path(f"/proc/{server}/task").iterdir()):
+            with suppress(OSError):
+                if task.parent.name == "task" or int(_status(task)[_PARENT]) == postgres:
+                    total += int((task / "schedstat").read_text().split()[0]) / 1e6
+        return total
 
     return read
 
 
-def _status(pid: int) -> list[int]:
-    return [0, *map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1:15])]
+def _status(process: Path) -> list[str]:
+    return (process / "stat").read_text().rpartition(")")[2].split()
 
 
 @click.command()

@@ -22,6 +22,7 @@ from lexicode_registry.web import (
     browsing,
     comparing,
     drafting,
+    editing,
     languages,
     playground,
     proposing,
@@ -36,7 +37,7 @@ from lexicode_registry.web import (
 _THREADS = 16
 _PAGES = (
     *(browsing, unit_page, languages, playground, comparing, api_reference),
-    *(sessions, drafting, proposing, uploading, reviewing, releasing, audit_log),
+    *(sessions, editing, drafting, proposing, uploading, reviewing, releasing, audit_log),
 )
 _DESCRIPTION = (
     "Reading is open; writing needs a bearer token. Lists are `{items, next}`, and errors are RFC 9457 problems. "

@@ -1,7 +1,7 @@
 """What routes and pages share in one worker."""
 
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from typing import Annotated, cast
 
@@ -10,6 +10,7 @@ from fastapi import Depends, Request
 from sqlalchemy import Connection
 
 from lexicode import Tokenizer
+from lexicode.errors import RegistryError
 from lexicode.formats.records import Source
 from lexicode_registry import releases
 from lexicode_registry.browse.coverage import coverage
@@ -69,7 +70,10 @@ class Service:
         @cache
         def tokenizer() -> Tokenizer | None:
             newest = next(iter(releases.published(plan.scope.snapshot.connection)), None)
-            return self.tokenizers.get(newest, DEFAULT_PROFILE) if newest else None
+            # A table that fails to compile is the playground's to report, and must not stop a review.
+            with suppress(RegistryError):
+                return self.tokenizers.get(newest, DEFAULT_PROFILE) if newest else None
+            return None
 
         return list(cautions(plan, source, tokenizer))
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
-from urllib.parse import quote
 
 from fastapi import APIRouter, Response
 
@@ -17,15 +16,13 @@ from lexicode_registry.browse.views import Equivalent, Found, UnitDetail, UnitSu
 from lexicode_registry.catalogue.features import INVENTORY
 from lexicode_registry.proposals import drafts, edits
 from lexicode_registry.proposals.drafts import Edit
-from lexicode_registry.proposals.scope import Scope
 from lexicode_registry.proposals.validation import validate
-from lexicode_registry.support.refusals import Finding, RefusalError
 from lexicode_registry.web import lines
-from lexicode_registry.web.forms import Form, Posted, about
+from lexicode_registry.web.forms import Form, about
 from lexicode_registry.web.labels import FEATURES
 from lexicode_registry.web.languages import TASKS
 from lexicode_registry.web.paradigm_table import grids
-from lexicode_registry.web.visits import Visit, Visiting, see
+from lexicode_registry.web.visits import Visit, Visiting
 
 router = APIRouter()
 
@@ -34,13 +31,13 @@ _CANDIDATES = 12
 # Senses are shown with their translations until there are this many. The rest open one at a time.
 _SHOWN_TRANSLATIONS = 150
 # What someone may say of a form that no cell of the grid is for.
-_CATEGORIES = (
+CATEGORIES = (
     *("part of speech", "number", "case", "gender", "definiteness", "comparison"),
     *("tense", "person", "mood", "aspect", "voice", "verb form", "polarity", "politeness"),
 )
 _CHOICES = {
     category: {f.tag: FEATURES[f.tag] for f in INVENTORY if f.category == category and f.tag in FEATURES}
-    for category in _CATEGORIES
+    for category in CATEGORIES
 }
 
 
@@ -51,61 +48,15 @@ class Meaning(NamedTuple):
 
 
 @router.get("/units/{unit_id}")
-def unit_page(visit: Visiting, unit_id: str) -> Response:
-    return _page(visit, Form(visit.query), unit_id)
+def show(visit: Visiting, unit_id: str) -> Response:
+    return unit_page(visit, Form(visit.query), unit_id)
 
 
-@router.post("/units/{unit_id}")
-def edit(visit: Visiting, form: Posted, unit_id: str) -> Response:
-    with form.checking(lambda finding: _field(form, finding)):
-        owner = visit.drafter(form)
-        with visit.service.transaction() as connection:
-            snapshot = Snapshot(connection)
-            drafts.wait_for_turn(connection, owner)
-            unit = units.describe(snapshot, units.find_unit(snapshot, unit_id))
-            drafts.put(connection, owner, _edit(snapshot, unit, form, drafts.edits(connection, owner)))
-        kept = {name: visit.query.get(name) for name in ("task", "pos", "sense")}
-        anchor = f"cell.{form['cell']}" if form["action"] == "cell" else "saved"
-        return see(f"{visit.link(visit.path, **kept)}#{quote(anchor)}")
-    form.typed = visit.query | form.typed
-    return _page(visit, form, unit_id)
-
-
-def _edit(snapshot: Snapshot, unit: UnitDetail, form: Form, draft: Sequence[Edit]) -> Edit:
-    action, *codes = form["action"].split(" ")
-    match action, [units.find_unit(snapshot, code) for code in codes[:3]]:
-        case "cell", []:
-            return edits.cell(unit, form["cell"], [form[name] for name in _spelling_fields(form)])
-        case "form", []:
-            if not form["spelling.0"].strip():
-                raise RefusalError(422, "empty", "this is needed; fill it in")
-            cell = Scope(snapshot).inventory.inflection(";".join(form[category] for category in _CATEGORIES))
-            return edits.cell(unit, cell, [*edits.spellings(unit, cell, draft), form["spelling.0"]])
-        case "gloss", []:
-            return edits.note(unit, "gloss", form["text"])
-        case "merge", [other]:
-            return edits.merge(unit, other)
-        case "join" | "leave", [concept, member]:
-            return edits.membership(unit, concept, member, belongs=action == "join")
-        case "translate", [other]:
-            return edits.new_sense(unit, other, draft)
-    return edits.verdict(unit, action)
-
-
-def _spelling_fields(form: Form) -> list[str]:
+def spelling_fields(form: Form) -> list[str]:
     return [name for name in form.typed if name.startswith("spelling.")]
 
 
-def _field(form: Form, finding: Finding) -> str:
-    """The field of the spelling that a finding quotes, or else the control's first."""
-    if form["action"] == "gloss":
-        return "text"
-    filled = [name for name in _spelling_fields(form) if form[name].strip()]
-    quoted = (name for name in filled if repr(form[name].strip())[1:40].rstrip("'\"") in finding.message)
-    return max(quoted, key=lambda name: len(form[name]), default=next(iter(filled or _spelling_fields(form)), ""))
-
-
-def _page(visit: Visit, form: Form, unit_id: str) -> Response:
+def unit_page(visit: Visit, form: Form, unit_id: str) -> Response:
     with visit.snapshot() as snapshot:
         unit = units.describe(snapshot, units.find_unit(snapshot, unit_id))
         editable = not visit.release and unit.status != "deprecated" and unit.kind in (*_WORDS, "concept")
@@ -136,7 +87,7 @@ def _paradigm(
     cells.update(cell for part in parts for cell in usual.get(part, ()))
     if editable and form["edit"] == "cell":
         cells.add(form["cell"])
-        if not _spelling_fields(form):
+        if not spelling_fields(form):
             spellings = [*edits.spellings(unit, form["cell"], draft), ""]
             form.typed |= {f"spelling.{number}": text for number, text in enumerate(spellings)}
     return {
@@ -145,7 +96,7 @@ def _paradigm(
         "spellings": {cell: edits.spellings(unit, cell, draft) for cell in cells},
         "changed": edits.cells_in(draft),
         "other_parts": [part for part in PARTS_OF_SPEECH if part in usual and part not in parts],
-        "spelling_fields": _spelling_fields(form),
+        "spelling_fields": spelling_fields(form),
         "choices": _CHOICES,
     }
 

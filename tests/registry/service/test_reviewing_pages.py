@@ -5,8 +5,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
-from sqlalchemy import text
-
 from lexicode.errors import RegistryError
 from lexicode_registry import releases
 from lexicode_registry.service import cuts
@@ -83,6 +81,13 @@ def test_a_proposal_shows_all_that_will_be_stored_and_keeps_showing_it(site):
     assert reader("/proposals/3").changes()[1] == ("blarp", "", "meaning a noise")
 
 
+def test_a_spelling_that_can_be_no_token_is_pointed_out(site, tiny, monkeypatch):
+    site.propose(word("blorp2000", zipf=3), word("blorp20", zipf=3))
+    monkeypatch.setattr(site.app.state.service.tokenizers, "get", lambda *_: tiny())
+    (warning,) = (said for said in visitor(site)("/proposals/1").all("table//p") if "token" in said)
+    assert warning.startswith("'blorp2000' will get no token")
+
+
 def test_the_queue_is_searched_ordered_paged_and_shows_conflicts(site, monkeypatch):
     monkeypatch.setattr(reviewing, "DEFAULT_LIMIT", 2)
     site.propose(FROBNICATE, word("blorp"), title="one")
@@ -90,8 +95,6 @@ def test_the_queue_is_searched_ordered_paged_and_shows_conflicts(site, monkeypat
     site.propose(FROBNICATE, title="three", who="other")
     site.propose({"op": "deprecate", "unit": named("bus")}, title="four", who="reviewer")
     site.propose(word("blarp"), title="five", who="other")
-    with site.registry.engine.begin() as connection:
-        connection.execute(text("UPDATE proposals SET claims = NULL WHERE id = 1"))
     reviewer = visitor(site, "reviewer")
     queue = reviewer("/proposals")
     second = queue.follow("Next")
