@@ -45,8 +45,8 @@ $(VENV)/.registry: $(SOURCES) | $(VENV)/bin/python
 	touch $@
 
 $(VENV)/.dev: $(SOURCES) | $(VENV)/bin/python
-	PYTHON=$(VENV)/bin/python scripts/system.sh compiler icu postgres browser
-	$(PIP) --editable ".[registry,torch,transformers,corpus,eval,recipes,dev]"
+	PYTHON=$(VENV)/bin/python scripts/system.sh compiler icu postgres browser llama
+	$(PIP) --editable ".[registry,torch,transformers,stock,corpus,eval,recipes,dev]"
 	$(BYTECODE)
 	touch $@ $(VENV)/.registry
 

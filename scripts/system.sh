@@ -1,5 +1,5 @@
 #!/bin/sh
-# Install what the system lacks of: python compiler icu postgres browser.
+# Install what the system lacks of: python compiler icu postgres browser llama.
 # Uses apt, Homebrew or conda-forge. Where none can, prints the one line to run.
 set -eu
 cd "$(dirname "$0")/.."
@@ -20,6 +20,7 @@ has() {
         done
         found initdb
         ;;
+    llama) found llama-tokenize ;;
     browser) found chromium || found chromium-browser || found google-chrome ;;
     esac
 }
@@ -52,8 +53,20 @@ if ! "$PYTHON" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
 fi
 
 missing=$(lacking "$@")
-[ -n "$missing" ] || exit 0
 conda=$(command -v micromamba || command -v mamba || command -v conda || true)
+# Only a few tests need llama.cpp, so its lack is no error. In build/system its libraries would displace the system's.
+case $missing in *llama*)
+    missing=$(echo "$missing" | sed 's/ llama//')
+    if [ -n "$conda" ]; then
+        "$conda" create -q -y -p "$PWD/build/llama" --override-channels -c conda-forge 'llama.cpp=*=cpu*' || true
+    elif found brew; then
+        brew install llama.cpp || true
+    fi
+    . scripts/environment.sh
+    has llama || echo "note: llama.cpp is not installed, so its tests will be skipped" >&2
+    ;;
+esac
+[ -n "$missing" ] || exit 0
 if [ "$(id -u)" = 0 ]; then
     root=env
 elif sudo -n true 2>/dev/null || { [ -t 0 ] && [ -z "$conda" ] && found sudo; }; then

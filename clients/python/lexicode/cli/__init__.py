@@ -12,6 +12,7 @@ _MODULES = {
     "tokens": ("explain", "lookup", "why"),
     "streams": ("encode", "decode"),
     "fit": ("fit",),
+    "stock": ("adapt", "export", "vocabulary", "gguf"),
     "corpus": ("corpus",),
     "evaluate": ("eval",),
     "diff": ("diff",),

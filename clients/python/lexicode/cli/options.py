@@ -45,6 +45,36 @@ quotes_option = click.option(
 )
 skip_bad_option = click.option("--skip-bad", is_flag=True, help="Report a bad record, count it and go on.")
 output_option = click.option("--output", "-o", type=FILE, help="Write here, not to standard output.")
+# How to find the text in a file.
+RECORD_OPTIONS = (
+    click.option("--field", default="text", show_default=True, help="The text's key or column in other files."),
+    click.option(
+        "--format",
+        type=click.Choice(["text", "jsonl", "csv", "parquet"]),
+        help="The files' format.  [default: by their names]",
+    ),
+    encoding_option,
+    quotes_option,
+)
+
+
+def _tags(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> list[str] | None:
+    return ",".join(given).replace(",", " ").split() if given else None
+
+
+def _weights(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, float] | None:
+    pairs = (pair.partition("=") for pair in ",".join(given).split(","))
+    try:
+        return {tag.strip(): float(weight) for tag, _, weight in pairs} if given else None
+    except ValueError:
+        raise click.BadParameter("write them as en=2,vi=0.5") from None
+
+
+weights_option = click.option("--weights", metavar="TAG=N", multiple=True, callback=_weights, help="As en=2,vi=0.5.")
+
+
+def languages_option(explanation: str) -> Callable[[Command], Command]:
+    return click.option("--languages", metavar="TAGS", multiple=True, callback=_tags, help=explanation)
 
 
 def reading_options(documents: str, required: bool = True) -> Callable[[Command], Command]:
@@ -58,14 +88,7 @@ def reading_options(documents: str, required: bool = True) -> Callable[[Command]
             show_default=True,
             help="What one document of a text file is.",
         ),
-        click.option("--field", default="text", show_default=True, help="The text's key or column in other files."),
-        click.option(
-            "--format",
-            type=click.Choice(["text", "jsonl", "csv", "parquet"]),
-            help="The files' format.  [default: by their names]",
-        ),
-        encoding_option,
-        quotes_option,
+        *RECORD_OPTIONS,
     )
 
     def decorate(command: Command) -> Command:

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from lexicode.cli import options
 from lexicode.cli.options import PATH, force_option, json_option, lock_option, output_option, refuse_options, writing
 from lexicode.cli.running import emit
 from lexicode.corpus import Corpus
@@ -21,23 +22,11 @@ from lexicode.pins import building, cache, loading, pinning, releases
 from lexicode.support.outputs import check_output
 
 
-def _tags(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> list[str] | None:
-    return ",".join(given).replace(",", " ").split() if given else None
-
-
-def _weights(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, float] | None:
-    pairs = (pair.partition("=") for pair in ",".join(given).split(","))
-    try:
-        return {tag.strip(): float(weight) for tag, _, weight in pairs} if given else None
-    except ValueError:
-        raise click.BadParameter("write them as en=2,vi=0.5") from None
-
-
 @click.command()
 @click.argument("version", required=False)
 @click.option("--registry", metavar="URL", help="Download the release from this registry.")
 @click.option("--release", metavar="RELEASE", help="A bundled version, latest, an archive or a folder.")
-@click.option("--languages", metavar="TAGS", multiple=True, callback=_tags, help="As en,vi, preferred first; or all.")
+@options.languages_option("As en,vi, preferred first; or all.")
 @click.option("--size", type=int, help="Most rows.")
 @click.option("--include", metavar="WORD", multiple=True, help="A word or id that must get a row. Repeatable.")
 @click.option("--digits", type=int, help="Most digits in a token, 1 to 3.")
@@ -45,7 +34,7 @@ def _weights(_context: click.Context, _option: click.Parameter, given: tuple[str
 @click.option("--split", type=click.Choice(["words", "morphemes"]), help="Give analysed words whole or in parts.")
 @click.option("--attach/--no-attach", default=None, help="Let function words and punctuation ride as modifiers.")
 @click.option("--markers/--no-markers", default=None, help="Emit SWITCH at each change of language.")
-@click.option("--weights", metavar="TAG=N", multiple=True, callback=_weights, help="As en=2,vi=0.5.")
+@options.weights_option
 @click.option("--extension", type=PATH, help="A file that `lexicode fit` wrote.")
 @click.option("--reset", is_flag=True, help="Keep nothing of an existing lock.")
 @lock_option

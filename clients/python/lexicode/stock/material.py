@@ -1,0 +1,78 @@
+"""All that a vocabulary is learned from: the release's words, the project's, and the user's text, on one scale."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+from lexicode.errors import InputError, ProfileError
+from lexicode.formats.ids import format_id, parse_id
+from lexicode.stock import own_text
+from lexicode.stock.bpe import Bpe
+from lexicode.stock.lexicon import Lexicon
+from lexicode.stock.own_text import OwnText
+from lexicode.stock.source import Source
+from lexicode.stock.usage import Usage, Uses, commonest, mixed, scaled
+
+# Rarer spellings than these hardly change which merges are made.
+_LEAST_SPELLINGS, _SPELLINGS_A_TOKEN = 80_000, 5
+_LEAST_A_LANGUAGE = 2000
+# A word that must get a token counts as this many times the uses of an average token.
+_REQUIRED_FACTOR = 2
+
+
+class Material(NamedTuple):
+    uses: Uses  # as shares of all words
+    usages: dict[str, Usage]
+    required: list[str]
+    text: OwnText | None
+
+    def shortfalls(self, bpe: Bpe, added: int, wanted: int) -> list[str]:
+        """What was asked for and could not be had."""
+        notes = []
+        if added < wanted:
+            notes.append(f"only {added:,} of {wanted:,} tokens could be made; add languages, or your own text")
+        spaced = bpe.encode([f" {word}" for word in self.required])
+        bare = bpe.encode(self.required)
+        if cut := [word for word, *ways in zip(self.required, spaced, bare, strict=True) if min(map(len, ways)) > 1]:
+            notes.append(f"{len(cut):,} of the project's own words take several tokens, such as {cut[0]!r}")
+        return notes
+
+
+def gather(
+    source: Source,
+    lexicon: Lexicon,
+    weights: Mapping[str, float],
+    tokens: int,
+    text: Iterable[str] | None,
+    progress: Callable[[str], object],
+) -> Material:
+    """For a vocabulary of about `tokens` new tokens, in the languages of `weights`."""
+    if not weights:
+        raise InputError("every language has the weight 0; give at least one a higher weight")
+    most = max(_LEAST_SPELLINGS, _SPELLINGS_A_TOKEN * tokens)
+    progress("Counting the text")
+    own = None if text is None else own_text.count(text, most)
+    usages, parts = {}, []
+    for tag, share in scaled(weights).items():
+        progress(f"Reading the words of {tag}")
+        quota = max(_LEAST_A_LANGUAGE, min(most, int(1.5 * share * most)))
+        usages[tag] = Usage.of(lexicon, source.extension, tag, quota)
+        parts.append((commonest(usages[tag].written(), quota), share * (1 - own.share if own else 1)))
+    if own:
+        parts.append((own.uses, own.share))
+    required = _required(source, lexicon, weights)
+    shapes = {shape: 1.0 for word in required for shape in (f" {word}", word)}
+    return Material(mixed([*parts, (shapes, _REQUIRED_FACTOR / tokens)]), usages, required, own)
+
+
+def _required(source: Source, lexicon: Lexicon, tags: Iterable[str]) -> list[str]:
+    """The profile's included words, and the extension's that have no frequency."""
+    words = [word.text for word in source.extension.words if not word.zipf]
+    for wanted in source.profile.include:
+        if isinstance(wanted, str) and wanted[:2].upper() != "L+":
+            words.append(wanted)
+            continue
+        unit = parse_id(str(wanted))
+        if not (text := lexicon.headword(unit, [*tags, *source.weights])):
+            raise ProfileError(f"the included unit {format_id(unit)} is no word of these languages; pin without it")
+        words.append(text)
+    return list(dict.fromkeys(words))

@@ -1,0 +1,170 @@
+"""`lexicode-units.json`: each token's unit and modifiers, and the release that a stock tokenizer was made from."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lexicode.errors import FormatError, InputError
+from lexicode.formats.ids import CONTROL_NAMES, CONTROLS
+from lexicode.pins import loading
+from lexicode.stock.bpe import Bpe
+from lexicode.stock.lexicon import Lexicon, Reading
+from lexicode.stock.own_text import OwnText
+from lexicode.stock.source import Source
+from lexicode.support.files import PathLike, checked_path
+
+FORMAT = 1
+NAME = "lexicode-units.json"
+
+
+class Entry(NamedTuple):
+    """A token. Part of a character is written as `\\xe0`. What the release does not list has no unit."""
+
+    id: int
+    text: str
+    unit_id: int | None
+    language: str | None
+    modifiers: dict[str, str]
+
+
+class Vocabulary(NamedTuple):
+    release: str
+    release_digest: str
+    extension_digest: str | None
+    languages: dict[str, float]
+    base: str | None  # the adapted model's name
+    first_new: int
+    split: str
+    text_words: int  # how many words of the user's own text were counted
+    tokens: list[Entry]
+
+    @classmethod
+    def of(
+        cls,
+        source: Source,
+        languages: dict[str, float],
+        base: str | None,
+        first_new: int,
+        split: str,
+        text: OwnText | None,
+        tokens: list[Entry],
+    ) -> "Vocabulary":
+        release, extension = source.release, source.lock and source.lock.extension
+        digest, words = extension.digest if extension else None, text.words if text else 0
+        return cls(release.version, release.digest, digest, languages, base, first_new, split, words, tokens)
+
+    def write(self, folder: Path) -> None:
+        """One token a line, so that the file can be read and compared as text."""
+        about: dict[str, Any] = {"format": FORMAT} | self._asdict() | {"tokens": []}
+        lines = ",\n".join(json.dumps(entry._asdict(), ensure_ascii=False) for entry in self.tokens)
+        opening = json.dumps(about, ensure_ascii=False).removesuffix("]}")
+        (folder / NAME).write_text(f"{opening}\n{lines}\n]}}\n", "utf-8")
+
+
+def read_vocabulary(folder: PathLike) -> Vocabulary:
+    """What `adapt` or `export` recorded in a folder."""
+    path = checked_path(folder)
+    path = path if path.is_file() else path / NAME
+    try:
+        fields: dict[str, Any] = json.loads(path.read_bytes())
+        if (found := fields.pop("format")) != FORMAT:
+            raise FormatError(f"{path} is format {found}, not {FORMAT}; upgrade lexicode")
+        fields["tokens"] = [Entry(**entry) for entry in fields["tokens"]]
+        return Vocabulary(**fields)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}; name a folder that adapt or export wrote") from error
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise FormatError(f"{path} is damaged ({error}); restore it, or make the folder again") from error
+
+
+class _Found(NamedTuple):
+    reading: Reading
+    language: str
+    case: str
+
+
+def entries(
+    bpe: Bpe, source: Source, lexicon: Lexicon, tags: Iterable[str], controls: Mapping[int, str]
+) -> list[Entry]:
+    """A token is read as a word of one of the languages if it can be, else as a character or a group."""
+    texts = [spelling.decode(errors="backslashreplace") for spelling in bpe.spellings]
+    bare = [text[1:] if text[:1] == " " and text.strip() else text for text in texts]
+    words = _words(set(bare), lexicon, tags)
+    groups = {text: unit for unit, text in lexicon.groups.items()}
+    private = _private_units(source, set(bare) - words.keys())
+
+    def entry(number: int) -> Entry:
+        text, word = texts[number], bare[number]
+        if number in bpe.added:
+            control = controls.get(number)
+            unit = CONTROLS[CONTROL_NAMES.index(control)] if control in CONTROL_NAMES else None
+            return Entry(number, text, unit, None, {})
+        modifiers = {"space": "leading" if word != text else ""}
+        language: str | None
+        if found := words.get(word):
+            reading = found.reading
+            unit, language = reading.unit, found.language
+            modifiers |= {"inflection": reading.inflection, "variant": str(reading.variant or ""), "case": found.case}
+        elif word in private:
+            unit, language, named = private[word]
+            modifiers |= named
+        elif len(word) == 1:
+            unit, language = ord(word), None
+        else:
+            unit, language = groups.get(word) or groups.get(word.lower()), None
+            modifiers["case"] = "" if word in groups else _case(word.lower(), word) or ""
+            unit = unit if word in groups or modifiers["case"] else None
+        named = {name: value for name, value in modifiers.items() if value and unit is not None}
+        return Entry(number, text, unit, language, named)
+
+    return [entry(number) for number, token in enumerate(bpe.tokens) if token]
+
+
+def _words(texts: set[str], lexicon: Lexicon, tags: Iterable[str]) -> dict[str, _Found]:
+    """Within a language the release's first reading wins; between languages the commoner, then the earlier."""
+    wanted = defaultdict(list)
+    for text in texts:
+        wanted[_folded(text)].append(text)
+    best: dict[str, _Found] = {}
+    for tag in tags:
+        matching = [reading for reading in lexicon.readings(tag) if _folded(reading.text) in wanted]
+        own: dict[str, _Found] = {}
+        for reading in sorted(matching, key=lambda reading: (reading.rank, -reading.zipf, reading.unit)):
+            for text in wanted[_folded(reading.text)]:
+                case = _case(reading.text, text)
+                # `US` is not `us` in capitals, but `Bus` may well be `bus` at the start of a sentence.
+                if case is not None and (text not in own or (not case and own[text].case in ("lower", "upper"))):
+                    own[text] = _Found(reading, tag, case)
+        best |= {
+            text: found
+            for text, found in own.items()
+            if text not in best or found.reading.zipf > best[text].reading.zipf
+        }
+    return best
+
+
+def _folded(text: str) -> str:
+    return text.replace("İ", "i").lower()
+
+
+def _case(listed: str, text: str) -> str | None:
+    """The modifier that writes a listed spelling so: "" if none is needed, and None if there is none."""
+    first = text[:1] + listed[1:] if text[:1].isupper() else None
+    cases = {"": listed, "lower": listed.lower(), "first": first, "each": listed.title(), "upper": listed.upper()}
+    return next((case for case, written in cases.items() if written == text), None)
+
+
+def _private_units(source: Source, texts: set[str]) -> dict[str, tuple[int, str | None, dict[str, str]]]:
+    """The extension's own words have the ids that the project's table gives them."""
+    own = {word.text.lower() for word in source.extension.words}
+    if not source.lock or not (texts := {text for text in texts if text.lower() in own}):
+        return {}
+    table = loading.locked(source.lock)
+    tokens = {text: table.lookup(text) for text in texts}
+    return {
+        text: (token.unit_id, token.language, {"case": token.modifiers.get("case", "").replace("listed", "")})
+        for text, token in tokens.items()
+        if token
+    }
