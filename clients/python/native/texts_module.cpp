@@ -116,28 +116,41 @@ void integers(nb::handle given, Vector<std::int64_t> results) {
 // The place of the first of each different text.
 class Places {
 public:
-    explicit Places(const Texts& texts) : texts_(texts), slots_(std::bit_ceil(2 * texts.count + 1)) {}
+    explicit Places(const Texts& texts) : texts_(texts), slots_(std::bit_ceil(3 * texts.count / 2 + 1)) {}
 
-    int add(size_t place) {
-        Slot& slot = slot_of(texts_[place]);
-        if (slot.place < 0) slot.place = int(place);
-        return slot.place;
+    // Calls `visit` with each text's number and its place, which is negative if there is no such text. The slots
+    // outgrow the processor's caches, so a batch of them is asked for before any is read.
+    template <class Visit>
+    void look_up(const Texts& sought, Visit visit) {
+        for (size_t first = 0; first < sought.count; first += BATCH) {
+            const size_t count = std::min(BATCH, sought.count - first);
+            u64 hashes[BATCH];
+            for (size_t i = 0; i < count; ++i) {
+                hashes[i] = std::hash<string_view>()(sought[first + i]);
+                __builtin_prefetch(&slots_[hashes[i] & (slots_.size() - 1)]);
+            }
+            for (size_t i = 0; i < count; ++i) visit(first + i, place_of(sought[first + i], hashes[i]));
+        }
     }
 
-    int find(string_view text) { return slot_of(text).place; }
+    // Calls `visit` with each of its own texts' number, and the place of the first that equals it.
+    template <class Visit>
+    void fill(Visit visit) {
+        look_up(texts_, [&](size_t number, int& place) { visit(number, place < 0 ? place = int(number) : place); });
+    }
 
 private:
+    static constexpr size_t BATCH = 32;
     struct Slot {
         u32 check = 0;
         int place = -1;
     };
 
-    Slot& slot_of(string_view text) {
-        const u64 hash = std::hash<string_view>()(text);
+    int& place_of(string_view text, u64 hash) {
         for (size_t at = hash;; ++at) {
             Slot& slot = slots_[at & (slots_.size() - 1)];
             if (slot.place < 0) slot.check = u32(hash >> 32);
-            if (slot.place < 0 || (slot.check == hash >> 32 && texts_[slot.place] == text)) return slot;
+            if (slot.place < 0 || (slot.check == hash >> 32 && texts_[slot.place] == text)) return slot.place;
         }
     }
 
@@ -147,17 +160,16 @@ private:
 
 void firsts(nb::handle given, Vector<int> results) {
     const Texts texts(given);
-    Places places(texts);
     int* first = texts.results(results);
-    for (size_t i = 0; i < texts.count; ++i) first[i] = places.add(i);
+    Places(texts).fill([&](size_t number, int place) { first[number] = place; });
 }
 
 void find(nb::handle given, nb::handle wanted, Vector<int> results) {
     const Texts texts(given), sought(wanted);
-    Places places(texts);
-    for (size_t i = 0; i < texts.count; ++i) places.add(i);
     int* found = sought.results(results);
-    for (size_t i = 0; i < sought.count; ++i) found[i] = places.find(sought[i]);
+    Places places(texts);
+    places.fill([](size_t, int) {});
+    places.look_up(sought, [&](size_t number, int place) { found[number] = place; });
 }
 
 void equal(nb::handle given, nb::handle other, Vector<bool> results) {
@@ -223,7 +235,8 @@ u32 marks_of_signs(std::u32string_view text, const u32* properties) {
 Shape shape_of(std::u32string_view text, const u32* properties) {
     size_t spaces = 0, run = 0, digits = 0, clustered = 0;
     u32 marks = CLUSTER, group = INHERITS, last_in_cluster = 0;
-    if (!text.empty()) marks |= (properties[text[0]] & WITHOUT_SPACES ? UNSPACED : 0) | (text[0] >= FIRST_DENSE) * DENSE;
+    if (!text.empty() && properties[text[0]] & WITHOUT_SPACES) marks |= UNSPACED;
+    if (!text.empty() && text[0] >= FIRST_DENSE) marks |= DENSE;
     for (const u32 c : text) {
         const u32 own = properties[c];
         if ((own & GROUP) != INHERITS) {

@@ -40,7 +40,7 @@ def compile_table(
     """Write the table and return its digest. `encoder` is the release's unless a lock names another."""
     report = progress or (lambda _stage: None)
     own, rules = extension or Extension(), RULES[encoder or release.encoder]
-    languages = Languages(release, profile, own)
+    languages = Languages(release, profile, own, rules.encoder)
     controls = dict(
         zip(own.controls, [*_SPARES, *range(len(CONTROL_NAMES), len(CONTROL_NAMES) + len(own.controls))], strict=False)
     )

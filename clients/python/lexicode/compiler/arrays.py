@@ -32,7 +32,8 @@ class Growing:
         if stop > len(self._room):
             held, self._room = self.items, np.empty(2 * stop, self._room.dtype)
             self._room[:start] = held
-        self._room[start:stop], self.size = items, stop
+        # As bytes, since numpy copies records a field at a time.
+        self._room[start:stop].view(np.uint8)[:], self.size = items.view(np.uint8), stop
         return start
 
 

@@ -61,14 +61,18 @@ def assemble(lexicon: Lexicon, selection: Selection, profile: Profile) -> dict[s
         **_attachments(lexicon, numbers, forms, size),
     }
     arrays = {name: _with_end(np.asarray(listed, sections.MEANING[name])) for name, listed in meaning.items()}
+    del meaning, text
     arrays["rows"]["first_form"] = np.searchsorted(forms.rows, np.arange(size + 2))
     if lexicon.rules.language_path:
-        arrays["borrowings"] = borrowings(lexicon, forms.spellings, arrays["forms"][:-1])
+        keys = lexicon.keys(forms.spellings)
+        firsts = keys.firsts()
+        arrays["forms"]["weight"][:-1] = _path_weights(lexicon, forms.spellings, firsts)
+        arrays["borrowings"] = borrowings(lexicon, forms.spellings, keys, firsts, arrays["forms"][:-1])
     return arrays
 
 
 def _with_end(section: NDArray[Any]) -> NDArray[Any]:
-    return np.concatenate([section, np.zeros(1, section.dtype)])
+    return np.append(section.view(np.uint8), np.zeros(section.itemsize, np.uint8)).view(section.dtype)
 
 
 def _settings(lexicon: Lexicon, profile: Profile, cells: Cells, roles: Roles) -> tuple[int, ...]:
@@ -165,22 +169,22 @@ def _form_records(lexicon: Lexicon, forms: _Forms, roles: Roles, text: _Text, si
         length=text.form_lengths,
         language=np.where(languages == lexicon.languages.code, sections.NEUTRAL, languages),
         roles=own_roles | np.array(lexicon.languages.turkic)[languages] * sections.TURKIC,
-        weight=_weights(lexicon, forms.spellings),
+        weight=lexicon.weights(forms.spellings),
         rank=spellings["rank"],
         cost=roles.costs(spellings, own_roles),
     )
 
 
-def _weights(lexicon: Lexicon, spellings: Numbers) -> Numbers:
+def _path_weights(lexicon: Lexicon, spellings: Numbers, firsts: Numbers) -> Numbers:
     """On a path over languages a word weighs its band, and readings that differ only in case weigh alike."""
-    if not lexicon.rules.language_path:
-        return lexicon.weights(spellings)
     languages = lexicon.spellings["language"][spellings]
     weights = np.where(languages == sections.NEUTRAL, 0, lexicon.spellings["band"][spellings].clip(1))
-    _, alike = np.unique(lexicon.keys(spellings).firsts().astype(np.int64) << 8 | languages, return_inverse=True)
-    highest = np.zeros(len(spellings), weights.dtype)
-    np.maximum.at(highest, alike, weights)
-    return highest[alike]
+    cased = np.flatnonzero(np.isin(firsts, firsts[lexicon.spellings["rank"][spellings] > 0]))
+    _, alike = np.unique(firsts[cased].astype(np.int64) << 8 | languages[cased], return_inverse=True)
+    highest = np.zeros(len(cased), weights.dtype)
+    np.maximum.at(highest, alike, weights[cased])
+    weights[cased] = highest[alike]
+    return weights
 
 
 def _attachments(lexicon: Lexicon, numbers: Numbers, forms: _Forms, size: int) -> dict[str, list[tuple[int, bool]]]:

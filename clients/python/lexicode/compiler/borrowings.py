@@ -5,31 +5,40 @@ They tell the encoder a line's language, and keep it from calling such a word th
 
 import numpy as np
 
-from lexicode.compiler.arrays import Numbers, Records, best_of_each, records
+from lexicode.compiler.arrays import Numbers, Records, opens_run, records
 from lexicode.compiler.lexicon import Lexicon
 from lexicode.formats.sections import BORROWING, CLAIMS, WORD
-from lexicode.support.texts import ABSENT
+from lexicode.support.texts import ABSENT, Texts
 
-_LEAST_BAND, _MAX_BORROWINGS = 30, 500_000
+_LEAST_BAND, _MOST_WORDS = 30, 1_200_000
 
 
-def borrowings(lexicon: Lexicon, spellings: Numbers, forms: Records) -> Records:
-    """`spellings` are those of the table's `forms`. Each borrowing names the heaviest form that is spelled so."""
-    lenders = np.flatnonzero(forms["roles"] & (WORD | CLAIMS))
-    lenders = lenders[np.argsort(-forms["weight"][lenders].astype(int), kind="stable")]
-    keys, bands, languages = lexicon.keys(spellings[lenders]), lexicon.spellings["band"], lexicon.spellings["language"]
-    placed = np.zeros(len(lexicon.spellings), bool)
-    placed[spellings] = True
-    words = np.concatenate([own[(bands[own] >= _LEAST_BAND) & ~placed[own]] for own in lexicon.words[:-1]])
-    words = words[languages[words] > 0]
+def borrowings(lexicon: Lexicon, spellings: Numbers, keys: Texts, firsts: Numbers, forms: Records) -> Records:
+    """Each names the heaviest form that is spelled so.
 
-    places = lexicon.keys(words).places_in(keys)
-    words, places = words[places != ABSENT], places[places != ABSENT].astype(np.int64)
-    pairs = places << 8 | languages[words]
-    own_pairs = keys.firsts().astype(np.int64) << 8 | languages[spellings[lenders]]
-    chosen = best_of_each(pairs, -bands[words].astype(int))
-    chosen = chosen[~np.isin(pairs[chosen], own_pairs)]  # its language has it in another case
-    chosen = chosen[np.argsort(-bands[words[chosen]].astype(int), kind="stable")[:_MAX_BORROWINGS]]
-    words = words[chosen]
-    found = records(BORROWING, len(words), form=lenders[places[chosen]], language=languages[words], weight=bands[words])
-    return found[np.lexsort((found["language"], found["form"]))]
+    The arguments are by form: its spelling, that in lower case, the first form with the same, and its record.
+    """
+    languages, lenders = lexicon.spellings["language"], np.flatnonzero(forms["roles"] & (WORD | CLAIMS))
+    lenders = lenders[np.argsort(~forms["weight"][lenders], kind="stable")]
+    heaviest = np.full(len(forms), len(lenders), np.int32)
+    np.minimum.at(heaviest, firsts[lenders], np.arange(len(lenders), dtype=np.int32))
+    lender_of = np.append(lenders, ABSENT)[heaviest[firsts]]
+
+    words = _commonest_without_rows(lexicon, spellings)
+    borrowed = np.append(lender_of, ABSENT)[lexicon.keys(words).places_in(keys)]
+    words, borrowed = words[borrowed != ABSENT], borrowed[borrowed != ABSENT]
+    # As numbers that sort by form, language and falling band. A language's own form goes first, and so drops the rest.
+    owned = lender_of[lenders] << 16 | languages[spellings[lenders]].astype(np.int64) << 8
+    found = borrowed << 16 | languages[words].astype(np.int64) << 8 | ~lexicon.spellings["band"][words]
+    found = np.sort(np.concatenate([owned, found]))
+    found = found[opens_run(found >> 8) & (found & 255 > 0)]
+    return records(BORROWING, len(found), form=found >> 16, language=found >> 8 & 255, weight=~found & 255)
+
+
+def _commonest_without_rows(lexicon: Lexicon, placed: Numbers) -> Numbers:
+    bands = lexicon.spellings["band"].copy()
+    bands[placed] = 0
+    languages = lexicon.words[1:-1]
+    by_band = sum((np.bincount(bands[words], minlength=256) for words in languages), np.zeros(256, int))
+    least = max(_LEAST_BAND, 256 - int(np.searchsorted(by_band[::-1].cumsum(), _MOST_WORDS, "right")))
+    return np.concatenate([placed[:0], *(words[bands[words] >= least] for words in languages)])

@@ -50,8 +50,11 @@ def _lend_code_words(lexicon: Lexicon) -> Numbers:
     code, first, uses = lexicon.words[-1], lexicon.words[1], lexicon.spellings["uses"]
     first = first[np.argsort(lexicon.spellings["rank"][first], kind="stable")]
     twins = lexicon.keys(code).places_in(lexicon.keys(first))
-    np.add.at(uses, first[twins[twins != ABSENT]], uses[code[twins != ABSENT]])
-    return np.asarray(code[twins != ABSENT])
+    code, twins = code[twins != ABSENT], first[twins[twins != ABSENT]]
+    np.add.at(uses, twins, uses[code])
+    if lexicon.rules.language_path:  # so that `import os` is not taken for Portuguese
+        np.maximum.at(lexicon.spellings["band"], twins, lexicon.spellings["band"][code])
+    return np.asarray(code)
 
 
 def _without_runs_over_riders(lexicon: Lexicon, words: Numbers, language: int) -> Numbers:
@@ -106,8 +109,13 @@ def _hosts(lexicon: Lexicon, rows: Rows, pieces: Numbers, words: list[Numbers]) 
     """For each piece, the row of a word that is spelled the same and will stand in for it, or ABSENT."""
     able = np.concatenate([each[serves_as_piece(lexicon.spellings.take(each))] for each in words])
     twins = lexicon.texts(able).places_in(lexicon.texts(pieces))
-    offered, offers = rows.of(able[twins != ABSENT]), defaultdict(list)
-    for twin, row in zip(twins[twins != ABSENT].tolist(), offered.tolist(), strict=True):
+    offered, twins = rows.of(able[twins != ABSENT]), twins[twins != ABSENT]
+    # A row's worth grows with each piece that it takes, so one with several may overtake the best.
+    contending = np.bincount(offered)[offered] > 1
+    richest_first = np.argsort(-rows.worth[offered], kind="stable")
+    contending[richest_first[np.unique(twins[richest_first], return_index=True)[1]]] = True
+    offered, offers = offered[contending], defaultdict(list)
+    for twin, row in zip(twins[contending].tolist(), offered.tolist(), strict=True):
         offers[twin].append(row)
 
     worth = dict(zip(offered.tolist(), rows.worth[offered].tolist(), strict=True))

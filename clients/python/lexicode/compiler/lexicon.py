@@ -258,10 +258,11 @@ class Lexicon:
         ids, bands = (np.concatenate([table[field] for table in listed]) for field in ("unit", "zipf"))
         weights = np.repeat(self.languages.weights, [len(table["unit"]) for table in listed])
         is_character, is_surrogate = (ids >= 0) & (ids < CHARACTERS.stop), (ids >= 0xD800) & (ids <= 0xDFFF)
-        piece_of_unit = np.full(len(self.units), ABSENT, np.int32)
-        piece_of_unit[self.spellings["unit"][self.pieces]] = self.pieces
+        groups = np.flatnonzero(self.units["kind"] == GROUP)
+        live = np.full(len(groups), ABSENT)
+        live[self.units["status"][groups] != DEPRECATED] = self.pieces
         pieces = np.full(len(ids), ABSENT)
-        pieces[~is_character] = piece_of_unit[self.by_id.of(ids[~is_character])]
+        pieces[~is_character] = live[Places(self.units["id"][groups]).of(ids[~is_character])]
         pieces[is_character & ~is_surrogate] = self.characters(ids[is_character & ~is_surrogate])
         counted = (pieces != ABSENT) & (weights > 0)
         pieces, bands = pieces[counted], bands[counted].clip(0, MAX_ZIPF)
