@@ -86,11 +86,15 @@ SIGNS = (
         "seems to list several spellings; give each by itself",
     ),
     _sign(r"\.\.|…", "has a gap; give the whole word or phrase"),
-    _sign(r'["“”„«»]', "has quotation marks; give the word alone"),
+    # Hebrew abbreviations are typed with a quotation mark for their gershayim.
+    _sign(r'[“”„«»]|(?<!\p{Hebrew})"|"(?!\p{Hebrew})', "has quotation marks; give the word alone"),
+    _sign(r"!(?=\p{L})(?!\p{Latin})|^[%&•>]", "starts with a source's own mark; give the plain spelling"),
     _sign(r"^www\.|\w@\w+\.\w", "is an address; give a word", True),
     _sign("\u25cc", "has a dotted circle in place of a letter; give the whole word", True),
 )
 LOOSE_END = _sign(r"^[-=]|[-=]$", "is an affix or a part of a word; give the whole word, or the kind morpheme")
+# In a name such as !Xóõ, and in the languages that have clicks, it is a letter.
+NO_CLICK = _sign(r"^!\p{Ll}", "starts with a source's own mark; give the plain spelling")
 SYLLABLE_DOTS = _sign(r"\p{L}[·•]\p{L}", "has dots between its syllables; give the word as it is written")
 LENGTH_MARK = _sign("[ːˑ]", "has a phonetic mark of length; give the spelling, or add -fonipa to the language")
 # mp3, B12 and km2 are words. porta1 may be a homograph, a footnote, a tone or a name.

@@ -85,6 +85,8 @@ class Merger:
                 UPDATE {table} t SET {", ".join(f"{name} = s.{name}" for name in others)} FROM stated s
                 WHERE {same} AND NOT ({equal})""")
         added = self._changes(f"INSERT INTO {table} ({columns}) SELECT {columns} FROM stated ON CONFLICT DO NOTHING")
+        if table == "identifiers":
+            self._staging.note_growth(table, added, "unit, value")
         if said:
             ((taken,),) = self._staging.run(f"SELECT count(*) FROM stated s JOIN notes t ON {equal}").fetchall()
             self._report.overruled += Counter({table: said - taken})
@@ -147,6 +149,7 @@ class Merger:
             INSERT INTO forms (unit, inflection, variant, text, zipf, rank, source)
             SELECT unit, inflection, variant, text, coalesce(zipf, 0), coalesce(rank, 0), source
             FROM stated WHERE held IS NULL""")
+        self._staging.note_growth("forms", added, "unit")
         self._report.count("forms", stated, added, changed)
 
     def _senses(self) -> None:

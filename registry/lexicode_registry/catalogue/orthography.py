@@ -21,9 +21,16 @@ _SINHALA_JOINERS = re.compile("(?<=[\u0d80-\u0dff])[\u200c\u200d]+")
 _SINHALA_VIRAMA = "\u0dca"
 
 _LATIN, _CYRILLIC = "aceijopsxyABCEHIJKMOPSTXæÆăĕçÇëïöÿə", "асеіјорѕхуАВСЕНІЈКМОРЅТХӕӔӑӗҫҪёїӧӱә"
-_LOOK_ALIKES = {"Cyrl": str.maketrans(_LATIN, _CYRILLIC), "Latn": str.maketrans(_CYRILLIC, _LATIN)}
+_GREEK, _FOR_GREEK = "εο", "ɛo"
+_LOOK_ALIKES = {
+    "Cyrl": str.maketrans(_LATIN, _CYRILLIC),
+    "Latn": str.maketrans(_CYRILLIC + _GREEK, _LATIN + _FOR_GREEK),
+}
+_FROM_GREEK = str.maketrans(_GREEK, _FOR_GREEK)
 _LETTERS = regex.compile(r"[\p{L}\p{M}]+")
-TWO_ALPHABETS = regex.compile(r"\p{Latin}\p{M}*\p{Cyrillic}|\p{Cyrillic}\p{M}*\p{Latin}")
+TWO_ALPHABETS = regex.compile(
+    rf"\p{{Latin}}\p{{M}}*[\p{{Cyrillic}}{_GREEK}]|[\p{{Cyrillic}}{_GREEK}]\p{{M}}*\p{{Latin}}"
+)
 _FOR_PALOCHKA = re.compile("(?<=[а-яА-Я])[Il1І]|^[IІ](?=[а-я])")
 
 
@@ -71,11 +78,11 @@ class Orthography:
         return self._right.get(wrong[0]) or unicodedata.normalize("NFKC", wrong[0]).replace("\u0640", "")
 
     def in_one_alphabet(self, text: str) -> str:
-        """With the language's own letters for Latin or Cyrillic ones that look the same."""
+        """With the language's own letters for those of another alphabet that look the same."""
         if "palochka" in self.signs:
             text = _FOR_PALOCHKA.sub("Ӏ", text)
-        table = next((_LOOK_ALIKES[script] for script in self.scripts if script in _LOOK_ALIKES), None)
-        if table is None or not TWO_ALPHABETS.search(text):
+        table = next((_LOOK_ALIKES[script] for script in self.scripts if script in _LOOK_ALIKES), _FROM_GREEK)
+        if not TWO_ALPHABETS.search(text):
             return text
 
         def mended(letters: regex.Match[str]) -> str:

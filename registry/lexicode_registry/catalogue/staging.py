@@ -1,5 +1,6 @@
 """Temporary tables that collect the rows of one write, in the order in which they were stated."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -10,6 +11,8 @@ from lexicode_registry.store.database import driver
 
 # A row's place is the number of its entry, and below that its own number within the entry.
 ENTRY_SHIFT = 24
+# Below this many rows, no plan is slow.
+FEW_ROWS = 500
 
 
 class Staging:
@@ -18,6 +21,7 @@ class Staging:
     def __init__(self, connection: Connection) -> None:
         self._driver = driver(connection)
         self.rows: dict[str, int] = {}
+        self._unmeasured: Counter[str] = Counter()
 
     def run(self, sql: str, parameters: dict[str, Any] | None = None) -> psycopg.Cursor[Any]:
         # Never prepared: a plan made for three rows must not be kept for a million.
@@ -33,6 +37,18 @@ class Staging:
             self.run(f"CREATE TEMP TABLE staged_{table} (place bigint, {columns})")
         self.copy(f"staged_{table}", rows)
         self.rows[table] = self.rows.get(table, 0) + len(rows)
+
+    def note_growth(self, table: str, rows: int, columns: str) -> None:
+        """Measure a table of the catalogue again once it has doubled, by the columns that the write looks up.
+
+        Postgres takes a table for empty after a dry run, and would then scan all of it for each word of the next batch.
+        """
+        self._unmeasured[table] += rows
+        if self._unmeasured[table] >= FEW_ROWS:
+            ((measured,),) = self.run(f"SELECT reltuples FROM pg_class WHERE oid = '{table}'::regclass").fetchall()
+            if self._unmeasured[table] >= measured:
+                self.run(f"ANALYZE {table} (until, {columns})")
+                del self._unmeasured[table]
 
     def reduce(self, table: str, query: str) -> int:
         """Make `stated` from a table's staged rows, which are then dropped. Returns how many rows it has."""

@@ -41,7 +41,7 @@ _LETTER = regex.compile(r"\p{L}")
 _LATER_BYTE = f"[{bytes(range(0x80, 0xC0)).decode('cp1252', 'ignore')}]"
 _GARBLED = regex.compile(rf"[ÃÐÑ](?![’”»]){_LATER_BYTE}|\p{{Ll}}[ÂÄÅ]{_LATER_BYTE}|(?:â€|à[¤-¹]|á[º»]){_LATER_BYTE}")
 _DOUBTS = (
-    (TWO_ALPHABETS, "mixes Latin and Cyrillic letters"),
+    (TWO_ALPHABETS, "mixes the letters of two alphabets"),
     (regex.compile(r"\p{Co}"), "has a character of a private font"),
     (regex.compile(r"\p{Ll}\d+\p{Ll}|^\d+\.? \p{L}"), "has a figure among its letters"),
     (regex.compile(r"\p{L}[*@$%¦¬§¶©®™°]|[@$%§¶©°•]\p{L}|^['‘].*['’]$|[ˈˌ]|^[:/]|\s[-–—:]\s"), "has an unusual sign"),
@@ -52,7 +52,7 @@ class Vetted(NamedTuple):
     text: str
     homograph: int = 0  # the number that was written on it, if any
     cleaned: tuple[str, ...] = ()  # what was taken out, such as "a footnote mark"
-    doubt: str = ""  # why it looks suspect, such as "mixes Latin and Cyrillic letters"
+    doubt: str = ""  # why it looks suspect, such as "mixes the letters of two alphabets"
 
     def notices(self, written: str) -> Iterator[tuple[str, str]]:
         """What to tell whoever wrote it, as codes and messages."""
@@ -150,7 +150,7 @@ def _signs(kind: str, habits: Orthography) -> Iterator[markup.Sign]:
     if kind in ("lemma", "morpheme") and not habits.phonetic and "tone_numbers" not in habits.signs:
         yield markup.FINAL_NUMBER
     if habits.settled:
-        yield markup.LENGTH_MARK
+        yield from (markup.LENGTH_MARK, markup.NO_CLICK)
         if "middle_dot" not in habits.signs:
             yield markup.SYLLABLE_DOTS
 

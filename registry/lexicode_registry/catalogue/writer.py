@@ -256,6 +256,7 @@ class _Writer:
                 ),
             )
             self.report.added["units"] += len(new)
+            self.staging.note_growth("units", len(new), "id, text, language, key")
 
 
 def _vouched(rows: list[tuple[Any, ...]]) -> dict[int, _Said]:

@@ -21,6 +21,7 @@ _MOST_SEAMS = 8
 # Korean treebanks give all of a word's morphemes for its lemma. These tags mark particles, the copula and endings.
 _HANGUL = re.compile("[가-힣]")
 _GRAMMATICAL = re.compile(r"(?i)j|e|vcp")
+_PLURAL = "들"
 _ENDS_A_VERB = re.compile(r"(?i)v[vaxc]|xs[vam]|p[avx]")
 
 
@@ -121,7 +122,10 @@ def _joined(parts: list[str], form: str, linked: bool = True) -> str:
 def _korean(morphemes: list[str], token: _Token) -> _Lemma:
     tags = token.tags.split("+")
     if len(tags) == len(morphemes):
-        stop = next((place for place, tag in enumerate(tags) if place and _GRAMMATICAL.match(tag)), len(tags))
+        ends = (
+            place for place in range(1, len(tags)) if _GRAMMATICAL.match(tags[place]) or morphemes[place] == _PLURAL
+        )
+        stop = next(ends, len(tags))
         is_verb = bool(_ENDS_A_VERB.match(tags[stop - 1]))
     else:
         stop, is_verb = 1, token.part_of_speech in ("VERB", "ADJ", "AUX")

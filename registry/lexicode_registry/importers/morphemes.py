@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.features import rewrite
 from lexicode_registry.catalogue.problems import Problem
-from lexicode_registry.importers.resource import MALFORMED, Resource, entry
+from lexicode_registry.importers.resource import MALFORMED, LeftOut, Resource, entry
 from lexicode_registry.importers.words import word_or_affix
 
 NEEDS = "lines of a word, a tab and its parts (un @@kind @@ness), or MorphyNet's six columns"
@@ -56,14 +56,14 @@ def read(resource: Resource) -> Iterator[facts.Statement]:
     language, survey = resource.sole_language(), _Survey(resource)
     for number, line in resource.lines():
         if not line.startswith("#"):
-            yield entry(number, _analysis, line.split("\t"), language, survey, resource)
+            yield entry(number, _analysis, line.split("\t"), language, survey)
 
 
 def _parts(written: str) -> _Parts:
     return tuple(filter(None, map(str.strip, written.split("@@"))))
 
 
-def _analysis(cells: list[str], language: str, survey: _Survey, resource: Resource) -> Iterator[facts.Fact]:
+def _analysis(cells: list[str], language: str, survey: _Survey) -> Iterator[facts.Fact]:
     if len(cells) == 6 and cells[5] in ("prefix", "suffix"):
         base, word, affix = word_or_affix(language, cells[0]), word_or_affix(language, cells[1]), cells[4].strip("-")
         bound = facts.Key("morpheme", language, f"{affix}-" if cells[5] == "prefix" else f"-{affix}")
@@ -79,9 +79,7 @@ def _analysis(cells: list[str], language: str, survey: _Survey, resource: Resour
         parts = parts[:1] if flags == _ONLY_INFLECTED else survey.stem(parts)
         lemma = survey.lemma(spelled, parts)
     if not lemma:
-        resource.remark("inflected words whose lemmas the file does not show are filed as provisional words")
-        yield facts.Frequency(language, spelled, None)
-        return
+        raise LeftOut("an inflected word whose lemma the file does not show")
     key = word_or_affix(language, lemma)
     yield facts.Unit(key)
     if lemma != spelled:

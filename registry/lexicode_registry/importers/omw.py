@@ -12,6 +12,8 @@ from lexicode_registry.importers.words import NO_VALUE, from_wordnet, label, wor
 NEEDS = "lines of a synset such as 02084071-n, a type such as eng:lemma, and a word, separated by tabs"
 
 _LINE = re.compile(r"(?P<offset>\d{8})-(?P<pos>[nvasrxz])\t(?:(?P<language>[\w-]+):)??(?P<type>(?:lemma|def|exe)\S*)\t")
+# The Hebrew wordnet puts a mark before many words. Before a Latin letter, the sign may be a click.
+_ADDED = re.compile(r"^!(?=[^\x00-\u024f])")
 
 
 def read(resource: Resource) -> Iterator[facts.Statement]:
@@ -44,7 +46,7 @@ def _line(line: str, heading: str | None, resource: Resource) -> Iterator[facts.
     if found["type"] == "lemma":
         if values[0].strip() in PLACEHOLDERS:
             raise LeftOut(NO_VALUE)
-        key = word_or_affix(language, from_wordnet(values[0]))
+        key = word_or_affix(language, from_wordnet(_ADDED.sub("", values[0])))
         if not any(map(str.isalpha, key.text)):
             raise LeftOut("figures or punctuation")
         require_own_script(language, key.text)

@@ -13,6 +13,8 @@ WORDS = {
     "fa": "می\u200cرود",
     "si": "ශ්\u200dරී",
     "ar": "أيضاً",
+    "he": 'מנכ"ל',
+    "de": "!Xóõ",
     "bg": "ѝ",
     "mk": "куќа",
     "ru": "ёж йод IT-компания",
@@ -66,6 +68,8 @@ def test_what_a_language_really_writes_passes(language):
         ("अौर", "hi", "और", 0),
         ("हैै", "hi", "है", 0),
         ("сoбака", "ru", "собака", 0),
+        ("sεbε", "woi", "sɛbɛ", 0),
+        ("ماده\u200c", "ckb", "مادە", 0),
         ("к1ант", "ce", "кӀант", 0),
     ],
 )
@@ -77,7 +81,7 @@ def test_what_is_certain_is_cleaned_with_a_note(written, language, filed, homogr
 
 REFUSED = {
     "markup": "고양이+가|fiets_bel|kirja#kauppa|a=b|porta1|asleep(p)|dog(s)|(to) run|zemp/zimp|big, red|a ~ b|h?c sinh|"
-    "*wulfaz|?word|word?|word*|/fonim/|-ing|ne ... pas|dic·tion·ar·y|waːter|1-Mar|#NAME?|www.example.org|un@@",
+    "*wulfaz|?word|word?|word*|/fonim/|-ing|ne ... pas|dic·tion·ar·y|waːter|1-Mar|#NAME?|www.a.org|un@@|!word|!בת",
     "placeholder": "n/a|NA|NULL|GAP!|—|?|_|**NA**",
     "no-word": "123|1,000|2020-03-01|...",
     "bad-character": "cafÃ©|Ð´Ð°|b\ufffds",

@@ -5,8 +5,9 @@ from sqlalchemy import text
 
 from lexicode.errors import InputError
 from lexicode.formats import ids, records
+from lexicode_registry.catalogue import directory, paradigms, writer
 from lexicode_registry.catalogue import facts as f
-from lexicode_registry.catalogue import paradigms, writer
+from lexicode_registry.catalogue.vetting import Vetted
 from lexicode_registry.store.models import OPEN, Base
 
 SOURCE = records.Source("test", "CC0-1.0", "lexicon", "Written for the tests", "")
@@ -203,6 +204,44 @@ def test_a_failed_write_leaves_the_transaction_as_it_was(registry, held, monkeyp
         with pytest.raises(InputError, match=r"has the licence 'CC0-1\.0'"):
             writer.write(connection, [SOURCE, SOURCE._replace(license="MIT")])
     assert held("* FROM units") == held("* FROM sources") == []
+
+
+def test_the_planner_is_told_when_a_write_outgrows_its_statistics(registry):
+    with registry.writing() as connection:
+        connection.execute(text("ANALYZE units"))
+        writer.write(connection, [SOURCE, *(f.Unit(f.word("en", f"{n}-bus")) for n in range(600))], "test")
+        assert connection.scalar(text("SELECT reltuples FROM pg_class WHERE relname = 'units'")) == 600
+
+
+def test_rows_are_counted_by_what_became_of_them(write):
+    write(f.Unit(BUS), f.Note(BUS, "gloss", "a vehicle"), f.Frequency("en", "tram", 30))
+    added = [
+        f.Unit(BUS, zipf=40),
+        f.Form(BUS, "N;PL", "buses"),
+        f.Frequency("en", "car", 40),
+        f.Note(BUS, "usage", "x"),
+    ]
+    matched = [f.Form(BUS, "PL;N", "buses"), f.Note(BUS, "gloss", "a coach"), f.Frequency("en", "Tram", 20)]
+    report = write(*added, *matched, f.Unit(f.word("en", "a+b")), f.Omission(9, "a title", 2))
+    rows = report.rows
+    assert (rows.read, rows.added, rows.matched, rows.refused, rows.left_out["a title"].rows) == (10, 4, 3, 1, 2)
+    assert report.overruled == {"notes": 1}
+
+
+def test_two_encodings_of_a_spelling_are_one_unit(write, held):
+    write(f.Unit(f.word("fr", "aujourd’hui")), f.Unit(f.word("vi", "hoà")))
+    write(f.Unit(f.word("fr", "aujourd'hui")), f.Unit(f.word("vi", "hòa")))
+    assert held("text FROM units", "id") == [("aujourd’hui",), ("hoà",)]
+    assert held("text FROM forms", "unit") == [("aujourd'hui",), ("hòa",)]
+
+
+def test_a_unit_from_before_vetting_is_still_found_by_its_spelling(write, monkeypatch):
+    old = [f.word("la", "porta1"), f.word("la", "amō")]
+    with monkeypatch.context() as patch:
+        patch.setattr(directory, "vet", lambda text, *_: Vetted(text))
+        write(*map(f.Unit, old))
+    report = write(*(f.Deprecation(key, []) for key in old))
+    assert (report.added, report.refusals) == ({"deprecations": 2}, [])
 
 
 def test_a_paradigm_applies_its_longest_fitting_rules():

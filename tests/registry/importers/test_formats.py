@@ -301,6 +301,7 @@ def test_a_wordnet_keeps_its_homographs_and_drops_its_adjective_marks(imported, 
         ("former", 1),
     ]
     assert imported("omw", save("00000001-a\teng:lemma\tgalore(ip)\n")).words == [("en", "galore")]
+    assert imported("omw", save("00000001-n\theb:lemma\t!בַּת\n")).words == [("he", "בת")]
 
 
 def test_a_wordnet_with_an_entry_for_each_sense_has_no_homographs(imported, save):
@@ -314,7 +315,7 @@ def test_a_transcription_is_not_filed_as_a_languages_spelling(imported, save):
 
 def test_a_lemma_is_not_invented_from_parts_that_do_not_join(imported, save):
     result = imported("morphemes", save("acedará\tacedo @@ar @@á\t110\ncantará\tcantar @@á\t100\n"), "es")
-    assert [unit[2:4] for unit in result.units] == [("cantar", "active"), ("acedará", "provisional")]
+    assert (result.words, sum(result.left_out.values())) == ([("es", "cantar")], 1)
 
 
 def test_numbers_that_may_be_ranks_or_counts_need_headings(imported, save):
