@@ -118,8 +118,8 @@ Reading reading_of(const Table& table, const Listing& listing, std::span<const u
     const u32 plain = regular ? has(LOWER) : with_capitals(0), titled = regular ? has(FIRST) : with_capitals(1);
     u8 flags = form.roles & (WORD | STARTS | CONTINUES | CLAIMS);
     if ((regular ? has(UPPER) : with_capitals(key.size())) == UPPER) flags |= ALL_UPPER;
-    return {form.row & ROW_MASK, form.cost & CAPITALS_ONLY, form.cell, form.language, flags, u8(titled << 4 | plain),
-            form.weight};
+    return {form.row & ROW_MASK,     form.cost & MAX_COST, form.cell, form.language, flags,
+            u8(titled << 4 | plain), form.weight};
 }
 
 u32 link_readings(std::span<const Candidate> run, Reading& first, std::vector<Reading>& readings) {

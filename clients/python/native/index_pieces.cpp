@@ -23,7 +23,7 @@ public:
             Reading reading = reading_of(table_, listing, {text, length});
             if (!(reading.flags & CLAIMS) && table_.has_fragments(reading.row)) reading.cell |= FRAGMENT;
             candidates_.push_back({u32(keys_.size()), reading, order_of(listing, reading.cost)});
-            keys_.push_back(key);
+            keys_.push_back(key), irregular_.push_back(!(listing.shape & REGULAR));
         });
     }
 
@@ -67,18 +67,15 @@ public:
 
 private:
     void set_leaf(size_t node, std::span<const Candidate> run, std::vector<Reading>& readings) {
-        auto cost = [&](u8 role, Pattern pattern) {
-            u32 found = 0;
-            for (const Candidate& candidate : run) {
-                if (!(candidate.reading.flags & role)) continue;
-                if ((candidate.reading.cases >> 4 * pattern & 15) != NO_CASE) return u32(candidate.reading.cost);
-                found = CAPITALS_ONLY;
-            }
-            return found;
+        auto cost = [&](u8 role) -> u32 {
+            for (const Candidate& candidate : run)
+                if (candidate.reading.flags & role && (candidate.reading.cases & 15) != NO_CASE)
+                    return candidate.reading.cost;
+            return 0;
         };
-        nodes_[node].start_cost = cost(STARTS, PLAIN), nodes_[node].later_cost = cost(CONTINUES, PLAIN);
-        nodes_[node].titled =
-            cost(STARTS, TITLE) == cost(STARTS, PLAIN) && cost(CONTINUES, TITLE) == cost(CONTINUES, PLAIN);
+        nodes_[node].start_cost = cost(STARTS), nodes_[node].later_cost = cost(CONTINUES);
+        nodes_[node].irregular =
+            std::ranges::any_of(run, [&](const Candidate& candidate) { return irregular_[candidate.key]; });
         leaves_[node].link = link_readings(run, leaves_[node].reading, readings);
     }
 
@@ -108,6 +105,7 @@ private:
 
     const Table& table_;
     std::vector<std::u16string> keys_;
+    std::vector<bool> irregular_;  // of each key's form
     std::vector<Candidate> candidates_;
     std::vector<Node> nodes_;
     std::vector<Leaf> leaves_;

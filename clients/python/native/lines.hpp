@@ -71,7 +71,8 @@ public:
         items[chunks_.count - 1].flags |= ENDS;
         for (u32 first = 0; first < chunks_.count;) {
             const int rival = opens_line(items, first) ? rivalry.opening : rivalry.floor;
-            const u32 doubt = plain ? passes.find_doubt(items, first, chunks_.count, rival, rivalry) : first;
+            const u32 doubt =
+                plain ? passes.find_doubt(items, first, chunks_.count, rival, rivalry, cache_.pieces.data()) : first;
             const auto [from, stop] = doubt == chunks_.count ? Stretch{doubt, doubt}
                                       : plain                ? stretch_around(items, first, doubt, rivalry)
                                                              : Stretch{first, next_line(items, first)};

@@ -220,6 +220,22 @@ private:
     const Passes& passes_;
 };
 
+// `encode` with no hint, as a plain built-in function, which Python calls several times as quickly as a bound method.
+// It gives None in place of an error, and leaves it to the general call to say what is wrong.
+nb::object plain_encoder(nb::pointer_and_handle<Codec> codec) {
+    static PyMethodDef definition{
+        "encode_plainly",
+        [](PyObject* self, PyObject* text) {
+            try {
+                return nb::inst_ptr<Codec>(self)->encode(text, NEUTRAL, false).release().ptr();
+            } catch (const std::exception&) {
+                Py_RETURN_NONE;
+            }
+        },
+        METH_O, nullptr};
+    return checked(PyCFunction_New(&definition, codec.h.ptr()));
+}
+
 void split_tokens(ModifierCodes& codes, nb::handle ids, nb::handle modifiers, u32 pages, nb::handle low,
                   nb::handle high) {
     const auto rows = items_of<u32>(ids);
@@ -263,6 +279,7 @@ NB_MODULE(_native, module) {
         .def(nb::init<nb::object, nb::type_object, u32>())
         .def_prop_ro("vector_bits", &Codec::vector_bits)
         .def("encode", &Codec::encode)
+        .def_prop_ro("encode_plainly", plain_encoder)
         .def("encode_all", &Codec::encode_all)
         .def("decode", &Codec::decode, nb::arg(), nb::arg(), nb::arg().none())
         .def("decode_plainly", &Codec::decode_plainly, nb::arg().none(), nb::arg().none())

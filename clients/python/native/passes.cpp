@@ -31,7 +31,7 @@ u32 list_pairs(const Item* items, u32 count, Section<u32> filter, u32* firsts) {
     return found;
 }
 
-u32 find_doubt(const Item* items, u32 chunk, u32 count, int rival, const Rivalry& given) {
+u32 find_doubt(const Item* items, u32 chunk, u32 count, int rival, const Rivalry& given, const Piece*) {
     for (const Rivalry rivalry = given; chunk < count; ++chunk) {
         rival = std::max(rival, rivalry.floor) - items[chunk].lead;
         if (rival > rivalry.most_within) break;

@@ -51,8 +51,8 @@ using CacheFinder = u32(const Scan&, const Cache::Line* lines, u8 language, cons
 using PairLister = u32(const Item*, u32 count, Section<u32> filter, u32* firsts);
 // Writes the items from `chunk` on that have the usual language or none, and returns the first that has another.
 using TokenCopier = u32(const Item*, u32 chunk, Stream&);
-// Returns the first item from `chunk` on at which the rival is too high, or `count`.
-using DoubtFinder = u32(const Item*, u32 chunk, u32 count, int rival, const Rivalry&);
+// Returns the first item from `chunk` on at which the rival is too high, or `count`. It may fetch items' pieces ahead.
+using DoubtFinder = u32(const Item*, u32 chunk, u32 count, int rival, const Rivalry&, const Piece*);
 // Joins prefixes and endings to the tokens beside them, in place, and returns how many tokens are left.
 using MarginFolder = size_t(const Rules&, u32* rows, u64* modifiers, size_t count);
 

@@ -149,7 +149,7 @@ u32 list_pairs(const Item* items, u32 count, Section<u32> filter, u32* firsts) {
 }
 
 // An item turns the rival into max(rival + rise, least). Such steps compose, so sixteen take four rounds.
-u32 find_doubt(const Item* items, u32 chunk, u32 count, int rival, const Rivalry& given) {
+u32 find_doubt(const Item* items, u32 chunk, u32 count, int rival, const Rivalry& given, const Piece* pieces) {
     using Signed = int __attribute__((vector_size(64)));
     const Rivalry rivalry = given;
     const Signed never = Signed{} - (1 << 20);
@@ -157,6 +157,9 @@ u32 find_doubt(const Item* items, u32 chunk, u32 count, int rival, const Rivalry
     for (u32 last_ends = 0; chunk < count; chunk += 16) {
         const Signed rest = Signed(field(items + chunk, offsetof(Item, lead))), leads = rest << 8 >> 24;
         const __mmask16 ends = _mm512_movepi32_mask(__m512i(rest)), opens = ends << 1 | last_ends >> 15;
+        const u32 cut =
+            _mm512_mask_test_epi32_mask(first_lanes(count - chunk), __m512i(rest), _mm512_set1_epi32(IN_PIECES << 24));
+        __builtin_prefetch(pieces + (items[chunk + _tzcnt_u32(cut) % 16].row & -u32{cut != 0}));
         Signed rise = Signed(_mm512_mask_blend_epi32(opens, __m512i(-leads), __m512i(never)));
         Signed least = Signed(_mm512_mask_blend_epi32(opens, _mm512_set1_epi32(rivalry.floor),
                                                       _mm512_set1_epi32(rivalry.opening))) -

@@ -28,9 +28,9 @@ public:
                 inside |= conjunct || joined;
             }
             capitals += traits / CAPITAL & 1, second_last = last, last = traits;
-            places[i] = {0, 0, found.symbol, u8(inside), u8(i ? CONTINUES : STARTS), 0};
+            places[i] = {0, 0, found.symbol, u8(inside), i ? Node::LATER_SHIFT : Node::START_SHIFT, 0};
         }
-        std::fill_n(places + length, 1 + SHORT, Place{});  // with no role: the end of a chunk
+        std::fill_n(places + length, 1 + SHORT, Place{});
         for (u32 i = 0; capitals; ++i)
             places[i].capitals = capitals, capitals -= character(table, points[i]).traits / CAPITAL & 1;
         count_ += length + 1;
@@ -50,7 +50,7 @@ public:
     // Writes the pieces of the next chunk that was added, and returns their number.
     u32 next(const Table& table, Buffer<Piece>& pieces, size_t first) {
         size_t count = first;
-        for (u32 length; places_[read_].role; read_ += length) {
+        for (u32 length; places_[read_].cost_shift; read_ += length) {
             const u32 node = node_in(places_[read_].choice);
             length = length_in(places_[read_].choice);
             Piece& piece = pieces.reserve(count + 1)[count];
@@ -71,16 +71,13 @@ private:
         u32 best;    // the cost from here to the end of the chunk, with the penalty for cutting here; it may wrap round
         u32 choice;  // the first piece on that path
         u16 symbol;
-        u8 inside, role;
-        u32 capitals;  // from here on
+        u8 inside;
+        u8 cost_shift;  // in a node; 0 at the end of a chunk
+        u32 capitals;   // from here on
     };
-    struct Walk {
-        u32 start, node;
-    };
-
-    // A cost above a choice, which is a node and a length. The least is the cheapest, and then the longest.
+    // A cost less 1, above a choice, which is a node and a length. The least is the cheapest, and then the longest.
     using Edge = std::int64_t;
-    static constexpr Edge NO_EDGE = Edge{1} << 60;
+    static Edge edge_of(u32 cost, u32 choice) { return Edge{(cost - 1) & 0xFFFFFFF} << 32 | choice; }  // 0 gives none
     static u32 choice_of(u32 node, u32 length) { return (64 - length) << 24 | node; }
     static u32 node_in(u32 choice) { return choice & 0xFFFFFF; }
     static u32 length_in(u32 choice) { return 64 - (choice >> 24); }
@@ -89,60 +86,63 @@ private:
     void match(const Table& table, const Place* __restrict places, u32 starts) {
         const Node* const nodes = table.nodes.data;
         const size_t last = table.nodes.last, root = nodes[0].base;
-        Walk walks[WINDOW + 1];
+        u64 walks[WINDOW + 1];  // a node above a start
         size_t alive = 0;
         for (u32 i = 0; i < starts; ++i) {
-            walks[alive] = {i, u32(std::min(root + places[i].symbol, last))}, alive += places[i].symbol != 0;
-            std::fill_n(edges_[i], SHORT, NO_EDGE), lengths_[i] = 0;
+            walks[alive] = std::min(root + places[i].symbol, last) << 8 | i, alive += places[i].symbol != 0;
+            std::fill_n(edges_[i], SHORT, edge_of(0, 0)), depths_[i] = 0;
         }
-        for (u32 length = 1; alive && length <= MAX_PIECE; ++length) {
-            const size_t level = std::exchange(alive, 0);
-            const u32 choice = choice_of(0, length);
-            for (size_t i = 0; i < level; ++i) {
-                const auto [start, index] = walks[i];
-                const u64 node = std::bit_cast<u64>(nodes[index]), base = node & 0x7FFFFF;
-                const Place* place = places + start;
-                const u32 found = u16(node >> 24) == place[length - 1].symbol, next = place[length].symbol;
-                const u32 cost = node >> (place->role == STARTS ? 40 : 52) & 4095 & -found;
-                edges_[start][length - 1] =
-                    Edge{cost} << 32 | choice | index | Edge{cost - 1 >= CAPITALS_ONLY - 1} * NO_EDGE;
-                lengths_[start] |= u32{cost != 0} << (length - 1);
-                const size_t goes_on = found & (base != 0) & (next != 0),
-                             child = std::min<size_t>(base + next, last) & -goes_on;
-                __builtin_prefetch(nodes + child);
-                walks[alive] = {start, u32(child)}, alive += goes_on;
-            }
+        for (u32 length = 1; alive && length <= MAX_PIECE; ++length)
+            alive = descend(table.nodes, places, length, walks, alive);
+    }
+
+    [[gnu::noinline]] size_t descend(const Section<Node> nodes, const Place* __restrict places, u32 length,
+                                     u64* __restrict walks, size_t count) {
+        const Place* const ends = places + length;
+        const u32 choice = choice_of(0, length);
+        u64* alive = walks;
+        for (const u64 walk : std::span(walks, count)) {
+            const size_t start = u8(walk), index = walk >> 8, next = ends[start].symbol;
+            const u64 stored = std::bit_cast<u64>(nodes.data[index]);
+            const u64 found = u16(stored >> Node::SYMBOL_SHIFT) == ends[start - 1].symbol, node = stored & -found;
+            edges_[start][length - 1] = edge_of(node >> places[start].cost_shift & MAX_COST, choice | u32(index));
+            depths_[start] += u32(found);
+            const size_t base = node & Node::BASE_MASK, child = std::min(base + next, nodes.last);
+            __builtin_prefetch(nodes.data + child);
+            *alive = child << 8 | start, alive += base * next != 0;
         }
+        return alive - walks;
     }
 
     // The cheapest way on from each place. Costs count from that of the next place, so they stay small.
     void relax(const Table& table, size_t first, size_t stop) {
-        const Edge bare = Edge{table.settings.bare_cost & 0xFFFF} << 32 | choice_of(NO_NODE, 1);
-        const u32 cluster_cost = table.settings.cluster_cost & 0xFFFF;
-        for (size_t at = stop; at-- > first;) {
-            Place* place = &places_[at];
-            Edge* edges = edges_[at - first];
+        const Edge bare =
+            edge_of(u16(table.settings.bare_cost) | !u16(table.settings.bare_cost), choice_of(NO_NODE, 1));
+        const u32 cluster_cost = u16(table.settings.cluster_cost);
+        Place* const places = places_.data() + first;
+        for (size_t at = stop - first, onward = places[at].best; at-- > 0;) {
+            Place* place = places + at;
+            Edge* edges = edges_[at];
             if (place->capitals) [[unlikely]]
-                price_capitals(table, at, edges, lengths_[at - first]);
-            const u32 onward = place[1].best;
-            auto total = [&](u32 length) { return edges[length - 1] + (Edge{int(place[length].best - onward)} << 32); };
+                price_capitals(table, first + at, edges, depths_[at]);
+            auto total = [&](u32 length) {
+                return edges[length - 1] + (Edge{int(place[length].best - u32(onward))} << 32);
+            };
             Edge best = std::min(edges[0], bare);
-            for (u32 length = 2; length <= SHORT; ++length) best = std::min(best, total(length));
-            for (u32 longer = lengths_[at - first] >> SHORT; longer; longer &= longer - 1)
-                best = std::min(best, total(SHORT + 1 + __builtin_ctz(longer)));
-            place->best = onward + u32(best >> 32) + place->inside * cluster_cost;
-            place->choice = u32(best);
+            for (u32 length = SHORT + 1; length <= depths_[at]; ++length) best = std::min(best, total(length));
+            for (u32 length = SHORT; length > 1; --length) best = std::min(best, total(length));
+            place->best = u32(onward += (best >> 32) + 1 + place->inside * cluster_cost), place->choice = u32(best);
         }
     }
 
     // The trie's costs are those of pieces in lower case.
-    [[gnu::noinline]] void price_capitals(const Table& table, size_t at, Edge* edges, u32 lengths) const {
-        for (; lengths; lengths &= lengths - 1) {
-            const u32 length = 1 + __builtin_ctz(lengths), choice = u32(edges[length - 1]);
+    [[gnu::noinline]] void price_capitals(const Table& table, size_t at, Edge* edges, u32 depth) const {
+        for (u32 length = 1; length <= depth; ++length) {
+            const u32 choice = u32(edges[length - 1]);
             const Pattern pattern = pattern_at(at, length);
-            if (pattern == PLAIN || (pattern == TITLE && table.nodes[node_in(choice)].titled)) continue;
+            if (pattern == PLAIN || (pattern != MIXED && !table.nodes[node_in(choice)].irregular)) continue;
             const Reading* reading = first_piece(table, table.leaves[node_in(choice)], at, length).first;
-            edges[length - 1] = reading ? Edge{reading->cost} << 32 | choice : NO_EDGE;
+            edges[length - 1] = edge_of(reading ? reading->cost : 0, choice);
         }
     }
 
@@ -154,12 +154,11 @@ private:
     }
 
     std::pair<const Reading*, u32> first_piece(const Table& table, const Leaf& leaf, size_t at, u32 length) const {
-        const Place* place = &places_[at];
+        const Role role = places_[at].cost_shift == Node::START_SHIFT ? STARTS : CONTINUES;
         const Pattern pattern = pattern_at(at, length);
         std::pair<const Reading*, u32> found{nullptr, NO_CASE};
         each_reading(table, leaf.reading, leaf.link, [&](const Reading& reading) {
-            u32 letter_case =
-                reading.flags & place->role ? case_of(table, reading, pattern, {&points_[at], length}) : NO_CASE;
+            u32 letter_case = reading.flags & role ? case_of(table, reading, pattern, {&points_[at], length}) : NO_CASE;
             if (letter_case != NO_CASE) found = {&reading, letter_case};
             return letter_case != NO_CASE;
         });
@@ -170,7 +169,7 @@ private:
     Buffer<u32> points_;
     size_t count_ = 0, read_ = 0;
     Edge edges_[WINDOW][MAX_PIECE + 1];
-    u32 lengths_[WINDOW];  // a bit for each edge
+    u32 depths_[WINDOW];  // how many edges each place has
 };
 
 }  // namespace lexicode

@@ -60,6 +60,21 @@ Bytes narrow(const Char* text) {
     return load(bytes);
 }
 
+template <class Char>
+Bytes narrow_last(const Char* text, u32 count) {
+    alignas(WIDTH) Char padded[WIDTH];
+#ifdef __AVX512BW__
+    for (u32 at = 0; at < sizeof padded; at += WIDTH) {
+        const u32 left = count * sizeof(Char) > at ? count * sizeof(Char) - at : 0;
+        const __m512i bytes = _mm512_maskz_loadu_epi8(_bzhi_u64(~u64{0}, left), reinterpret_cast<const u8*>(text) + at);
+        store(reinterpret_cast<u8*>(padded) + at, Bytes(bytes));
+    }
+#else
+    std::memset(padded, 0, sizeof padded), std::memcpy(padded, text, count * sizeof(Char));
+#endif
+    return narrow(padded);
+}
+
 // Fills codes, groups and kinds: every character as if it were ASCII, then the others from the table.
 // Returns MARK if a character without a group of its own may compose, and OPTIONAL if any is.
 template <class Char>
@@ -82,13 +97,7 @@ u32 classify(const Table& mapped, const Char* text, u32 length, const Scan scan)
     for (u32 at = 0; at < length && at < AHEAD; at += 64 / sizeof(Char)) __builtin_prefetch(text + at);
     for (u32 at = 0; at < length; at += WIDTH) {
         __builtin_prefetch(text + (at + AHEAD < length ? at + AHEAD : at));
-        Char tail[WIDTH];
-        const Char* from = text + at;
-        if (length - at < WIDTH) {
-            std::memset(tail, 0, sizeof tail);
-            from = static_cast<const Char*>(std::memcpy(tail, from, (length - at) * sizeof(Char)));
-        }
-        Bytes c = narrow(from);
+        const Bytes c = length - at < WIDTH ? narrow_last(text + at, length - at) : narrow(text + at);
         Bytes capital = Bytes(Bytes(c - 'A') < 26), small = Bytes(Bytes(c - 'a') < 26), space = Bytes(c == ' ');
         Bytes digit = Bytes(Bytes(c - '0') < 10), blank = space | Bytes(c == '\t'), letter = capital | small;
         store(scan.codes + at, (c | (capital & 0x20)) + 1), store(scan.written + at, c + 1);

@@ -140,11 +140,15 @@ struct Common {
 };
 
 // A double-array trie of pieces: the child by `symbol` is at `base + symbol`. Bases are unique.
-// `titled` says that a capital first letter changes neither cost.
+// The costs are those in lower case, or 0 for no piece. Unless a node is `irregular`, they hold with a capital first
+// and all in capitals too.
 struct Node {
-    u64 base : 23, titled : 1, symbol : 16, start_cost : 12, later_cost : 12;
+    u64 base : 23, irregular : 1, symbol : 16, start_cost : 12, later_cost : 12;
+
+    static constexpr u64 BASE_MASK = (1 << 23) - 1;
+    static constexpr u8 SYMBOL_SHIFT = 24, START_SHIFT = 40, LATER_SHIFT = 52;
 };
-constexpr u32 CAPITALS_ONLY = 4095;  // in place of a cost: some piece ends here, but none in lower case
+constexpr u32 MAX_COST = 4095;
 struct Leaf {
     Reading reading;
     u32 link;

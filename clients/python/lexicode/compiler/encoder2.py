@@ -20,8 +20,9 @@ Meaning = dict[str, NDArray[Any]]
 
 # Costs and weights are in bands: tenths of a power of ten.
 _RULES = Rules(switch_cost=40, evidence_floor=20, minor_cost=9, passage=4096, own_case=1, final_dots=1, fragments=1)
-# A passage is less likely to be in any language but the first, and less again each time that its weight halves.
-_NOT_FIRST_COST, _HALVING_COST, _MAX_HALVINGS = 3, 3, 6
+# A passage is less likely to be in any language but the first, and less again each time that its weight halves. The
+# steps grow, since the rarest languages are far rarer than their weights say, and their short lists give high bands.
+_ENTRY_COSTS = (3, 6, 9, 12, 21, 30)
 # Programs are written in English, so their words, operators and indentation speak for it. Otherwise `size` alone on a
 # line would be Turkish, and an identifier's id would change from line to line.
 _CODE_LANGUAGE = "en"
@@ -70,7 +71,7 @@ def _languages(meaning: Meaning, weights: list[int], respellings: list[list[Resp
     languages = records(ADDED_MEANING["languages"], len(weights))
     for number, weight in enumerate(weights[2:], 2):
         halvings = (max(weights[1:]) // max(weight, 1)).bit_length() - 1
-        languages["entry_cost"][number] = _NOT_FIRST_COST + _HALVING_COST * min(max(halvings, 0), _MAX_HALVINGS)
+        languages["entry_cost"][number] = _ENTRY_COSTS[min(max(halvings, 0), len(_ENTRY_COSTS) - 1)]
     # A language's script is the group that most of its forms start in.
     pairs = meaning["forms"]["language"].astype(np.int32) << 8 | _first_groups(meaning)
     languages["group"] = np.bincount(pairs, minlength=len(weights) << 8).reshape(-1, 256).argmax(axis=1)

@@ -55,6 +55,7 @@ class Tokenizer:
                 self._codec = reference.Reference(table)
             else:
                 self._codec = _native.Codec(table, Encoding, _VECTOR_BITS[backend])
+        self._encode_plainly = self._codec.encode_plainly
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tokenizer, (self._table, self._backend)
@@ -64,6 +65,8 @@ class Tokenizer:
 
     def encode(self, text: str, language: str | None = None, threads: int = 1) -> Encoding:
         """`language` decides homographs. Several `threads` share a long text line by line, with the same result."""
+        if language is None and threads == 1 and (encoding := self._encode_plainly(text)) is not None:
+            return encoding
         try:
             if threads == 1:
                 return self._codec.encode(text, self._hints[language], False)

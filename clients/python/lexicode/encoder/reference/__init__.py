@@ -58,8 +58,12 @@ class Reference:
             ends[: len(texts)] = list(accumulate(map(len, texts)))
         return "".join(texts), len(texts)
 
+    # The native codec's short cuts, which the reference never takes.
+
+    def encode_plainly(self, _text: str) -> Encoding | None:
+        return None
+
     def decode_plainly(self, _ids: object, _modifiers: object) -> str | None:
-        """The native codec's short cut, which the reference never takes."""
         return None
 
     def chunk_bounds(self, text: str) -> NDArray[np.int32]:
