@@ -66,9 +66,7 @@ def lookup_many(service: Shared, body: Texts) -> Page[Readings]:
 def search_units(
     service: Shared,
     q: Annotated[str, Query(max_length=MAX_QUERY, examples=["hoc sinh"])] = "",
-    match: Annotated[
-        Match | None, Query(description="By default prefix, and near unless a common word is spelled so")
-    ] = None,
+    match: Annotated[Match | None, Query(description="By default prefix, and near if the query may be a slip")] = None,
     kind: UnitKind | None = None,
     language: LanguageTag = None,
     status: Status | None = None,

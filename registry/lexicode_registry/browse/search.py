@@ -10,7 +10,7 @@ from lexicode_registry.browse.habits import Guess, guesses
 from lexicode_registry.browse.lookup import look_up
 from lexicode_registry.browse.snapshot import SUMMARY, Snapshot, holds, summary
 from lexicode_registry.browse.views import Found, UnitSummary
-from lexicode_registry.store.keys import neighbours, search_key
+from lexicode_registry.store.keys import neighbours, search_key, swaps
 from lexicode_registry.support.paging import Listing, Page, joined, page, place
 
 Match = Literal["exact", "prefix", "near"]
@@ -19,35 +19,50 @@ MAX_QUERY = 200
 # A list's total is counted this far past the page that is shown.
 _MAX_COUNTED = 10_000
 _MAX_ALIKE = 200
+# Hundreds of words and forms share each shorter key, so those are looked for only within a language.
+_SHORTEST_ALIKE = 3
 _MAX_NEAR_KEY = 32
 # Two slips are forgiven in a key this long, if its first letters are right.
-_TWO_SLIPS, _TRUSTED_START = 6, 3
-# A query that spells a word at least this frequent is taken to be no slip.
+_LONG_KEY, _TRUSTED_START = 6, 3
+# A query that spells an active word at least this frequent is taken to be no slip.
 _COMMON_ZIPF = 3
-# Of any other, this many of the commonest words one slip away come before the words that it starts.
+# For any other, this many of the likeliest words one slip away come before the words that it starts.
 _LIKELY_SLIPS = 5
 _LAST = chr(0x10FFFF)
 _TOP_BAND = 1_000
+_BY_FREQUENCY = "''::text"
 _WORD, _PIECE = "u.kind <> 'group'", "u.kind = 'group'"
 
-# The inner SELECTs keep the planner to one index look-up a key.
+# The inner SELECTs and OFFSET 0 hide the keys from the planner, which would take longer over them than the search.
+_ASKED = "ANY((SELECT %(keys)s::text[])::text[])"
+_ONE_SLIP = "u.key = ANY((SELECT string_to_array(%(neighbours)s, ' '))::text[])"
+_TWO_SLIPS = "u.key >= %(start)s AND u.key < %(start_end)s AND levenshtein_less_equal(u.key, %(key)s, 2) = 2"
+# How likely a word is to be meant, in bands of frequency: ten less is ten times less likely. As in a look-up, English
+# is preferred. Few words are a swap of two letters away, so such a one is likelier than the many other slips.
+_STANDING = """CASE u.status WHEN 'active' THEN 0 WHEN 'provisional' THEN -10 ELSE -100 END
+    + CASE u.language WHEN 'en' THEN 10 ELSE 0 END"""
+_ALIKE_SCORE = f"m.zipf + {_STANDING} - 8 * m.edits - 10 * (m.form <> '')::integer"
+_SLIP_SCORE = f"u.zipf + {_STANDING} - CASE WHEN u.key = ANY(%(swaps)s::text[]) THEN 15 ELSE 35 END"
 _ALIKE = f"""
-SELECT {SUMMARY}, m.form FROM (
-    SELECT DISTINCT ON (m.id) m.*, asked.key <> %(key)s AS guessed
-    FROM unnest(%(keys)s::text[], %(firsts)s::integer[], %(lasts)s::integer[]) asked (key, first, last),
-    LATERAL (
-        (SELECT id, text AS spelling, '' AS form, zipf FROM units h WHERE key = asked.key AND {holds("h")} OFFSET 0)
-        UNION ALL
-        SELECT f.* FROM (SELECT spelling FROM form_keys WHERE key = asked.key UNION SELECT asked.key) k,
-        LATERAL (SELECT unit, text, text, zipf FROM forms f
-                 WHERE fold(text) = fold(k.spelling) AND {holds("f")} OFFSET 0) f
-    ) m
-    WHERE ascii(m.spelling) BETWEEN asked.first AND asked.last ORDER BY m.id, guessed, m.form
-) m, LATERAL (SELECT * FROM units u WHERE u.id = m.id AND {holds("u")} LIMIT 1) u
+WITH asked (key, first, last) AS (SELECT * FROM unnest(%(keys)s::text[], %(firsts)s::integer[], %(lasts)s::integer[])),
+spellings AS (
+    SELECT key, spelling FROM (SELECT * FROM form_keys WHERE key = {_ASKED} OFFSET 0) k JOIN asked USING (key)
+    WHERE ascii(spelling) BETWEEN first AND last
+    UNION SELECT key, key FROM asked WHERE ascii(key) BETWEEN first AND last
+), matches AS (
+    SELECT key, id, '' AS form, zipf
+    FROM (SELECT * FROM units h WHERE key = {_ASKED} AND kind <> 'group' AND {holds("h")} OFFSET 0) h
+    JOIN asked USING (key)
+    WHERE ascii(text) BETWEEN first AND last
+    UNION ALL SELECT key, unit, text, zipf
+    FROM spellings, LATERAL (SELECT * FROM forms f WHERE fold(text) = fold(spelling) AND {holds("f")} OFFSET 0) f
+)
+SELECT {SUMMARY}, m.form, {_ALIKE_SCORE} AS score
+FROM (SELECT DISTINCT ON (id) *, levenshtein(key, %(key)s) AS edits FROM matches ORDER BY id, edits, form) m,
+LATERAL (SELECT * FROM units u WHERE u.id = m.id AND {holds("u")} LIMIT 1) u
 WHERE {_WORD} AND u.kind = coalesce(%(kind)s, u.kind) AND u.language = coalesce(%(language)s, u.language)
     AND u.status = coalesce(%(status)s, u.status)
-ORDER BY u.status = 'deprecated', u.kind = 'concept', m.guessed, m.form <> '', m.zipf DESC, u.id
-LIMIT {_MAX_ALIKE}
+ORDER BY score DESC, u.id LIMIT {_MAX_ALIKE}
 """
 
 
@@ -104,6 +119,10 @@ def search_listing(
     return joined(totals, read, number, size)._replace(uncounted=most in totals)
 
 
+def _is_common(unit: Found) -> bool:
+    return unit.status == "active" and unit.zipf >= _COMMON_ZIPF
+
+
 class _Results:
     """First `leading`, the few units that the query most likely means. Then the stages, which may be long."""
 
@@ -111,29 +130,43 @@ class _Results:
         self._snapshot, self._filters = snapshot, filters
         query = query.strip() or query
         key = search_key(query)
-        start = key[:_TRUSTED_START]
         self._parameters: dict[str, object] = {"key": key, "end": key + _LAST, **filters._asdict()}
-        self.leading: list[Found] = []
-        self._lead(self._named(query))
-        doubtful = not any(unit.zipf >= _COMMON_ZIPF or unit.code == query.upper() for unit in self.leading)
-        if key:
-            self._lead(self._alike(key, guesses(key) if query.isascii() else []))
+        named = self._named(query)
+        is_meant = any(_is_common(unit) or query.upper() in (unit.code, str(unit.id)) for unit in named)
+        self._scored: list[Any] = []
+        shortest = 1 if filters.language else _SHORTEST_ALIKE
+        if len(key) >= shortest:
+            guessed = guesses(key) if query.isascii() else []
+            self._scored += self._alike(key, [guess for guess in guessed if len(guess.key) >= shortest])
+        # Some language has a word for almost any few letters, but a slip seldom makes another long word.
+        is_meant |= len(key) >= _LONG_KEY and bool(named or self._scored)
         by_key = "u.key = %(key)s" if match in ("exact", "near") else "u.key >= %(key)s AND u.key < %(end)s"
         words = [_Stage(f"{by_key} AND {_WORD}")]
-        pieces = [_Stage(f"{by_key} AND {_PIECE}")]
-        if (match == "near" or (match is None and doubtful)) and 0 < len(key) <= _MAX_NEAR_KEY:
-            self._parameters |= {"neighbours": neighbours(key), "start": start, "start_end": start + _LAST}
-            near = one_slip = "u.key = ANY(%(neighbours)s::text[])"
-            if len(key) >= _TWO_SLIPS:
-                near += " OR u.key >= %(start)s AND u.key < %(start_end)s"
-                near += " AND levenshtein_less_equal(u.key, %(key)s, 2) = 2"
-            if match is None and len(key) >= _TRUSTED_START:
-                likely = self.rows(_Stage(f"{one_slip} AND {_WORD}", "''::text"), _LIKELY_SLIPS)
-                self._lead([Found(**summary(row)) for row in likely])
-            distance = f"CASE WHEN {one_slip} THEN '1' ELSE '2' END"
-            words.append(_Stage(f"({near}) AND NOT ({by_key}) AND {_WORD}", distance))
+        if (match == "near" or not (match or is_meant)) and 0 < len(key) <= _MAX_NEAR_KEY:
+            words += self._near(key, f"NOT ({by_key}) AND {_WORD}", asked=match == "near")
+        ranked = (Found(**summary(row), form=row.form) for row in sorted(self._scored, key=lambda row: -row.score))
+        first: dict[int, Found] = {}
+        for unit in (*named, *ranked):
+            first.setdefault(unit.id, unit)
+        self.leading = list(first.values())
         has_pieces = filters.kind in (None, "group") and filters.language in (None, NO_LANGUAGE)
-        self.stages = (words if filters.kind != "group" else []) + (pieces if has_pieces else [])
+        pieces = [_Stage(f"{by_key} AND {_PIECE}")] if has_pieces else []
+        self.stages = pieces if filters.kind == "group" else words + pieces
+
+    def _near(self, key: str, unlisted: str, *, asked: bool) -> list[_Stage]:
+        """Unasked, the likeliest slips lead, and two slips are forgiven only if one finds nothing."""
+        start = key[:_TRUSTED_START]
+        self._parameters |= {"neighbours": " ".join(neighbours(key)), "start": start, "start_end": start + _LAST}
+        stages = [_Stage(f"{_ONE_SLIP} AND {unlisted}", _BY_FREQUENCY)]
+        if not asked and len(key) >= _TRUSTED_START:
+            query = f"""SELECT {SUMMARY}, '' AS form, {_SLIP_SCORE} AS score FROM units u
+                WHERE {_ONE_SLIP} AND {_WORD} AND {self._wanted()} ORDER BY score DESC, u.id LIMIT {_LIKELY_SLIPS}"""
+            self._scored += (likely := self._snapshot.rows(query, prepare=False, swaps=swaps(key), **self._parameters))
+            if len(likely) < _LIKELY_SLIPS:
+                stages = []
+        if len(key) >= _LONG_KEY and (asked or not self._scored):
+            stages.append(_Stage(f"{_TWO_SLIPS} AND NOT {_ONE_SLIP} AND {unlisted}", _BY_FREQUENCY))
+        return stages
 
     def rows(self, stage: _Stage, wanted: int, skipped: int = 0, after: _Place | None = None) -> list[Any]:
         after = after or _Place()
@@ -147,24 +180,21 @@ class _Results:
         )
 
     def count(self, stage: _Stage, most: int) -> int:
-        query = f"SELECT count(*) AS total FROM (SELECT FROM {self._matching(stage)} ORDER BY key LIMIT {most:d}) u"
-        return int(self._select(query)[0].total)
+        counted = f"SELECT FROM {self._matching(stage)} ORDER BY {stage.order} LIMIT {most:d}"
+        return int(self._select(f"SELECT count(*) AS total FROM ({counted}) u")[0].total)
 
     def _matching(self, stage: _Stage) -> str:
-        wanted = "".join(f" AND u.{name} = %({name})s" for name, value in self._filters._asdict().items() if value)
-        return f"units u WHERE {stage.condition} AND {holds('u')} {wanted} AND u.id <> ALL(%(leading)s::integer[])"
+        return f"units u WHERE {stage.condition} AND {self._wanted()} AND u.id <> ALL(%(leading)s::integer[])"
+
+    def _wanted(self) -> str:
+        chosen = (f"u.{name} = %({name})s" for name, value in self._filters._asdict().items() if value)
+        return " AND ".join([holds("u"), *chosen])
 
     def _select(self, query: str, **more: object) -> list[Any]:
         # Not prepared: the best plan depends on the key and the filters.
         return self._snapshot.rows(
             query, prepare=False, leading=[unit.id for unit in self.leading], **self._parameters, **more
         )
-
-    def _lead(self, units: list[Found]) -> None:
-        first = {unit.id: unit for unit in self.leading}
-        for unit in units:
-            first.setdefault(unit.id, unit)
-        self.leading = list(first.values())
 
     def _named(self, query: str) -> list[Found]:
         """The words that the query spells in any of their forms, and the unit whose id it is."""
@@ -180,8 +210,7 @@ class _Results:
             if all(value in (None, getattr(unit, name)) for name, value in self._filters._asdict().items())
         ]
 
-    def _alike(self, key: str, guessed: list[Guess]) -> list[Found]:
+    def _alike(self, key: str, guessed: list[Guess]) -> list[Any]:
         """The words that have the key or a guessed one, or have a form that does."""
         keys, firsts, lasts = map(list, zip(Guess(key, 0, ord(_LAST)), *guessed, strict=True))
-        rows = self._snapshot.rows(_ALIKE, prepare=True, keys=keys, firsts=firsts, lasts=lasts, **self._parameters)
-        return [Found(**summary(row), form=row.form) for row in rows]
+        return self._snapshot.rows(_ALIKE, prepare=True, keys=keys, firsts=firsts, lasts=lasts, **self._parameters)

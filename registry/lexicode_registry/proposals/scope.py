@@ -1,15 +1,19 @@
 """The catalogue as a proposal's earlier changes would leave it. It is only read, so filing waits for no writer."""
 
 import uuid
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from lexicode.errors import InputError
 from lexicode.formats import ids
 from lexicode.formats.records import CODE, NO_LANGUAGE, Feature, Language
 from lexicode_registry.browse.languages import paradigm_rules
+from lexicode_registry.browse.lookup import look_up
 from lexicode_registry.browse.snapshot import Snapshot, holds
+from lexicode_registry.browse.views import Reading
 from lexicode_registry.catalogue import facts, paradigms
 from lexicode_registry.catalogue.directory import alike, canonical, vetted
 from lexicode_registry.catalogue.features import INVENTORY, Inventory
@@ -18,9 +22,11 @@ from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.catalogue.spelling import MAX_SPELLING, prose
 from lexicode_registry.catalogue.vetting import WORD_KINDS, Vetted
 from lexicode_registry.proposals.changes import Identity, NewForm, change_number
-from lexicode_registry.store.keys import search_key
+from lexicode_registry.store.keys import search_keys
 
 _UNITS = f"SELECT id, kind, language, text, homograph, status FROM units u WHERE {holds('u')} AND"
+_NAMESAKES = f"""SELECT u.*, asked FROM unnest((SELECT %(texts)s::text[]), (SELECT %(keys)s::text[])) a (asked, typed),
+    LATERAL ({_UNITS} (key = typed OR fold(text) = fold(asked)) OFFSET 0) u ORDER BY id"""
 
 
 @dataclass(eq=False)
@@ -53,6 +59,8 @@ class Scope:
         self.by_change: dict[int, Node] = {}
         self._nodes: dict[int, Node] = {}
         self._by_key: dict[facts.Key, Node] = {}
+        self._namesakes: dict[str, list[Any]] = {}
+        self._readings: dict[str, list[Reading]] = {}
         self._values: dict[str, set[tuple[str, str]]] = {}
         self._paradigms: dict[tuple[str, str], list[facts.Rule]] = {}
 
@@ -92,6 +100,20 @@ class Scope:
             raise Problem("unfit-paradigm", f"no rule of {quoted(paradigm)} fits {quoted(text)}; choose another")
         return [NewForm(text=form, features=rule.inflection) for rule, form in made]
 
+    def expect(self, spellings: Iterable[str]) -> None:
+        """Read what the catalogue has of these spellings. Many at once cost little more than one."""
+        if unread := list(set(spellings) - self._namesakes.keys()):
+            self._namesakes |= {text: [] for text in unread}
+            for row in self.snapshot.rows(_NAMESAKES, texts=unread, keys=search_keys(unread)):
+                self._namesakes[row.asked].append(row)
+
+    def readings(self, key: facts.Key) -> list[Reading]:
+        """The units of the catalogue that spell this. The first question reads those of all expected spellings."""
+        if key.text not in self._readings:
+            unread = list({key.text, *self._namesakes} - self._readings.keys())
+            self._readings |= zip(unread, look_up(self.snapshot, unread), strict=True)
+        return [reading for reading in self._readings[key.text] if reading.language == key.language]
+
     def find(self, key: facts.Key) -> Node | None:
         """The encodings of one spelling are one unit's."""
         bare = alike(key)
@@ -99,8 +121,8 @@ class Scope:
             return self.node(ord(key.text))
         if bare in self._by_key or key.kind == "concept":
             return self._by_key.get(bare)
-        query = f"{_UNITS} (key = %(key)s OR fold(text) = fold(%(text)s)) AND language = %(language)s ORDER BY id"
-        rows = self.snapshot.rows(query, key=search_key(key.text), text=key.text, language=key.language)
+        self.expect([key.text])
+        rows = (row for row in self._namesakes[key.text] if row.language == key.language)
         # Earlier rules may have minted both encodings.
         for row in sorted(rows, key=lambda row: row.text != key.text):
             if alike(facts.Key(*row[1:5])) == bare:

@@ -6,7 +6,7 @@ from typing import Any
 from lexicode_registry.browse.snapshot import Snapshot
 from lexicode_registry.catalogue.problems import Problem
 from lexicode_registry.proposals import links, schema, words
-from lexicode_registry.proposals.changes import Change
+from lexicode_registry.proposals.changes import AddUnit, Change
 from lexicode_registry.proposals.plan import MAX_FACTS, Plan, Step
 from lexicode_registry.proposals.scope import Scope
 
@@ -30,6 +30,7 @@ _OPERATIONS: dict[str, Callable[[Plan, Any], None]] = {
 
 def validate(snapshot: Snapshot, changes: Sequence[Change]) -> Plan:
     plan = Plan(Scope(snapshot))
+    plan.scope.expect(change.text for change in changes if isinstance(change, AddUnit))
     for change in changes:
         plan.steps.append(Step())
         with plan.checking():

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from lexicode.formats.ids import format_id
 from lexicode.formats.records import NO_LANGUAGE
-from lexicode_registry.browse.lookup import look_up
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.languages import script_of
 from lexicode_registry.catalogue.merging import MAX_VARIANTS
@@ -109,7 +108,7 @@ def _new_node(plan: Plan, change: changes.AddUnit) -> Node:
         )
     if key.kind != "class":
         _check_spelling(plan, key, change.text, vetted or Vetted(key.text))
-    for reading in look_up(scope.snapshot, [key.text], key.language)[0] if key.homograph == 1 else ():
+    for reading in scope.readings(key) if key.homograph == 1 else ():
         if reading.status != "deprecated":
             modifiers = ", ".join(f"{name} {value}" for name, value in reading.modifiers.items()) or "no modifiers"
             unit = f"{quoted(reading.text)} ({format_id(reading.id)})"

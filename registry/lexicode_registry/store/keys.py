@@ -60,10 +60,14 @@ def search_keys(spellings: Sequence[str]) -> list[str]:
     ]
 
 
+def swaps(key: str) -> list[str]:
+    return [key[:cut] + key[cut + 1] + key[cut] + key[cut + 2 :] for cut in range(len(key) - 1)]
+
+
 def neighbours(key: str) -> list[str]:
     """Every key one slip away: a letter dropped, added or mistyped, or two swapped."""
-    found = set()
+    found = set(swaps(key))
     for head, tail in ((key[:cut], key[cut:]) for cut in range(len(key) + 1)):
-        found |= {head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]}
+        found.add(head + tail[1:])
         found |= {head + letter + rest for letter in string.ascii_lowercase for rest in (tail, tail[1:])}
     return sorted(found - {key, ""})
