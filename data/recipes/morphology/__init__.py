@@ -13,23 +13,45 @@ from data.recipes.morphology.induction import induce
 from data.recipes.morphology.lexicon import Example, Lexicon
 from data.recipes.morphology.morphemes import add_morphemes, derivations
 from data.recipes.morphology.paradigms import Grammar
-from data.recipes.morphology.participles import join_participles
+from data.recipes.morphology.participles import join_participles, stand_in_adjectives
 from data.recipes.morphology.ranking import rank
 from data.recipes.morphology.settings import Settings
 from data.recipes.morphology.unattested import add_unattested
 from data.recipes.usage import Usage
 
+# More examples than this teach nothing new. The written ones are few, so each counts as many.
 _ENOUGH, _WRITTEN = 60_000, 10
+# Rules read as many spellings as may be kept, and at least this many.
+_FEWEST_SPELLINGS = 60_000
 
 
 def apply(draft: Draft, table: Mapping[str, Any], usage: Usage) -> None:
-    settings = Settings.of(draft.tag, table)
-    lexicon, analogy = analyse(draft, settings, usage)
-    rank(lexicon)
-    if settings.cased:
-        casing.share_by_case(lexicon)
-    if settings.witness:
-        readers.read_witness(lexicon, settings.witness)
+    settings, grammar = Settings.of(draft.tag, table), Grammar.of(draft.tag)
+    lexicon = Lexicon(draft.tag, usage.rates, usage.casings, usage.fold)
+    paradigms = list(readers.unimorph_examples(draft.tag, settings))
+    samples = [*readers.sample_examples(draft.tag, settings), *_WRITTEN * list(readers.written_examples(draft.tag))]
+
+    # What was induced for the published release is induced anew.
+    readers.read_published(lexicon, draft, but=sources.INFLECTED.name if grammar else "")
+    _read_lexicons(lexicon, settings, paradigms)
+    likeliest = {(lemma, text, cell[0]): Example(lemma, text, cell) for lemma, text, cell in reversed(paradigms)}
+    analogy = Analogy(_lowered([*_some(labelling.known_examples(lexicon)), *_some(likeliest.values()), *samples]))
+    if grammar:
+        induce(lexicon, grammar, {lexicon.key(word.text) for word in usage.words})
+        draft.paradigms = grammar.rules(draft.paradigms, draft.cite(sources.PARADIGMS))
+    labelling.estimate_parts(lexicon, samples)
+    labelling.label(lexicon, analogy)
+
+    keys = lexicon.commonest(max(settings.forms + len(lexicon.lemmas), _FEWEST_SPELLINGS))
+    if not grammar:
+        completion = Completion(lexicon, analogy, _lowered([*_some(labelling.known_examples(lexicon)), *samples]))
+        if settings.participles == "all":
+            stand_in_adjectives(lexicon)
+        completion.run(keys, (word.text for word in usage.words))
+        inflect_compounds(lexicon, keys)
+    _apply_rules(lexicon, settings, keys)
+    _weigh(lexicon, settings)
+
     filing.retire(lexicon)
     words = filing.file(lexicon, draft, settings)
     add_unattested(lexicon, words, analogy, settings.forms - sum(len(word.forms) for word in words.values()))
@@ -38,13 +60,9 @@ def apply(draft: Draft, table: Mapping[str, Any], usage: Usage) -> None:
     _cite(draft)
 
 
-def analyse(draft: Draft, settings: Settings, usage: Usage) -> tuple[Lexicon, Analogy]:
-    """Every reading that a source or a rule gives an attested spelling."""
-    lexicon, grammar = Lexicon(draft.tag, usage.rates, usage.casings, usage.fold), Grammar.of(draft.tag)
+def _read_lexicons(lexicon: Lexicon, settings: Settings, paradigms: list[Example]) -> None:
     if settings.cased:
         lexicon.casings = casing.counted(lexicon, settings.cased)
-    paradigms = list(readers.unimorph_examples(draft.tag, settings))
-    readers.read_published(lexicon, draft, but=sources.INFLECTED.name if grammar else "")
     readers.read_unimorph(lexicon, paradigms)
     if settings.lemma_list:
         readers.read_lemma_list(lexicon, settings)
@@ -55,21 +73,8 @@ def analyse(draft: Draft, settings: Settings, usage: Usage) -> tuple[Lexicon, An
     if settings.variants:
         variants.merge_lemmas(lexicon, settings.variants)
 
-    # The written examples are few, so each counts as many.
-    samples = [*readers.sample_examples(draft.tag, settings), *_WRITTEN * list(readers.written_examples(draft.tag))]
-    likeliest = {(lemma, text, cell[0]): Example(lemma, text, cell) for lemma, text, cell in reversed(paradigms)}
-    analogy = Analogy(_lowered([*_some(labelling.known_examples(lexicon)), *_some(likeliest.values()), *samples]))
-    if grammar:
-        induce(lexicon, grammar, {lexicon.key(word.text) for word in usage.words})
-        draft.paradigms = grammar.rules(draft.paradigms, draft.cite(sources.PARADIGMS))
-    labelling.estimate_parts(lexicon, samples)
-    labelling.label(lexicon, analogy)
-    # Rules read only as many spellings as may be kept.
-    keys = lexicon.commonest(max(settings.forms + len(lexicon.lemmas), _ENOUGH))
-    if not grammar:
-        examples = _lowered([*_some(labelling.known_examples(lexicon)), *samples])
-        Completion(lexicon, analogy, examples).run(keys, (word.text for word in usage.words))
-        inflect_compounds(lexicon, keys)
+
+def _apply_rules(lexicon: Lexicon, settings: Settings, keys: list[str]) -> None:
     join_participles(lexicon, settings.participles)
     if settings.compounds:
         add_compounds(lexicon, keys, settings.compounds, capitalized_nouns=settings.capitalized_nouns)
@@ -77,9 +82,16 @@ def analyse(draft: Draft, settings: Settings, usage: Usage) -> tuple[Lexicon, An
     if settings.variants:
         variants.add_plain_spellings(lexicon, settings.variants)
     labelling.start_with_parts(lexicon, capitalized_nouns=settings.capitalized_nouns)
+
+
+def _weigh(lexicon: Lexicon, settings: Settings) -> None:
     casing.add_cased_words(lexicon)
     casing.weigh_cases(lexicon, capitalized_nouns=settings.capitalized_nouns)
-    return lexicon, analogy
+    rank(lexicon)
+    if settings.cased:
+        casing.share_by_case(lexicon)
+    if settings.witness:
+        readers.read_witness(lexicon, settings.witness)
 
 
 def _some(examples: Iterable[Example]) -> list[Example]:
@@ -93,7 +105,9 @@ def _lowered(examples: Iterable[Example]) -> Iterator[Example]:
 
 
 def _cite(draft: Draft) -> None:
-    named = {each.source for word in draft.words.values() for each in (word, *word.forms, *word.links)}
+    words = draft.words.values()
+    named = {word.source for word in words} | {form.source for word in words for form in word.forms}
+    named |= {link.source for word in words for link in word.links}
     for source in sources.ALL:
         if source.name in named:
             draft.cite(source)

@@ -75,11 +75,17 @@ def _under_parts(inflection: str) -> tuple[tuple[str, str], ...]:
     return (("N", f"N;{inflection}"), ("ADJ", f"ADJ;{inflection}"))
 
 
+@cache
+def _teaches(inflection: str) -> bool:
+    """A plural vocative is spelled as a commoner cell is, which a sample of the paradigms may lack."""
+    return inflection not in OPEN_CLASSES and not {"VOC", "PL"} <= set(inflection.split(";"))
+
+
 class Analogy:
     def __init__(self, examples: Iterable[Example]) -> None:
         """The examples are in lower case."""
         seen = Counter(
-            (_clues(lemma, text), cell) for lemma, text, cell in examples if text != lemma and cell not in OPEN_CLASSES
+            (_clues(lemma, text), cell) for lemma, text, cell in examples if text != lemma and _teaches(cell)
         )
         self._cells: dict[tuple[object, ...], dict[str, float]] = defaultdict(dict)
         self._labels: dict[Clues, dict[str, Label]] = {}

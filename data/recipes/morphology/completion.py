@@ -77,13 +77,21 @@ class Completion:
         for text in words:
             if (key := lexicon.key(text)) not in lexicon.spellings:
                 self._host(key, Lemma(text, sources.RULES.name, vouched=False))
+
+        def excused(key: str, lemma: Lemma, change: Edit) -> bool:
+            """Lexicons list participles and comparatives as headwords, which says nothing against their being forms."""
+            readings = lexicon.spellings[key]
+            if inflecting[lemma] == "V":
+                return len(change[-1]) > 1 and not any(reading.inflection for reading in readings)
+            return inflecting[lemma] == "ADJ" and any(r.is_headword and r.lemma.parts["ADJ"] > 0.4 for r in readings)
+
         tried, right, proposed = Counter[Rule](), Counter[Rule](), []
         for key in keys:
             known = [reading.lemma for reading in lexicon.spellings.get(key, ())]
             for lemma, change in self._origins(key):
                 if lemma not in known:
                     proposed.append((key, lemma, change))
-                if known and lemma in inflecting:
+                if known and lemma in inflecting and (lemma in known or not excused(key, lemma, change)):
                     rule = inflecting[lemma], change
                     tried[rule] += 1
                     right[rule] += lemma in known
@@ -118,6 +126,8 @@ class Completion:
         for key, lemma, change, parts in proposed:
             rate = lexicon.rates[key]
             if rate > _IMPLAUSIBLE * (uses[lemma] - rate * (key in unknown)) or lexicon.of(lemma, key):
+                continue
+            if not (lemma.vouched or lemma.stand_in) and lexicon.key(lemma.text) in explained:
                 continue
             # A name may end like a form of a word, or of another name.
             if lemma.text.islower():

@@ -4,13 +4,12 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterator
 
-from lexicode.records import BOUND
-
 from data.recipes.draft import Draft, Form, Word
 from data.recipes.morphology import sources
 from data.recipes.morphology.lexicon import Lemma, Lexicon, Reading
 from data.recipes.morphology.settings import Settings
 from data.recipes.usage import band
+from lexicode.formats.records import BOUND
 
 # A reading with less of its spelling than this is not listed. A published one goes only if it was a guess.
 _NEGLIGIBLE, _OVERTURNED = 0.08, 0.003
@@ -23,8 +22,8 @@ _DETAILED = 300
 _WITNESSES = 2
 # What a variant that no list counts apart is taken to have of its form's uses.
 _VARIANT_SHARE = 0.3
-# The uses of an abbreviation, which the lists count without its dots.
-_UNCOUNTED = 20_000
+# An abbreviation has its dots in this share of its uses, and is used at least this often in a billion words.
+_DOTTED, _UNCOUNTED = 0.7, 20_000
 
 
 def retire(lexicon: Lexicon) -> None:
@@ -68,7 +67,7 @@ def _chosen_lemmas(lexicon: Lexicon, settings: Settings) -> dict[Lemma, float]:
     uses: dict[Lemma, float] = defaultdict(float)
     witnesses: dict[Lemma, int] = defaultdict(int)
     for key, readings in lexicon.spellings.items():
-        texts, rate = set(), lexicon.rates.get(key, 0)
+        texts, rate = set[str](), lexicon.rates.get(key, 0)
         for reading in readings if rate else ():
             if reading.text not in texts and (not texts or reading.share >= _OTHER_CASE):
                 texts.add(reading.text)
@@ -76,7 +75,7 @@ def _chosen_lemmas(lexicon: Lexicon, settings: Settings) -> dict[Lemma, float]:
                 witnesses[reading.lemma] += 1
 
     def is_sound(lemma: Lemma) -> bool:
-        if settings.defined_only:
+        if settings.defined_only or lemma.stand_in:
             return lemma.defined
         return lemma.vouched or witnesses[lemma] >= _WITNESSES or lemma.text[1:] != lemma.text[1:].lower()
 
@@ -112,6 +111,11 @@ def _worth_listing(readings: list[Reading], lemmas: dict[Lemma, float], detailed
     return kept
 
 
+def _abbreviation_rate(lexicon: Lexicon, key: str) -> float:
+    """The lists drop a last dot, so they cannot tell `Dr.` from `Dr`, and they split at spaces."""
+    return max(lexicon.rates.get(key.replace(" ", "").rstrip("."), 0) * _DOTTED, _UNCOUNTED)
+
+
 def _chosen_spellings(
     lexicon: Lexicon, lemmas: dict[Lemma, float], limit: int
 ) -> Iterator[tuple[float, list[Reading]]]:
@@ -119,7 +123,7 @@ def _chosen_spellings(
     detailed, optional = set(list(lemmas)[:_DETAILED]), []
     for key, readings in lexicon.spellings.items():
         if kept := _worth_listing(readings, lemmas, detailed):
-            rate = lexicon.rates.get(key, 0) if "." not in key else _UNCOUNTED
+            rate = _abbreviation_rate(lexicon, key) if "." in key else lexicon.rates.get(key, 0)
             if any(r.published or not r.inflection or r.source == sources.WORD_TABLES.name for r in kept):
                 yield rate, kept
                 limit -= sum(not reading.is_headword for reading in kept)

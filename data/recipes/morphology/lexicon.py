@@ -48,6 +48,8 @@ class Lemma:
     vouched: bool  # a lexicon lists it
     published: bool = False
     defined: bool = False  # UniMorph, Wiktionary or a wordnet has it
+    leading: bool = False  # it was published as the first reading of its spelling
+    stand_in: bool = False  # it only gathers the forms of a participle
     fixed: bool = False  # the language's table of words has it
     votes: dict[str, float] = field(default_factory=dict)  # how often sources give it each part of speech
     parts: dict[str, float] = field(default_factory=dict)  # how likely each open class is

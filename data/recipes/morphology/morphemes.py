@@ -4,13 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lexicode.records import BOUND
-
 from data.recipes.caching import cached
 from data.recipes.draft import Draft, Form, Link, Word
 from data.recipes.morphology import sources
 from data.recipes.morphology.readers import WORD
 from data.recipes.usage import Usage, band
+from lexicode.formats.records import BOUND
 from lexicode_registry.catalogue import facts
 from lexicode_registry.importers import morphemes
 from lexicode_registry.importers.resource import Resource

@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import regex
-from lexicode.records import ParadigmRule
 
 from data.recipes.morphology.settings import TABLES
+from lexicode.formats.records import ParadigmRule
 from lexicode_registry.catalogue.features import inflection
 
 

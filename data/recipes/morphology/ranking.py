@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from data.recipes.morphology import sources
 from data.recipes.morphology.lexicon import CERTAIN, Lemma, Lexicon, Reading, markedness, part_of
 
 _ROUNDS = 5
@@ -21,8 +22,8 @@ _USUAL_FORM, _USUAL_HEADWORD, _FEW = 0.05, 0.4, 3.0
 # A headword may be an uninflected word too, so it always claims this much of its spelling: a dictionary's headword, one
 # that only a lemma list has, and one that nothing vouches for.
 _CLAIM_DEFINED, _CLAIM_LISTED, _CLAIM_UNVOUCHED = 0.12, 0.04, 0.002
-# Dictionaries also list plurals and feminines as nouns, so such a headword keeps only this much of its claim.
-_ALSO_A_FORM = 0.1
+# Against a noun's form, the claim of a headword that may be that very form, and of a known lemma such as `fois`.
+_ALSO_A_FORM, _INVARIABLE = 0.15, 6
 # What a form claims of its spelling when nothing else of its lexeme is known.
 _CLAIM_ALONE, _TRACE = 0.01, 0.05
 # Other forms are evidence by the root of their number, up to this many, if their cells have this share together.
@@ -109,7 +110,11 @@ def _claim(lemma: Lemma, *, nominal_rival: bool) -> float:
     claim = (
         _CLAIM_UNVOUCHED if not lemma.vouched else _CLAIM_DEFINED if lemma.votes or lemma.published else _CLAIM_LISTED
     )
-    return claim * _ALSO_A_FORM if nominal_rival and sum(lemma.parts.values()) > 0.5 else claim
+    if not nominal_rival or sum(lemma.parts.values()) < 0.5:
+        return claim
+    if lemma.vouched and sources.is_curated(lemma.source):
+        return claim * (_INVARIABLE if lemma.leading else 1)
+    return claim * _ALSO_A_FORM
 
 
 def _prior(lemma: Lemma, group: list[Reading], kind: str) -> float:
@@ -132,7 +137,7 @@ def _estimate(nodes: _Nodes, rates: np.ndarray, floor: float) -> np.ndarray:
     prior = np.where(head, _USUAL_HEADWORD, _USUAL_FORM)
 
     def summed(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
-        return np.bincount(groups, values)[groups]
+        return np.asarray(np.bincount(groups, values)[groups])
 
     def others(values: np.ndarray) -> np.ndarray:
         return np.asarray(np.maximum(summed(nodes.lexeme, values) - values, 0))
@@ -152,7 +157,7 @@ def _estimate(nodes: _Nodes, rates: np.ndarray, floor: float) -> np.ndarray:
             nodes.nominal & has_head, np.maximum(by_forms, by_head - math.log(_NOMINAL_SPREAD)), by_forms
         )
         evidence = np.minimum(others(usual * form) / _TELLING_SHARE, 1) * form_evidence
-        alone = np.log(_CLAIM_ALONE * (rates + floor) / usual)
+        alone = np.log(np.where(head, _CLAIM_UNVOUCHED, _CLAIM_ALONE) * (rates + floor) / usual)
         mean = (evidence * by_forms + has_head * by_head + _TRACE * alone) / (evidence + has_head + _TRACE)
         scores = nodes.weight * (usual * np.exp(mean) + nodes.claim * rates)
     return np.asarray(scores / summed(nodes.spelling, scores))

@@ -7,7 +7,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 import regex
-from lexicode.records import BOUND
 from simplemma.strategies.dictionaries.dictionary_factory import _load_dictionary_from_disk
 
 from data.recipes.caching import cached, code
@@ -25,6 +24,7 @@ from data.recipes.morphology.lexicon import (
 )
 from data.recipes.morphology.settings import Settings, table
 from data.recipes.pinned import NLTK_DATA, Repository
+from lexicode.formats.records import BOUND
 from lexicode_registry.catalogue import facts, features
 from lexicode_registry.catalogue.orthography import orthography
 from lexicode_registry.importers import omw, unimorph
@@ -36,6 +36,8 @@ WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’\u200c\u200d·-][\p{L}\p{M}]+)*
 _CHOSEN, _SCORED = 2.5, ("opencorpora",)
 # This many of its lemmas are read for each new one of the budget, because some turn out to be forms.
 _CANDIDATES = 1.4
+# Only the commonest lemmas have forms that look nothing like them.
+_SUPPLETIVE = 200
 # A list that gives a lemma more forms than this has generated them blindly.
 _LARGEST_PARADIGM = 400
 # A function word may be a noun too, so the table does not silence the dictionaries.
@@ -49,7 +51,7 @@ def read_published(lexicon: Lexicon, draft: Draft, *, but: str = "") -> None:
     for word in draft.words.values():
         if word.kind == "lemma" and word.status != "deprecated" and word.homograph == 1:
             lemma = lexicon.lemma(word.text, word.source, vouched=word.status == "active", weight=_weight(word))
-            lemma.published = True
+            lemma.published, lemma.leading = True, word.rank == 0
             for form in sorted(word.forms, key=lambda form: form.rank):
                 if form.inflection != BOUND and form.source != but:
                     cell = (
@@ -219,7 +221,7 @@ def read_lemma_list(lexicon: Lexicon, settings: Settings) -> None:
     lists, rates, name = _lemma_list(settings.lemma_list), lexicon.rates, sources.LEMMA_LISTS.name
     uses = {lemma: sum(filter(None, map(rates.get, set(lexicon.keys(texts))))) for lemma, texts in lists.items()}
     habits, vacancies = orthography(lexicon.tag), _CANDIDATES * settings.lemmas
-    for listed in sorted(filter(uses.get, lists), key=uses.__getitem__, reverse=True):
+    for place, listed in enumerate(sorted(filter(uses.get, lists), key=uses.__getitem__, reverse=True)):
         headword = listed if listed.isascii() else habits.recoded(listed)
         if headword not in lexicon.lemmas and ((vacancies := vacancies - 1) < 0 or not WORD.fullmatch(headword)):
             continue
@@ -227,13 +229,18 @@ def read_lemma_list(lexicon: Lexicon, settings: Settings) -> None:
         texts = lists[listed].split("\n")
         lemma.listed = lists[listed] if len(texts) <= _LARGEST_PARADIGM else ""
         for text, key in zip(texts, lexicon.keys(lists[listed]), strict=True):
-            if key == own_key or key not in rates:
+            if key == own_key or key not in rates or (place > _SUPPLETIVE and not resembles(own_key, key)):
                 continue
             if known := [r for r in lexicon.spellings.get(key, ()) if r.lemma is lemma and len(r.text) == len(text)]:
                 for reading in known:
                     reading.weight = _CHOSEN
             elif (key.isalpha() or WORD.fullmatch(key)) and (cased := cased_like(headword, text, lexicon)):
                 lexicon.add(Reading(lemma, UNLABELLED, cased, name, _CHOSEN), key)
+
+
+def resembles(lemma: str, form: str) -> bool:
+    """The lists file some words under another word of the same phrase."""
+    return lemma[0] in form[:7] or lemma[1:3] in form
 
 
 def cased_like(headword: str, text: str, lexicon: Lexicon) -> str:

@@ -37,6 +37,8 @@ class Settings:
         known = [each.name for each in fields(cls)]
         for key in table.keys() - known:
             raise InputError(f"[morphology] of {tag} has no key {key!r}; use one of {', '.join(known)}")
+        if table.get("participles", "past") not in ("all", "past", "bare"):
+            raise InputError(f"[morphology] of {tag} has participles = {table['participles']!r}; use all, past or bare")
         return cls(**table)
 
 

@@ -1,8 +1,7 @@
 """Where morphology comes from: the pins, and the credits that go into the release's notice."""
 
-from lexicode.records import Source
-
 from data.recipes.pinned import Package, Repository
+from lexicode.formats.records import Source
 
 _LISTS = (
     "Adrien Barbaresi's simplemma, from Michal Měchura's lemmatization lists, Wiktionary via Kaikki, FreeLing, "
@@ -69,3 +68,8 @@ ALL = (LEMMA_LISTS, LABELLED_LISTS, UNIMORPH, MORPHYNET, WIKTIONARY, WITNESS, WO
 GUESSES = frozenset(
     {LEMMA_LISTS.name, LABELLED_LISTS.name, RULES.name, INFLECTED.name, "simplemma-features", "word-rules"}
 )
+
+
+def is_curated(source: str) -> bool:
+    """Whether a source's headwords are lemmas. The lemma lists and Wiktionary's translations have many forms too."""
+    return source not in GUESSES and source != WIKTIONARY.name

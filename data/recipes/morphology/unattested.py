@@ -10,7 +10,7 @@ from data.recipes.morphology import sources
 from data.recipes.morphology.analogy import Analogy, Edit, edit
 from data.recipes.morphology.labelling import likeliest_cell
 from data.recipes.morphology.lexicon import OPEN_CLASSES, UNLABELLED, Lemma, Lexicon, part_of
-from data.recipes.morphology.readers import WORD, cased_like
+from data.recipes.morphology.readers import WORD, cased_like, resembles
 
 # The commonest lemmas offer their forms until there are this many for each free place.
 _CANDIDATES = 1.7
@@ -87,6 +87,10 @@ def _forms(lexicon: Lexicon, lemma: Lemma, analogy: Analogy) -> Iterator[tuple[s
         if lexicon.key(text) not in lexicon.spellings:
             yield text, likeliest_cell(lemma, text, analogy) if cell == UNLABELLED else cell, source
     for text, key in zip(lemma.listed.split("\n"), lexicon.keys(lemma.listed), strict=True) if lemma.listed else ():
-        new = key not in lexicon.spellings and (key.isalpha() or WORD.fullmatch(key))
+        new = (
+            key not in lexicon.spellings
+            and (key.isalpha() or WORD.fullmatch(key))
+            and resembles(lemma.text.lower(), key)
+        )
         if new and (cased := cased_like(lemma.text, text, lexicon)):
             yield cased, likeliest_cell(lemma, cased, analogy), sources.LABELLED_LISTS.name

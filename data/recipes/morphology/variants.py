@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from data.recipes.morphology import sources
 from data.recipes.morphology.lexicon import Lemma, Lexicon, Reading
 
+_KEPT = 0.01
+
 
 def _is_curated(lemma: Lemma) -> bool:
-    return lemma.vouched and lemma.source not in (*sources.GUESSES, sources.WIKTIONARY.name)
+    return lemma.vouched and sources.is_curated(lemma.source)
 
 
 def _standing(lexicon: Lexicon, lemma: Lemma, rival: Lemma) -> tuple[float, ...]:
@@ -15,7 +17,13 @@ def _standing(lexicon: Lexicon, lemma: Lemma, rival: Lemma) -> tuple[float, ...]
     if (key := lexicon.key(lemma.text)) == lexicon.key(rival.text):
         counted = lexicon.casings.get(key, {}).get(lemma.text, 0)
         return lemma.fixed, counted, _is_curated(lemma), bool(lemma.senses), lemma.published, len(lemma.text)
-    return lemma.fixed, lemma.vouched
+    return lemma.fixed, not _is_dwarfed(lexicon, lemma, rival)
+
+
+def _is_dwarfed(lexicon: Lexicon, lemma: Lemma, rival: Lemma) -> bool:
+    """Writers keep a mark far more often than this."""
+    rates = lexicon.rates
+    return rates.get(lexicon.key(lemma.text), 0) < _KEPT * rates.get(lexicon.key(rival.text), 0)
 
 
 def merge_lemmas(lexicon: Lexicon, variants: Mapping[str, str]) -> None:
@@ -25,12 +33,15 @@ def merge_lemmas(lexicon: Lexicon, variants: Mapping[str, str]) -> None:
         plain = lexicon.lemmas.get(marked.text.translate(plainly), marked)
         if plain is marked or plain.successor or (plain.fixed and lexicon.key(plain.text) != lexicon.key(marked.text)):
             continue
-        if plain.senses and plain.senses.isdisjoint(marked.senses) and (marked.senses or _is_curated(marked)):
+        differs = _is_dwarfed(lexicon, marked, plain) or (plain.senses and plain.senses.isdisjoint(marked.senses))
+        ligature = len(lexicon.key(plain.text)) > len(lexicon.key(marked.text))
+        if differs and not ligature and (marked.senses or _is_curated(marked)):
             continue
         plain_wins = _standing(lexicon, plain, marked) > _standing(lexicon, marked, plain)
         loser, winner = (marked, plain) if plain_wins else (plain, marked)
         loser.successor = winner
         lexicon.retired.append(loser)
+        lexicon.lemma(winner.text, loser.source, vouched=loser.vouched)
         for part, times in loser.votes.items():
             winner.vote(part, times)
     lexicon.lemmas = {text: lemma for text, lemma in lexicon.lemmas.items() if not lemma.successor}
