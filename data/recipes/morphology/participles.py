@@ -55,7 +55,9 @@ def join_participles(lexicon: Lexicon, which: str) -> None:
 def _join(readings: list[Reading], reading: Reading, origin: Reading, which: str) -> None:
     part, *tags = reading.inflection.split(";")
     if which == "bare" and reading.inflection:
-        reading.weight /= _ADJECTIVE
+        # It may also be spelled as a finite form is, such as `berichtete`.
+        finite = any(other.lemma is origin.lemma and "V." not in other.inflection for other in readings)
+        reading.weight *= _ADJECTIVE if finite else 1 / _ADJECTIVE
     elif part in ("ADJ", "N", "") and "CMPR" not in tags and "SPRL" not in tags:
         if not any(other.lemma is origin.lemma for other in readings):
             cell = ";".join([*(tag for tag in origin.inflection.split(";") if tag not in _AGREEMENT), *tags])
