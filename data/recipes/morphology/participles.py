@@ -6,8 +6,13 @@ from data.recipes.morphology import sources
 from data.recipes.morphology.lexicon import Lemma, Lexicon, Reading
 from lexicode_registry.catalogue import features
 
-# By the language's setting, the cells whose adjectives go to the lemma that has the cell.
-JOINED = {"all": ("V.PTCP", "V.AGT", "CMPR", "SPRL"), "past": ("V.PTCP;PST", "CMPR", "SPRL"), "bare": ("V.PTCP;PST",)}
+# By the language's setting, the cells whose adjectives go to the lemma that has the cell. A participle that is spelled
+# as a present form is, such as `besucht`, may be listed only as that.
+JOINED = {
+    "all": ("V.PTCP", "V.AGT", "CMPR", "SPRL"),
+    "past": ("V.PTCP;PST", "CMPR", "SPRL"),
+    "bare": ("V.PTCP;PST", "V;IND;PRS;3;SG"),
+}
 _AGREEMENT = frozenset(["MASC", "FEM", "NEUT", "SG", "PL", "NOM", "ACC", "GEN", "DAT", "PRT", "DEF", "INDF"])
 _BASE = frozenset(["V", "ADJ", "V.PTCP", "V.AGT", "CMPR", "SPRL", "PRS", "PST", "ACT", "PASS", "NOM", "MASC", "SG"])
 # What is left of the adjective's weight. It keeps its forms only where the verb is far too rare to explain them.
