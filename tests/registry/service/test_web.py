@@ -1,6 +1,7 @@
 """What guards every page: sessions, proof of origin, roles and escaping."""
 
 import re
+from urllib.parse import urlencode
 
 from lexicode_registry.people import accounts
 from tests.registry.service.samples import FROBNICATE, PLURAL, form, word
@@ -108,3 +109,43 @@ def test_users_text_stays_text_on_every_page(site):
         assert "<script>" not in page.text, path
         assert 'href="javascript' not in page.text, path
         assert "default-src 'self'" in page.headers["Content-Security-Policy"]
+
+
+def test_odd_text_in_any_field_or_parameter_is_no_server_error(site, tiny, monkeypatch):
+    monkeypatch.setattr(site.app.state.service.tokenizers, "get", lambda *_: tiny())
+    site.propose(FROBNICATE, who="admin")
+    sign_in(site, "admin")
+    unit, token = f"/units/{site.id('dog')}", csrf(site.http.get("/propose"))
+    asked = {
+        "/search?q=b": "q language release",
+        f"{unit}?edit=cell": "cell pos task",
+        f"{unit}?edit=sense&q=cat": "q language sense",
+        "/languages?": "q",
+        "/proposals?": "q author",
+        "/proposals/1?": "q",
+        "/audit?": "actor subject",
+        "/compare?": "old only",
+        "/playground?": "text language release",
+        "/propose?pos=N": "language edit",
+        "/releases/cut?": "version",
+    }
+    sent = {
+        unit: ({"action": "cell", "cell": "N;PL", "spelling.0": "dogz"}, "action cell spelling.0"),
+        "/propose": (
+            {"action": "draft", "0.op": "add_unit", "0.text": "blorp", "0.language": "en"},
+            "0.text 0.language 0.pos 0.components 0.paradigm next",
+        ),
+        "/proposals/1": ({"action": "comment", "text": "Yes"}, "text key"),
+        "/propose/table": ({}, "usable"),
+        "/languages/en": ({}, "action"),
+        "/releases": ({"confirmed": "yes"}, "version"),
+        "/sign-in": ({}, "token"),
+    }
+    for odd in ("a\0b", "#" + "9" * 5000, "A(" * 400 + ")" * 400):
+        for path, names in asked.items():
+            for name in names.split():
+                assert site.http.get(f"{path}&{urlencode({name: odd})}").status_code < 500, (path, name, odd[:3])
+        for path, (fields, names) in sent.items():
+            for name in names.split():
+                answer = site.http.post(path, data=fields | {"csrf": token, name: odd})
+                assert answer.status_code < 500, (path, name, odd[:3])
