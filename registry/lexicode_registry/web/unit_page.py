@@ -43,7 +43,7 @@ _CHOICES = {
 
 class Meaning(NamedTuple):
     sense: Sense
-    members: list[Equivalent]
+    members: list[Equivalent]  # by the names of their languages
     opened: bool
 
 
@@ -66,7 +66,7 @@ def unit_page(visit: Visit, form: Form, unit_id: str) -> Response:
             "unit": unit,
             "editable": editable,
             "characters": snapshot.units(unit.characters),
-            "meanings": _meanings(snapshot, unit, form["sense"]),
+            "meanings": _meanings(visit, snapshot, unit, form["sense"]),
             "pending": lines.of_plan(validate(snapshot, changes), changes) if changes else [],
             "verdict": edits.verdict_in(unit, draft),
             "following": _following(snapshot, unit, form["task"]),
@@ -101,12 +101,14 @@ def _paradigm(
     }
 
 
-def _meanings(snapshot: Snapshot, unit: UnitDetail, chosen: str) -> list[Meaning]:
+def _meanings(visit: Visit, snapshot: Snapshot, unit: UnitDetail, chosen: str) -> list[Meaning]:
     usable = [concept for concept in unit.concepts if concept.status != "deprecated"]
     concepts: Sequence[UnitSummary] = [unit] if unit.kind == "concept" else usable
     described, meanings, shown = senses(snapshot, concepts, unit.language), [], 0
+    places = {tag: place for place, tag in enumerate(visit.languages)}
+    ordered = sorted(unit.equivalents, key=lambda member: places.get(member.language, -1))
     for concept in concepts:
-        members = [member for member in unit.equivalents if member.concept == concept.id]
+        members = [member for member in ordered if member.concept == concept.id]
         meanings.append(Meaning(described[concept.id], members, concept.code == chosen or shown < _SHOWN_TRANSLATIONS))
         shown += len(members)
     return meanings
@@ -121,7 +123,14 @@ def _candidates(snapshot: Snapshot, unit: UnitDetail, form: Form) -> dict[str, A
         with form.checking(), about("language"):
             language = unit.language if merging else optional_tag(form["language"])
             kinds = ("concept",) if merging and unit.kind == "concept" else _WORDS
-            matches = search(snapshot, query, None, Filters(language=language), None, 4 * _CANDIDATES).items
+            matches = search(
+                snapshot,
+                query,
+                "near" if merging and query == unit.text else None,
+                Filters(language=language),
+                None,
+                4 * _CANDIDATES,
+            ).items
             usable = (other for other in matches if other.kind in kinds and other.status != "deprecated")
             found = [other for other in usable if other.id != unit.id][:_CANDIDATES]
     of_words = senses_of(snapshot, found, unit.language) if found else {}
