@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-_MAX_KEYS_A_SCRIPT = 48
+_MAX_KEYS_A_SCRIPT = 32
 _MAX_QUERY = 32
 _VOWELS = tuple("aeiou")
 

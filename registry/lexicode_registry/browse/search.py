@@ -1,5 +1,6 @@
 """Finding units by what someone types: a spelling, its start, another way to write it, a slip, or an id."""
 
+import json
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
@@ -34,7 +35,7 @@ _BY_FREQUENCY = "''::text"
 _WORD, _PIECE = "u.kind <> 'group'", "u.kind = 'group'"
 
 # The inner SELECTs and OFFSET 0 hide the keys from the planner, which would take longer over them than the search.
-_ASKED = "ANY((SELECT %(keys)s::text[])::text[])"
+_ASKED = "ANY(ARRAY(SELECT key FROM asked))"
 _ONE_SLIP = "u.key = ANY((SELECT string_to_array(%(neighbours)s, ' '))::text[])"
 _TWO_SLIPS = "u.key >= %(start)s AND u.key < %(start_end)s AND levenshtein_less_equal(u.key, %(key)s, 2) = 2"
 # How likely a word is to be meant, in bands of frequency: ten less is ten times less likely. As in a look-up, English
@@ -44,7 +45,8 @@ _STANDING = """CASE u.status WHEN 'active' THEN 0 WHEN 'provisional' THEN -10 EL
 _ALIKE_SCORE = f"m.zipf + {_STANDING} - 8 * m.edits - 10 * (m.form <> '')::integer"
 _SLIP_SCORE = f"u.zipf + {_STANDING} - CASE WHEN u.key = ANY(%(swaps)s::text[]) THEN 15 ELSE 35 END"
 _ALIKE = f"""
-WITH asked (key, first, last) AS (SELECT * FROM unnest(%(keys)s::text[], %(firsts)s::integer[], %(lasts)s::integer[])),
+WITH asked (key, first, last) AS (SELECT g ->> 0, (g -> 1)::integer, (g -> 2)::integer
+    FROM jsonb_array_elements(%(guesses)s::jsonb) g),
 spellings AS (
     SELECT key, spelling FROM (SELECT * FROM form_keys WHERE key = {_ASKED} OFFSET 0) k JOIN asked USING (key)
     WHERE ascii(spelling) BETWEEN first AND last
@@ -212,5 +214,5 @@ class _Results:
 
     def _alike(self, key: str, guessed: list[Guess]) -> list[Any]:
         """The words that have the key or a guessed one, or have a form that does."""
-        keys, firsts, lasts = map(list, zip(Guess(key, 0, ord(_LAST)), *guessed, strict=True))
-        return self._snapshot.rows(_ALIKE, prepare=True, keys=keys, firsts=firsts, lasts=lasts, **self._parameters)
+        asked = json.dumps([Guess(key, 0, ord(_LAST)), *guessed], ensure_ascii=False)
+        return self._snapshot.rows(_ALIKE, prepare=True, guesses=asked, **self._parameters)

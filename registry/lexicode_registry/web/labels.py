@@ -53,5 +53,5 @@ def _feature(tag: str, language: str) -> str:
         number = int(numbered["number"])
         if numbered["series"] != "LGSPEC":
             return f"class {number}"
-        return dict(enumerate(_BY_LANGUAGE.get(language, ()), 1)).get(number, f"special form {number}")
+        return dict(enumerate(_BY_LANGUAGE.get(language, ()), 1)).get(number) or f"special form {number}"
     return tag.removeprefix(OWN).replace("_", " ").lower() if tag.startswith(OWN) else tag
