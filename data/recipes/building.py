@@ -41,7 +41,9 @@ def _schema(declaration: Declaration) -> Iterator[r.Value]:
 class _Assembly:
     def __init__(self, recipe: Recipe, base: Release, progress: Callable[[str], None]) -> None:
         self._recipe, self._base, self._progress = recipe, base, progress
-        units = (unit for tag in base.folders for unit in base.columns(r.Unit, tag)[0] if unit in ids.STANDARD)
+        units = (
+            unit for tag in base.folders for unit in base.arrays(r.Unit, tag)["id"].tolist() if unit in ids.STANDARD
+        )
         self._next = max(units) + 1
         self._neutral = base.read(r.Unit, r.NO_LANGUAGE)
         self._groups = {unit.text: unit.id for unit in self._neutral if unit.kind == "group"}

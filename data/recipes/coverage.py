@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from data.recipes.junk import Verdict
 from lexicode.formats.records import BOUND, CODE, NO_LANGUAGE, Form, Language, Link, Source, Unit
 from lexicode.formats.release import Release
@@ -25,20 +27,22 @@ class Coverage(NamedTuple):
 
 
 def _count(release: Release, tag: str) -> Coverage:
-    units, kinds, _, _, statuses, bands, *_ = release.columns(Unit, tag)
-    owners, inflections, _, _, form_bands, *_ = release.columns(Form, tag)
-    used = {unit for unit, band in zip(units + owners, bands + form_bands, strict=True) if band}
-    live = [each for each in zip(units, kinds, statuses, strict=True) if each[2] != "deprecated"]
-    words = {unit: status for unit, kind, status in live if kind in ("lemma", "phrase")}
-    cells = Counter(inflections)
+    units, forms, links = (release.arrays(table, tag) for table in (Unit, Form, Link))
+    kinds, statuses, relations = (
+        np.array(each.strings(), str) for each in (units["kind"], units["status"], links["relation"])
+    )
+    live = statuses != "deprecated"
+    words = live & np.isin(kinds, ("lemma", "phrase"))
+    used = (units["zipf"] > 0) | np.isin(units["id"], forms["unit"][forms["zipf"] > 0])
+    cells = Counter(forms["inflection"].strings())
     return Coverage(
-        len(words),
-        len(used.intersection(words)),
-        sum(status == "provisional" for status in words.values()),
+        int(words.sum()),
+        int((words & used).sum()),
+        int((words & (statuses == "provisional")).sum()),
         cells.total() - cells[BOUND],
         sum(count for inflection, count in cells.items() if is_bundle(inflection)),
-        sum(kind == "morpheme" for _, kind, _ in live),
-        len({target for _, kind, _, target, _ in zip(*release.columns(Link, tag), strict=True) if kind == "concept"}),
+        int((live & (kinds == "morpheme")).sum()),
+        len(np.unique(links["target"][relations == "concept"])),
     )
 
 

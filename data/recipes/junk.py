@@ -14,7 +14,7 @@ from lexicode.formats.release import Release
 
 SAMPLE = 100
 LIMIT = 0.03
-# Samples with other seeds were read while the rules were being made. This one was drawn afterwards.
+# Change it after making the rules stricter, to judge a sample that had no part in them.
 SEED = "final"
 
 
@@ -34,11 +34,11 @@ def read_labels(path: Path) -> dict[str, Labels]:
     return {tag: Labels(*(frozenset(filter(None, texts.split("|"))) for texts in lists)) for tag, *lists in lines}
 
 
-def sample(release: Release, base: Release, tag: str, seed: str = SEED, size: int = SAMPLE) -> list[str]:
-    published = set(base.columns(Unit, tag)[0])
-    units, _, texts, *_ = release.columns(Unit, tag)
-    new = {text for unit, text in zip(units, texts, strict=True) if unit not in published}
-    return heapq.nsmallest(size, new, key=lambda text: hashlib.md5(f"{seed}\t{tag}\t{text}".encode()).digest())
+def sample(release: Release, base: Release, tag: str) -> list[str]:
+    published, units = set(base.arrays(Unit, tag)["id"].tolist()), release.arrays(Unit, tag)
+    listed = zip(units["id"].tolist(), units["text"].strings(), strict=True)
+    new = {text for unit, text in listed if unit not in published}
+    return heapq.nsmallest(SAMPLE, new, key=lambda text: hashlib.md5(f"{SEED}\t{tag}\t{text}".encode()).digest())
 
 
 def verdict(drawn: list[str], labels: Labels) -> Verdict:

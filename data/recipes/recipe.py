@@ -85,6 +85,7 @@ class Declaration:
     casing: str = "default"
     speakers: int = 0
     contact: list[str] = field(default_factory=lambda: ["en"])
+    related: list[str] = field(default_factory=list)
     respell: dict[str, str] = field(default_factory=dict)
     morphology: dict[str, Any] | None = None
 

@@ -23,7 +23,8 @@ def of(recipe: Recipe, declaration: Declaration) -> list[Respelling]:
     names = [name for script in declaration.scripts for name in tables.get("scripts", {}).get(script, ())]
     names += tables.get("languages", {}).get(tag, ())
     sets = (tables["sets"][name] for name in names if name not in tables.get("without", {}).get(tag, ()))
-    return sorted({Respelling(each["rule"], *pair, SOURCE.name) for each in sets for pair in each["pairs"]})
+    pairs = ((each["rule"], listed, typed) for each in sets for listed, typed in each["pairs"])
+    return sorted({Respelling(*pair, SOURCE.name) for pair in pairs})
 
 
 class Typed:

@@ -20,8 +20,8 @@ class Steps:
         self.declaration, self._recipe, self._base = declaration, recipe, base
         self.tag = declaration.tag
         files = [(given.dataset.format, given.dataset.vouches, given.pin()) for given in declaration.inputs]
-        self._read = (base.digest, files, declaration.scripts, declaration.casing, declaration.respell)
-        self._read += (code("words/readers.py", "words/evidence.py"),)
+        spelling = (declaration.scripts, declaration.casing, declaration.respell)
+        self._read = (base.digest, files, *spelling, code("words/readers.py", "words/evidence.py"))
         self._sifted = (
             self._read,
             replace(declaration, morphology=None, speakers=0, words=replace(declaration.words, most=0)),
@@ -38,12 +38,18 @@ class Steps:
         def gather() -> evidence.Evidence:
             return evidence.gather(self.declaration, published.vocabulary(self._base, "en").rates)
 
-        for tag in sorted(set(self.declaration.contact) - published.languages(self._base)):
-            raise InputError(f"{self.tag}.toml has the contact language {tag}, which is not published; leave it out")
-        contacts = [published.vocabulary(self._base, tag) for tag in self.declaration.contact if tag != self.tag]
         is_new = self.tag not in published.languages(self._base)
-        others = published.highest_rates(self._base, self.declaration.scripts[0]) if is_new else {}
-        return sifting.sift(self.declaration, cached(f"evidence-{self.tag}", self._read, gather), contacts, others)
+        around = sifting.Neighbours(
+            self._vocabularies(self.declaration.contact),
+            self._vocabularies(self.declaration.related),
+            published.highest_rates(self._base, self.declaration.scripts[0]) if is_new else {},
+        )
+        return sifting.sift(self.declaration, cached(f"evidence-{self.tag}", self._read, gather), around)
+
+    def _vocabularies(self, tags: list[str]) -> list[published.Vocabulary]:
+        for tag in sorted(set(tags) - published.languages(self._base)):
+            raise InputError(f"{self.tag}.toml has the contact language {tag}, which is not published; leave it out")
+        return [published.vocabulary(self._base, tag) for tag in tags if tag != self.tag]
 
     def needs(self) -> own.Needs:
         return cached(f"pieces-{self.tag}", self.pieces_key, lambda: own.needs(self.usage()))

@@ -43,7 +43,7 @@ def _own_pieces(usage: Usage, tail: list[str]) -> dict[str, float]:
 def _shared(usage: Usage, tail: list[str]) -> list[Sample]:
     unlisted = max(0, BILLION - sum(usage.rates.values())) / len(tail)
     listed = ((word, rate / (1 + (rate / _ROW_RATE) ** 4), 0.0) for word, rate in usage.rates.items())
-    samples, owed = [], 0.0
+    samples, owed = list[Sample](), 0.0
     for word, rate, luck in (*listed, *((word, unlisted, unlisted) for word in tail)):
         if rate < _QUANTUM:
             if (owed := owed + rate) < _QUANTUM:

@@ -91,7 +91,8 @@ class _CountsUnpickler(pickle.Unpickler):
 
 def _sinling(given: Input) -> Counts:
     with given.path().open("rb") as file:
-        return iter(_CountsUnpickler(file).load()["dist"].items())
+        counts: dict[str, float] = _CountsUnpickler(file).load()["dist"]
+    return iter(counts.items())
 
 
 # Formats that show how often words are used. Each gives spellings with numbers in proportion to their uses.

@@ -1,9 +1,10 @@
 """Which listed spellings are words. A count alone never justifies an id, so each must pass every test here."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, islice
+from typing import NamedTuple
 
 import regex
 
@@ -25,26 +26,37 @@ _LONGEST = 32
 _NAME, _ACRONYM, _LONGEST_ACRONYM, _NAME_MARGIN = 10_000, 40_000, 5, 5
 # Another language's word is at home if it is this common, and this many times as common as there.
 _BORROWED, _BORROWED_FACTOR = 60_000, 2
+# So is a word as common as `is` in Dutch, if it has this share of its uses there, or a word of a related language.
+_CORE, _CORE_SHARE, _RELATED_SHARE = 250_000, 0.1, 0.2
 # A word is lower case if it is written so in this share of its uses, or in the second where a dictionary agrees.
 _LOWER, _LOWER_IN_DICTIONARY = 0.3, 0.03
 # Under this share a word is capitalized; between it and `_LOWER` its case is in doubt.
 _CAPITALIZED = 0.04
+# A common word that is lower case this often is no name, but one that starts sentences.
+_LOWER_IF_COMMON = 0.12
 # This many of the commonest spellings show how the language's words look, with all that two sources have.
 _TRUSTED = 1_500
 # A letter of an alphabet belongs to the language if it is this share of the letters of the trusted words.
 _OWN_LETTER = 1 / 4_000
 
 CASED_SCRIPTS = {"Latn", "Cyrl", "Grek", "Armn"}
-# A tripled letter, no vowel, a loose end, a hyphen, or marks that no letter could carry.
-_ODD = regex.compile(r"(\p{L})\1\1|^[b-df-hj-np-tv-xz]+$|['ʼ]$|-|^\p{M}|\p{M}{4}")
+# A tripled letter, a loose end, a hyphen, or marks that no letter could carry.
+_ODD = regex.compile(r"(\p{L})\1\1|['ʼ]$|-|^\p{M}|\p{M}{4}")
+_NO_VOWEL = regex.compile(r"[b-df-hj-np-tv-xz]+")
+
+
+class Neighbours(NamedTuple):
+    """The published languages whose words may be in a language's lists."""
+
+    contacts: Sequence[Vocabulary]
+    related: Sequence[Vocabulary]
+    highest: Mapping[str, float]  # each spelling's highest rate in any language of the script
 
 
 class _Sieve:
-    def __init__(
-        self, declaration: Declaration, evidence: Evidence, contacts: Sequence[Vocabulary], others: Mapping[str, float]
-    ) -> None:
+    def __init__(self, declaration: Declaration, evidence: Evidence, around: Neighbours) -> None:
         datasets = [given.dataset for given in declaration.inputs]
-        self._tag, self._limits, self._contacts, self._others = declaration.tag, declaration.words, contacts, others
+        self._tag, self._limits, self._around = declaration.tag, declaration.words, around
         self._refused = regex.compile(rf"'$|{self._limits.refuse}")
         self._cased = declaration.scripts[0] in CASED_SCRIPTS
         lists = [weighing.Weighted(datasets[place], found) for place, found in evidence.lists.items() if found.rates]
@@ -53,15 +65,18 @@ class _Sieve:
         # The lexicons that are taken at their word. A glossary, or a list in lower case, is only a witness.
         self._dictionaries = [found for each, found in self._lexicons if each.cased and each.format != "glossary"]
         self.rates = weighing.merged(lists)
-        for stray in set().union(*(weighing.strays(self.rates, other) for other in contacts)):
+        for stray in set().union(
+            *(weighing.strays(self.rates, other) for other in (*around.contacts, *around.related))
+        ):
             del self.rates[stray]
         self.casings = weighing.casings(lists) if self._cased else {}
         self._candidates = [word for word, rate in islice(self.rates.items(), 2 * MOST_WORDS) if rate >= _RAREST]
         self._listed = set[str]().union(*(entries for _, entries in self._lexicons))
         # A glossary is one witness, though it is both a list and a lexicon.
-        attested = [found for each, found in self._lexicons if each.format != "glossary"]
-        spellings = (filter(each.__contains__, self._candidates) for each in (*attested, *(w.rates for _, w in lists)))
-        self._witnesses = Counter(chain.from_iterable(spellings))
+        witnesses: list[Container[str]] = [found for each, found in self._lexicons if each.format != "glossary"]
+        witnesses += (found.words.rates for found in lists)
+        attested = (filter(each.__contains__, self._candidates) for each in witnesses)
+        self._witnesses = Counter(chain.from_iterable(attested))
 
     def words(self) -> Iterator[Attested]:
         for folded in self._candidates:
@@ -94,7 +109,8 @@ class _Sieve:
             return folded
         if known:
             return usual if usual in known else next(text for text in known if text != folded)
-        return folded if lower >= _LOWER else usual if lower < _CAPITALIZED else None
+        least = _LOWER_IF_COMMON if self.rates[folded] >= _BORROWED else _LOWER
+        return folded if lower >= least else usual if lower < _CAPITALIZED else None
 
     def _cased_lists(self, folded: str) -> int:
         return sum(found.dataset.cased and folded in found.words.rates for found in self._lists)
@@ -107,7 +123,8 @@ class _Sieve:
             and not _ODD.search(folded)
             and self._letters.issuperset(folded)
             and not self._is_foreign(text, folded, rate)
-            and not self._twins.is_slip(folded)
+            and not (_NO_VOWEL.fullmatch(folded) and rate < _SHORT[1])
+            and not (self._twins.is_slip(folded) and (rate < _SHORT[1] / 2 or len(folded) > 3))
             and not self._is_two_words(folded, rate)
         )
 
@@ -117,7 +134,7 @@ class _Sieve:
             return folded in self._listed
         if self._witnesses[folded] > 1:
             return True
-        foreign = text == folded and rate < _BORROWED and self._others.get(folded, 0) > rate / _BORROWED_FACTOR
+        foreign = text == folded and rate < min(_BORROWED, _BORROWED_FACTOR * self._around.highest.get(folded, 0))
         return self._has_margin(folded, self._limits.margin) and not foreign and self._shape.fits(folded)
 
     def _has_margin(self, folded: str, margin: float) -> bool:
@@ -132,11 +149,12 @@ class _Sieve:
 
     def _is_foreign(self, text: str, folded: str, rate: float) -> bool:
         """A word of a contact language, or one of its names in lower case. Its names are every language's."""
-        return any(
-            folded not in other.names if text != folded else rate < max(_BORROWED, _BORROWED_FACTOR * theirs)
-            for other in self._contacts
-            if (theirs := other.rates.get(folded))
-        )
+        for other in self._around.contacts:
+            theirs = other.rates.get(folded, 0)
+            at_home = rate >= max(_CORE, _CORE_SHARE * theirs) or rate >= max(_BORROWED, _BORROWED_FACTOR * theirs)
+            if theirs and (folded not in other.names if text != folded else not at_home):
+                return True
+        return any(rate < _RELATED_SHARE * other.rates.get(folded, 0) for other in self._around.related)
 
     def _is_two_words(self, folded: str, rate: float) -> bool:
         """A commoner word with an elided one or a suffix, as in `l'any` and `Bakı'da`."""
@@ -163,10 +181,7 @@ class _Sieve:
         return {letter for letter, count in letters.items() if count >= self._cased * letters.total() * _OWN_LETTER}
 
 
-def sift(
-    declaration: Declaration, evidence: Evidence, contacts: Sequence[Vocabulary], others: Mapping[str, float]
-) -> Usage:
-    """`others` has each spelling's highest rate in the published languages."""
-    sieve = _Sieve(declaration, evidence, contacts, others)
+def sift(declaration: Declaration, evidence: Evidence, around: Neighbours) -> Usage:
+    sieve = _Sieve(declaration, evidence, around)
     words = list(islice(sieve.words(), MOST_WORDS))
     return Usage(declaration.casing == "turkic", sieve.rates, sieve.casings, words)

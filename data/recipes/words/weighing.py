@@ -21,6 +21,8 @@ _UNLISTED = 11
 # Of another language's commonest words, the one at this place shows how much of that language a corpus quotes.
 # It is low, because related languages truly share many of their commonest words.
 _COMMONEST, _TELLING = 100, 25
+# No corpus is taken to quote more than this, or Catalan would lose `que` to Spanish.
+_MOST_QUOTED = 0.03
 # A spelling is a stray if quotation explains this much of its use.
 _EXPLAINED = 1 / 3
 
@@ -56,7 +58,7 @@ def strays(rates: dict[str, float], other: Vocabulary) -> set[str]:
     """Spellings that quoted foreign text suffices to explain, such as `the` in Dutch."""
     commonest = islice(filter(str.isalpha, other.rates), _COMMONEST)
     shares = sorted(rates.get(word, 0) / other.rates[word] for word in commonest)
-    quoted = shares[_TELLING * len(shares) // _COMMONEST] if shares else 0
+    quoted = min(shares[_TELLING * len(shares) // _COMMONEST], _MOST_QUOTED) if shares else 0
     return {word for word in rates.keys() & other.rates if quoted * other.rates[word] > _EXPLAINED * rates[word]}
 
 

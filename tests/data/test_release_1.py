@@ -1,4 +1,4 @@
-"""What the bundled release holds. Needs none of the recipes' packages."""
+"""What the bundled release 1.0.0 holds."""
 
 from collections import Counter
 from functools import cache
