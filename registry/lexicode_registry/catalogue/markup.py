@@ -7,7 +7,7 @@ import regex
 PLACEHOLDERS = frozenset(
     {"NA", "N/A", "n/a", "N/a", "n.a.", "N.A.", "#N/A", "<NA>", "NULL", "NaN", r"\N", "(none)", "(null)"}
     | {"GAP!", "PSEUDOGAP!", "<unk>", "<UNK>", "[UNK]"}
-    | {"∅", "_", "__", "-", "--", "---", "–", "—", "―", "−", "?", "??", "???"}
+    | {"∅", "_", "__", "-", "--", "---", "–", "—", "―", "−", "~", "?", "??", "???"}
 )
 # These are words too.
 LIKELY_PLACEHOLDERS = frozenset({"None", "NONE", "TBD", "TODO", "XXX", "xxx", "TRUE", "FALSE", "UNK"})

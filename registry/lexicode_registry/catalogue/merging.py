@@ -33,10 +33,12 @@ def _first(column: str, condition: str = "") -> str:
 
 
 class Merger:
-    def __init__(self, staging: Staging, report: Report, replace: bool) -> None:
+    def __init__(self, staging: Staging, report: Report, replace: bool, skip_bad: bool) -> None:
         self._staging = staging
         self._report = report
         self._replace = replace
+        self._skip_bad = skip_bad
+        self.crowded: dict[int, str] = {}  # why each of these entries has lost a form
         # The entries that added or changed anything.
         staging.run("DROP TABLE IF EXISTS pg_temp.effective; CREATE TEMP TABLE effective (entry bigint) ON COMMIT DROP")
 
@@ -54,7 +56,8 @@ class Merger:
         self._staging.copy("effective", ((entry,) for entry in entries))
 
     def count_effective(self) -> int:
-        return int(self._staging.run("SELECT count(DISTINCT entry) FROM effective").fetchall()[0][0])
+        query = "SELECT count(DISTINCT entry) FROM effective WHERE entry <> ALL(%(crowded)s::bigint[])"
+        return int(self._staging.run(query, {"crowded": list(self.crowded)}).fetchall()[0][0])
 
     def _note_effective(self, rows: str) -> None:
         self._staging.run(f"INSERT INTO effective SELECT s.place >> {ENTRY_SHIFT} FROM stated s {rows}")
@@ -130,12 +133,7 @@ class Merger:
                          min(variant) FILTER (WHERE f.text = s.text) AS former, max(variant) AS last
                          FROM forms f WHERE f.unit = s.unit AND f.inflection = s.inflection) cell""",
         )
-        crowded = f"SELECT unit, inflection, text FROM stated WHERE variant >= {MAX_VARIANTS} AND held IS NULL LIMIT 1"
-        for unit, inflection, text in self._staging.run(crowded).fetchall():
-            raise InputError(
-                f"the cell {quoted(inflection)} of {format_id(unit)} would have over {MAX_VARIANTS} spellings, "
-                f"such as {quoted(text)}; check that each form stands beside its own lemma"
-            )
+        stated -= self._drop_crowded()
         zipf = f"coalesce(CASE WHEN {self._replace} OR f.zipf = 0 THEN s.zipf END, f.zipf)"
         rank = f"coalesce(CASE WHEN {self._replace} THEN s.rank END, f.rank)"
         self._note_effective("WHERE held IS NULL")
@@ -151,6 +149,19 @@ class Merger:
             FROM stated WHERE held IS NULL""")
         self._staging.note_growth("forms", added, "unit")
         self._report.count("forms", stated, added, changed)
+
+    def _drop_crowded(self) -> int:
+        crowded = f"DELETE FROM stated WHERE variant >= {MAX_VARIANTS} AND held IS NULL"
+        dropped = self._staging.run(f"{crowded} RETURNING place, unit, inflection, text").fetchall()
+        for place, unit, inflection, text in dropped:
+            message = (
+                f"the cell {quoted(inflection)} of {format_id(unit)} would have over {MAX_VARIANTS} spellings, "
+                f"such as {quoted(text)}; check that each form stands beside its own lemma"
+            )
+            if not self._skip_bad:
+                raise InputError(f"{message}, or pass --skip-bad")
+            self.crowded[place >> ENTRY_SHIFT] = message
+        return len(dropped)
 
     def _senses(self) -> None:
         last = f"""SELECT max(l.position) FROM links l JOIN units u ON (u.id, u.until) = (l.unit, {OPEN})

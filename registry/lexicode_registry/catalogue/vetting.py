@@ -35,7 +35,7 @@ _INVISIBLE = regex.compile(
 _LOOSE_JOINERS = regex.compile(r"(?<!\S)[\u200c\u200d]+|[\u200c\u200d]+(?!\S)")
 _DOUBLED_MARK = regex.compile(r"(\p{Mn})\1+")
 _PHONETIC_STRESS = regex.compile("[ˈˌ]")
-_SUBSTANCE = regex.compile(r"[\p{L}\p{M}\p{S}\p{Co}\p{Nl}]")
+_SUBSTANCE = regex.compile(r"(?V1)[\p{L}\p{M}\p{Co}\p{Nl}[\p{S}--\p{ASCII}]]")
 _LETTER = regex.compile(r"\p{L}")
 # The bytes of a letter's UTF-8, as Windows-1252 shows them: é is Ã©, д is Ð´, and ’ is â€™.
 _LATER_BYTE = f"[{bytes(range(0x80, 0xC0)).decode('cp1252', 'ignore')}]"
@@ -43,6 +43,7 @@ _GARBLED = regex.compile(rf"[ÃÐÑ](?![’”»]){_LATER_BYTE}|\p{{Ll}}[ÂÄÅ]
 _DOUBTS = (
     (TWO_ALPHABETS, "mixes the letters of two alphabets"),
     (regex.compile(r"\p{Co}"), "has a character of a private font"),
+    (regex.compile(r"\p{Extended_Pictographic}"), "has a pictograph"),
     (regex.compile(r"\p{Ll}\d+\p{Ll}|^\d+\.? \p{L}"), "has a figure among its letters"),
     (regex.compile(r"\p{L}[*@$%¦¬§¶©®™°]|[@$%§¶©°•]\p{L}|^['‘].*['’]$|[ˈˌ]|^[:/]|\s[-–—:]\s"), "has an unusual sign"),
 )

@@ -4,6 +4,7 @@ Facts are checked in batches, so memory does not grow with the stream. A batch's
 the next batch to find. All else is staged, and merged at the end with one statement a table.
 """
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
@@ -45,14 +46,16 @@ def write(
     *,
     replace: bool = False,
     strict: bool = False,
+    skip_bad: bool = False,
 ) -> Report:
     """Write within the caller's transaction. New units get their ids in the order in which they are first mentioned.
 
     What the catalogue already says stands, and only its gaps are filled, unless `replace` is set. An entry with a
-    problem is left out and reported; under `strict` it raises that problem, and nothing is written.
+    problem is left out and reported; under `strict` it raises that problem, and nothing is written. Too many
+    spellings in one cell stop the write, unless `skip_bad` allows those past the limit to be refused.
     """
     with connection.begin_nested():
-        return _Writer(connection, source, replace, strict).write(statements)
+        return _Writer(connection, source, replace, strict, skip_bad).write(statements)
 
 
 class _Numbered(NamedTuple):
@@ -88,13 +91,14 @@ def _batches(items: Iterable[_Numbered]) -> Iterator[list[_Numbered]]:
 
 
 class _Writer:
-    def __init__(self, connection: Connection, source: str, replace: bool, strict: bool) -> None:
+    def __init__(self, connection: Connection, source: str, replace: bool, strict: bool, skip_bad: bool) -> None:
         self.connection, self.replace, self.strict = connection, replace, strict
         self.report = Report()
         self.entries = 0  # that were accepted
+        self.lines = array("q", [0])  # by the number of a statement
         self.directory = Directory(connection)
         self.staging = Staging(connection)
-        self.merger = Merger(self.staging, self.report, replace)
+        self.merger = Merger(self.staging, self.report, replace, skip_bad)
         self.licences = dict(self._held("name, license FROM sources"))
         self.languages = {NO_LANGUAGE, CODE, *(tag for (tag,) in self._held("tag FROM languages"))}
         features = [Feature(*row) for row in self._held("tag, category, position, alias_of FROM features")]
@@ -115,15 +119,18 @@ class _Writer:
             self._enter_unread()
         self.report.minted = range(self.directory.first_id, self.directory.next_id)
         self.merger.merge(*self.staging.rows)
+        for number, message in sorted(self.merger.crowded.items()):
+            self._refuse(facts.Refusal(self.lines[number], "too-many", message))
         rows = self.report.rows
         rows.added, rows.refused = self.merger.count_effective(), self.report.refused
-        rows.matched = self.entries - rows.added
+        rows.matched = self.entries - len(self.merger.crowded) - rows.added
         if self.report.added.total() >= BATCH:
             self.staging.run("ANALYZE units, forms, links, identifiers")
         return self.report
 
     def _counted(self, statements: Iterable[facts.Statement]) -> Iterator[_Numbered]:
         for number, statement in enumerate(statements, 1):
+            self.lines.append(getattr(statement, "line", number))
             if isinstance(statement, facts.Omission):
                 self.report.rows.read += statement.rows
                 self.report.rows.leave_out(statement)

@@ -46,7 +46,7 @@ _SHOWN_NOTICES = 10
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A frequency list. Of the forms that Hunspell's affixes make, take only those in it.",
 )
-@click.option("--skip-bad", is_flag=True, help="Refuse a line that cannot be decoded or split, and go on.")
+@click.option("--skip-bad", is_flag=True, help="Refuse a row that would stop the import, and go on.")
 @click.option("--confirm", is_flag=True, help="Import although many rows are refused or suspect.")
 @click.option("--dry-run", is_flag=True, help="Report what would be added, matched and refused, and write nothing.")
 @click.option("--strict", is_flag=True, help="Write nothing if any entry is refused.")
@@ -92,7 +92,8 @@ def import_(
     with open_registry(data_dir) as registry, registry.writing() as connection:
         with reporting(f"Importing {path.name}") as bar:
             resource.watchers.append(bar.update)
-            report = write(connection, chain([credited], statements), credited.name, replace=replace)
+            statements = chain([credited], statements)
+            report = write(connection, statements, credited.name, replace=replace, skip_bad=resource.skip_bad)
         if report_path:
             importing.write_refusals(report_path, importing.findings(report))
         if not as_json:
@@ -107,10 +108,10 @@ def import_(
 
 
 def _refuse_idle_options(format_name: str, resource: Resource, strict: bool, report_path: Path | None) -> None:
-    idle = {"encoding", "columns", "quotes", "skip_bad", "attested"} - set(importing.FORMATS[format_name].options)
+    idle = {"encoding", "columns", "quotes", "attested"} - set(importing.FORMATS[format_name].options)
     refuse_options(f"on the format {format_name}", *idle)
     if resource.suffix in workbooks.SUFFIXES:
-        refuse_options("on a workbook", "encoding", "quotes", "skip_bad")
+        refuse_options("on a workbook", "encoding", "quotes")
     if strict:
         refuse_options("with --strict, which allows no refusal", "skip_bad")
     if not report_path:

@@ -95,6 +95,8 @@ def _frequency(row: _Listed, count: float | None, total: float, language: str) -
         raise LeftOut(row.rule)
     if row.fault or not row.word or count is None:
         raise Problem(MALFORMED, row.fault or _NOT_A_ROW)
+    if "\n" in row.word or "\t" in row.word:
+        raise Problem(MALFORMED, "the word's cell has several lines or columns; give each word a row")
     if not any(map(str.isalpha, row.word)):
         raise LeftOut("figures or punctuation")
     require_own_script(language, row.word)
@@ -139,7 +141,7 @@ def _table(sheet: sheets.Sheet, resource: Resource) -> Iterator[_Listed]:
             yield _Listed(line, fault=resource.unreadable(line, fault).message)
         elif len(cells) > len(headings) and any(cells[len(headings) :]):
             yield _Listed(line, fault=TOO_MANY_CELLS)
-        elif cells[0].startswith("#") and is_comment(cells) and len(cells[0]) > 1:
+        elif cells[0] != "#" and is_comment(cells):
             yield _Listed(line, rule="a comment")
         elif len(cells) <= max(columns.word, columns.number):
             yield _Listed(line, fault=_NOT_A_ROW)

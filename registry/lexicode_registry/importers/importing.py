@@ -35,7 +35,7 @@ FEWEST_DOUBTFUL = 3
 REPORT_OPENING = rb'\xef\xbb\xbf"line","code","message"'
 
 _EXAMPLES = 3
-_TEXT = ("encoding", "skip_bad")
+_TEXT = ("encoding",)
 _TABLE = (*_TEXT, "columns", "quotes")
 # A file is judged by this many of its first entries.
 _SAMPLE = 200
@@ -47,7 +47,7 @@ class Format(NamedTuple):
     read: Callable[[Resource], Iterator[Statement]]
     needs: str
     method: str = "lexicon"
-    options: tuple[str, ...] = _TEXT  # the fields of `Resource` that it has a use for, besides the language
+    options: tuple[str, ...] = _TEXT  # of those fields of `Resource` that only some formats have a use for
 
 
 FORMATS = {

@@ -38,6 +38,7 @@ _AFFIXES = {
 }
 _BOUND = ("bound root", "bound stem")
 _UNSPELLED = ("circumfix", "simulfix", "suprafix", "discontiguous phrase")
+_ZERO = ("", "0", "∅", "Ø", "^0", "&0")
 _MORPH_MARKS = "-=*~ "
 
 # By writing system.
@@ -138,6 +139,13 @@ def _gloss(sense: Element) -> str:
     return texts.get("en") or next(iter(texts.values()), "")
 
 
+def _marked(morph: str, morph_type: str) -> str:
+    bare = morph.strip(_MORPH_MARKS)
+    if bare in _ZERO:
+        raise LeftOut("a zero morpheme")
+    return _AFFIXES.get(morph_type, "{}").format(bare)
+
+
 def _category_names(resource: Resource) -> dict[str, list[str]]:
     """A project names its parts of speech in any language. Its ranges give their English names and their parents."""
     ranges = replace(resource, path=resource.path.with_suffix(".lift-ranges"), watchers=[])
@@ -184,10 +192,7 @@ class _Lexicon:
         if morph_type in _UNSPELLED:
             raise LeftOut("an affix or a phrase that is not written in one piece")
         if morph_type in _AFFIXES or (morph_type in _BOUND and not citation):
-            bare = (lexeme or citation).strip(_MORPH_MARKS)
-            if bare in ("", "0", "∅", "Ø", "^0", "*0", "&0"):
-                raise LeftOut("a zero morpheme")
-            return facts.Key("morpheme", language, _AFFIXES.get(morph_type, "{}").format(bare), homograph)
+            return facts.Key("morpheme", language, _marked(lexeme or citation, morph_type), homograph)
         return word_or_affix(language, citation or lexeme, homograph)
 
     def _key(self, parsed: _Entry, language: str) -> facts.Key:
@@ -218,7 +223,7 @@ class _Lexicon:
     def _stem(self, parsed: _Entry, system: str) -> str:
         """A lexeme form that differs from its citation form is a stem, which is not written alone."""
         stem = parsed.lexeme.get(system, "").strip(_MORPH_MARKS)
-        return stem if stem != parsed.citation.get(system, stem) else ""
+        return stem if stem != parsed.citation.get(system, stem) and " " not in stem else ""
 
     def _variant_cell(self, parsed: _Entry, key: facts.Key) -> str:
         name, variant_type = parsed.variant_of[0]
@@ -252,8 +257,7 @@ class _Lexicon:
             bundle = self._bundle(parsed, other.inflection)
             yield from (facts.Form(key, bundle, form.strip()) for form in re.split("[,;/]", text) if form.strip())
         elif key.kind == "morpheme":
-            marked = _AFFIXES.get(parsed.traits.get("morph-type", ""), "{}").format(text.strip(_MORPH_MARKS))
-            yield facts.Form(key, "", marked)
+            yield facts.Form(key, "", _marked(text, parsed.traits.get("morph-type", "")))
         elif self._stem(parsed, system) or text != text.strip(_MORPH_MARKS):
             yield facts.Form(key, BOUND, text.strip(_MORPH_MARKS))
         else:

@@ -140,7 +140,7 @@ def _word(line: int, fields: list[str], cells: list[str], resource: Resource) ->
         if field and wordlists.SPREADSHEET_ERROR.fullmatch(cell) and (cell != "#N/A" or field == "word"):
             raise Problem("markup", wordlists.CONVERTED_CELL)
         if field and cell and (cell not in PLACEHOLDERS or field == "word"):
-            filled[field].append(cell)
+            filled[field].append(" ".join(cell.split()) if field in _NOTES else cell)
     row = defaultdict(str, {field: "; ".join(said) if field in _NOTES else said[0] for field, said in filled.items()})
     if not row["word"] or not (row["language"] or resource.language):
         raise Problem("empty", f"the row has no {'language' if row['word'] else 'word'}; fill it in")
@@ -148,7 +148,9 @@ def _word(line: int, fields: list[str], cells: list[str], resource: Resource) ->
     kind = row["kind"].lower() or word_or_affix(language, text).kind
     if kind not in _KINDS:
         raise Problem("bad-kind", f"{quoted(kind)} is not a kind of word; use {', '.join(_KINDS)}")
-    if not re.fullmatch(r"[0-9]{0,4}(\.0)?", row["homograph"]) or not re.fullmatch(r"(\d([.,]\d*)?)?", row["zipf"]):
+    if not re.fullmatch(r"[0-9]{0,4}(\.0)?", row["homograph"]) or not re.fullmatch(
+        r"(\d([.,]\d*)?([eE][-+]?0?\d)?)?", row["zipf"]
+    ):
         raise Problem("bad-number", "a homograph is a whole number, and a zipf a number from 0 to 9; correct it")
     if row["pos"] and not part_of_speech(row["pos"]):
         resource.remark(f"the part of speech {quoted(row['pos'])} is not known, and is left out")

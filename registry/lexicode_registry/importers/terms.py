@@ -1,5 +1,6 @@
 """Grammatical terms in English, as Wiktionary's tags and the headings of word lists have them."""
 
+from lexicode.inputs.sheets import heading_name
 from lexicode_registry.catalogue.inventory import UD_PARTS_OF_SPEECH, pairs
 
 PARTS_OF_SPEECH = pairs(
@@ -29,5 +30,5 @@ FEATURES = pairs(
 
 def part_of_speech(name: str) -> str:
     """The tag for `Noun`, `v.` or `ADJ`; empty if it is not known."""
-    term = "-".join(name.casefold().rstrip(".").split())
+    term = "-".join(heading_name(name).split())
     return PARTS_OF_SPEECH.get(term) or UD_PARTS_OF_SPEECH.get(term.upper(), "")

@@ -26,7 +26,7 @@ MOST_HOMOGRAPHS = 20
 MOST_HOMOGRAPH_SHARE = 0.02
 
 _RECORDS = ("Extends", "LexicalEntry", "ExternalLexicalEntry", "Synset", "ExternalSynset")
-_OWN_ID = re.compile(r"L\+[0-9A-F]{6,7}")
+_OWN_ID = re.compile(r"L\+[0-7]?[0-9A-F]{6,7}")
 _OWN_HOMOGRAPH = re.compile(r"homograph (\d\d?)")
 
 

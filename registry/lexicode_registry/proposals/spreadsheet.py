@@ -19,7 +19,7 @@ from lexicode_registry.catalogue.features import rewrite
 from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.catalogue.vetting import vet
 from lexicode_registry.importers import table
-from lexicode_registry.importers.resource import Resource
+from lexicode_registry.importers.resource import MAX_REMARKS, Resource
 from lexicode_registry.proposals.changes import MAX_CHANGES, AddForm, AddGloss, AddLink, AddUnit, Change, Identity
 from lexicode_registry.proposals.plan import MAX_FACTS
 from lexicode_registry.proposals.scope import Scope
@@ -80,8 +80,13 @@ def read(snapshot: Snapshot, name: str, content: bytes, language: str | None, en
         changes=[change.model_dump(exclude_defaults=True) for change in attempt.changes],
         refused=[RefusedRow(**refusal._asdict()) for refusal in sorted(refusals)],
         known=attempt.known,
-        remarks=list(dict.fromkeys(remarks)),
+        remarks=_abridged(list(dict.fromkeys(remarks))),
     )
+
+
+def _abridged(remarks: list[str]) -> list[str]:
+    more = len(remarks) - MAX_REMARKS
+    return remarks if more <= 0 else [*remarks[:MAX_REMARKS], f"{more:,} more rows are cleaned, suspect or left out"]
 
 
 def _vetted(scope: Scope, word: table.Word, remarks: list[str]) -> table.Word:

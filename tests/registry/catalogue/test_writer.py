@@ -228,6 +228,12 @@ def test_rows_are_counted_by_what_became_of_them(write):
     assert report.overruled == {"notes": 1}
 
 
+def test_spellings_past_a_cells_limit_may_be_refused_at_their_lines(write):
+    report = write(*(f.Entry(10 + n, [f.Form(BUS, "N;PL", f"{n}-bus")]) for n in range(258)), skip_bad=True)
+    assert [refusal[:2] for refusal in report.refusals] == [(266, "too-many"), (267, "too-many")]
+    assert (report.rows.added, report.rows.matched, report.added["forms"]) == (256, 0, 256)
+
+
 def test_two_encodings_of_a_spelling_are_one_unit(write, held):
     write(f.Unit(f.word("fr", "aujourd’hui")), f.Unit(f.word("vi", "hoà")))
     write(f.Unit(f.word("fr", "aujourd'hui")), f.Unit(f.word("vi", "hòa")))

@@ -150,6 +150,13 @@ def test_an_export_gives_another_registry_the_same_facts(connection, new_registr
     assert not write(connection, read(name, Resource(tmp_path / "out", language)), "test", strict=True).added
 
 
+def test_a_mirror_knows_its_own_wordnet_by_its_private_ids(new_registry, tmp_path):
+    with new_registry().writing() as mirror:
+        write(mirror, [SOURCE, *FACTS, *MORE], "test", strict=True)
+        FORMATS["wn-lmf"](mirror, tmp_path / "out", None, None)
+        assert not write(mirror, read("wn-lmf", Resource(tmp_path / "out")), "test", strict=True).added
+
+
 def test_one_languages_json_lines_stand_alone(connection, new_registry, tmp_path):
     FORMATS["jsonl"](connection, tmp_path / "si.jsonl", "si", None)
     with new_registry().writing() as other:

@@ -30,8 +30,9 @@ def rows(path, language="en"):
         "# my list\nZipf\t Lemma \tPOS\tN;PL\tDefinition\tNotes\n"
         "4.5\t bus\tnoun\tbuses, busses\tbig, red\tx\n\tcafé\t\t-\n",
         CLEAN.replace("café", CLEAN.split("\n")[0] + "\ncafé"),
+        "```csv\n" + CLEAN.replace("4.5", "4.50E+00").replace("noun", "ｎｏｕｎ").replace(", ", ",\u00a0") + "```\n",
     ],
-    ids=["clean", "windows", "old mac", "european excel", "tabs", "repeated headings"],
+    ids=["clean", "windows", "old mac", "european excel", "tabs", "repeated headings", "pasted"],
 )
 def test_a_list_as_people_save_it_gives_the_same_words(save, content):
     assert rows(save(content)) == WORDS

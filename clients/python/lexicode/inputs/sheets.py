@@ -4,6 +4,7 @@ A caller says what it looks for by scoring a row: 0 if it cannot be the headings
 """
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
@@ -31,7 +32,7 @@ class Sheet(NamedTuple):
 
 def heading_name(cell: str) -> str:
     """A heading without its letter case, punctuation and remarks: `Part_of_speech (optional)` is `part of speech`."""
-    return " ".join(re.sub(r"\([^()]*\)|[\W_]+", " ", cell[:100].casefold()).split())
+    return " ".join(re.sub(r"\([^()]*\)|[\W_]+", " ", unicodedata.normalize("NFKC", cell[:100]).casefold()).split())
 
 
 def read(

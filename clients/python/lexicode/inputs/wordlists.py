@@ -21,6 +21,7 @@ SPREADSHEET_ERROR = re.compile(r"#(NAME\?|VALUE!|REF!|N/A|DIV/0!|NUM!|NULL!|ERRO
 
 # A capital, and nothing but figures beside it, tell the foot of a table from the word `total`.
 _TOTAL = re.compile(r"(?=[A-Z])(?i:(grand |sub-?)?totals?[\W\d]*+(words|entries|rows)?[\W\d]*+)")
+_COMMENT = re.compile(r"#(?![^#\s])|```")
 _TABLES = (".csv", ".tsv", *workbooks.SUFFIXES, *workbooks.UNREADABLE)
 
 
@@ -36,8 +37,8 @@ def is_total(cells: list[str]) -> bool:
 
 
 def is_comment(cells: list[str]) -> bool:
-    """`# my list` is one, and `#hashtag` is not. Nor is a row of headings whose first is `#`, which is found first."""
-    return bool(cells) and cells[0].startswith("#") and not cells[0][1:2].strip("# ")
+    """`# my list` is one, and so is the fence around a list that was pasted from Markdown. `#hashtag` is not."""
+    return bool(cells) and _COMMENT.match(cells[0]) is not None
 
 
 def repeats(cells: list[str], headings: list[str]) -> bool:
