@@ -11,7 +11,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from lexicode.encoder.schema import CODE_POINT
+from lexicode.encoder.schema import CODE_POINT, STEPS
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import DecodeError, InputError
 from lexicode.formats.sections import CHAR_ROW
@@ -54,10 +54,14 @@ class Choices:
         self.sizes = [len(dimension.values) for dimension in tokenizer.dimensions]
         self.starts = np.cumsum([0, *self.sizes])[:-1]
         self._dimension_of = np.repeat(np.arange(len(self.sizes)), self.sizes)
-        self._small = np.flatnonzero(np.array(self.sizes) <= _FEW_VALUES)
+        numbers = {dimension.name: number for number, dimension in enumerate(tokenizer.dimensions)}
+        # Only a character without a row has a code point, and only a marked token has steps. Most batches have neither.
+        self._code_point, self._steps = ([numbers[n] for n in names if n in numbers] for names in (CODE_POINT, STEPS))
+        self._marked = [numbers["marked"]] if self._steps else []
+        usual = [number for number in numbers.values() if number not in self._code_point + self._steps]
+        self._large = [number for number in usual if self.sizes[number] > _FEW_VALUES]
+        self._small = np.array([number for number in usual if number not in self._large])
         self._small_lines = np.flatnonzero(np.isin(self._dimension_of, self._small))
-        self._large = [number for number, size in enumerate(self.sizes) if size > _FEW_VALUES]
-        self._large_of_words = [n for n in self._large if tokenizer.dimensions[n].name not in CODE_POINT]
         _in_use.add(self)
 
     def unpack(self, ids: Tensor, modifiers: Tensor) -> Numbers:
@@ -83,7 +87,7 @@ class Choices:
 
     def plan(self, ids: Tensor, modifiers: Tensor) -> Plan:
         values, rows = self.unpack(ids, modifiers), ids.numpy(force=True).ravel()
-        large = self._large if CHAR_ROW in rows else self._large_of_words
+        large = self._large + self._code_point * (CHAR_ROW in rows) + self._steps * bool(values[:, self._marked].any())
         # The first block stays even if it is empty: distributed training wants a gradient for every parameter.
         blocks = [self._small_block(rows, values)]
         blocks += [block for number in large if len((block := self._large_block(rows, values, number)).tokens)]
