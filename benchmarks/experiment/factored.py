@@ -42,7 +42,7 @@ class FactoredEnds(Ends):
         ids = np.delete(np.arange(tokenizer.vocab_size), CHAR_ROW)
         values = np.zeros((len(ids), len(tokenizer.dimensions)), np.int64)
         for dimension in range(len(tokenizer.dimensions)):
-            parents, chosen = tokenizer.schema.allowed(ids, values, dimension).nonzero()
+            parents, chosen = head.embedding.choices.mask(ids, values, dimension).nonzero()
             ids, values = ids[parents], values[parents]
             values[:, dimension] = chosen
         hidden = torch.randn(head.embedding.width, device=device)
@@ -69,9 +69,16 @@ class Factored:
         modifiers: str,
         spelling: bool,
         inner: int | None,
+        roles: bool,
         **fields: Any,
     ) -> None:
-        self._release, self._modifiers, self._spelling, self._inner = release, modifiers, spelling, inner
+        self._options: dict[str, Any] = {
+            "modifiers": modifiers,
+            "spelling": spelling,
+            "roles": roles,
+            "release": release,
+        }
+        self._inner = inner
         self._language = corpus.languages[0] if len(corpus.languages) == 1 else None
         profile = {"release": release.path, "languages": corpus.languages, "size": rows, **fields}
         self.tokenizer = lexicode.load(**profile)
@@ -92,5 +99,4 @@ class Factored:
         return self.tokenizer.decode(tokens.ids.numpy(), tokens.modifiers.numpy())
 
     def ends(self, width: int) -> Ends:
-        options: dict[str, Any] = {"modifiers": self._modifiers, "spelling": self._spelling, "release": self._release}
-        return FactoredEnds(Head(Embedding(self.tokenizer, width, **options), inner=self._inner))
+        return FactoredEnds(Head(Embedding(self.tokenizer, width, **self._options), inner=self._inner))

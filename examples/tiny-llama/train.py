@@ -31,7 +31,7 @@ def main() -> None:
     tokenizer = lexicode.load("lexicode.lock")
     corpus = Corpus("corpus", tokenizer)
     body = LlamaConfig(hidden_size=64, intermediate_size=128, num_hidden_layers=2, num_attention_heads=2)
-    model = LexicodeForCausalLM.wrap(body, tokenizer)
+    model = LexicodeForCausalLM.wrap(body, tokenizer, roles=False)
     model.head.start_from(*map(torch.tensor, corpus.window(0, min(corpus.tokens, 1_000_000))))
     arguments = TrainingArguments(
         "checkpoints", max_steps=150, learning_rate=0.005, logging_steps=50, save_strategy="no", use_cpu=True

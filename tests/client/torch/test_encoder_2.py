@@ -7,6 +7,7 @@ import torch
 
 from lexicode import Profile, Tokenizer
 from lexicode.compiler import compile_table
+from lexicode.formats.sections import FRAGMENT
 from lexicode.torch import Embedding, Head, LexicodeForCausalLM, Sampler
 from tests.client.encoder.sample import write_sample_release
 from tests.client.torch.models import batch, loss, wrapped
@@ -112,3 +113,13 @@ def test_a_model_of_encoder_1_is_carried_saved_and_loaded(tiny, second, release,
     torch.testing.assert_close(behaviour()[1], nats, atol=0.05, rtol=0)
     assert loss(model, texts=[TEXT]) == pytest.approx(loss(carried, texts=[TEXT]))
     assert model.generate(**batch(model.tokenizer, [TEXT]), max_new_tokens=5).texts[0].startswith(TEXT)
+
+
+def test_without_roles_a_fragment_is_read_and_scored_as_the_word_and_never_drawn(second, tmp_path):
+    wrapped(second(), roles=False).save_pretrained(tmp_path)
+    head, (ids, modifiers) = LexicodeForCausalLM.from_pretrained(tmp_path).head, tokens(second(), "busx")
+    role, hidden = [d.name for d in second().dimensions].index("role"), torch.randn(500, 32)
+    assert (modifiers & FRAGMENT).any()
+    assert torch.equal(head.embedding(ids, modifiers), head.embedding(ids, modifiers & ~FRAGMENT))
+    assert not head(hidden[: len(ids)], ids, modifiers)[:, 1 + role].any()
+    assert not (Sampler(head)(hidden)[1] & FRAGMENT).any()

@@ -69,8 +69,8 @@ def carried_rows(rows: int | list[int] | None, upgrade: Upgrade, setting: str) -
 
 def _embedding(trained: Embedding, upgrade: Upgrade) -> Embedding:
     spelling = trained.spelling is not None
-    options = {"modifiers": trained.modifiers, "spelling": spelling, "release": upgrade.release, "scale": trained.scale}
-    carried = Embedding(upgrade.new, trained.width, **options).to(trained.weight)  # type: ignore[arg-type]
+    options = {"modifiers": trained.modifiers, "spelling": spelling, "roles": trained.roles, "scale": trained.scale}
+    carried = Embedding(upgrade.new, trained.width, release=upgrade.release, **options).to(trained.weight)  # type: ignore[arg-type]
     carried.weight.copy_(_rows(trained.weight, upgrade))
     if spelling:
         carried.spelling_weight.copy_(trained.spelling_weight)

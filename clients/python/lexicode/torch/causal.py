@@ -72,6 +72,7 @@ class LexicodeForCausalLM(PreTrainedModel):
         *,
         modifiers: str = "fixed",
         spelling: bool = True,
+        roles: bool = True,
         release: ReleaseLike = None,
     ) -> Self:
         """Put new ends on a model's body, which is taken over and not copied, or on a new body of a configuration."""
@@ -81,7 +82,7 @@ class LexicodeForCausalLM(PreTrainedModel):
         bodies.check_causal(body)
         for module in body.modules():
             module._is_hf_initialized = True  # Or transformers would draw anew whatever it did not make itself.
-        config = LexicodeConfig(body.config, tokenizer.digest, modifiers, spelling, embedding_scale=None)
+        config = LexicodeConfig(body.config, tokenizer.digest, modifiers, spelling, roles=roles, embedding_scale=None)
         wrapped = cls(config, tokenizer, body=body, release=release)
         if configured := getattr(model, "generation_config", None):
             inherit(wrapped.generation_config, configured)
@@ -257,8 +258,8 @@ class LexicodeForCausalLM(PreTrainedModel):
         return loaded if wants_report else model  # type: ignore[no-any-return]
 
     def _new_head(self, width: int, release: ReleaseLike) -> Head:
-        options = {"modifiers": self.config.modifiers, "spelling": self.config.spelling, "release": release}
-        return Head(Embedding(self.tokenizer, width, scale=self.config.embedding_scale, **options))
+        options = {name: getattr(self.config, name) for name in ("modifiers", "spelling", "roles")}
+        return Head(Embedding(self.tokenizer, width, release=release, scale=self.config.embedding_scale, **options))
 
     @torch.no_grad()
     def _complete_head(self, report: dict[str, Any], release: ReleaseLike) -> None:

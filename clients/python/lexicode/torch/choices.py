@@ -1,6 +1,6 @@
 """What the table says of a batch of tokens: their modifiers' values, and the values that they could have had.
 
-This is numpy's work. `torch.compile` sees it as two operators, which find their table by its digest.
+This is numpy's work. `torch.compile` sees it as two operators, which find their `Choices` by name.
 """
 
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from torch import Tensor
 from lexicode.encoder.schema import CODE_POINT, STEPS
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import DecodeError, InputError
-from lexicode.formats.sections import CHAR_ROW
+from lexicode.formats.sections import CHAR_ROW, FRAGMENT
 
 Numbers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
@@ -49,12 +49,17 @@ class Plan(NamedTuple):
 
 
 class Choices:
-    def __init__(self, tokenizer: Tokenizer) -> None:
+    """Without `roles`, a fragment is taken for the same token as a word, and the `role` dimension offers no choice."""
+
+    def __init__(self, tokenizer: Tokenizer, roles: bool) -> None:
         self._tokenizer, self._digest = tokenizer, tokenizer.digest
         self.sizes = [len(dimension.values) for dimension in tokenizer.dimensions]
         self.starts = np.cumsum([0, *self.sizes])[:-1]
         self._dimension_of = np.repeat(np.arange(len(self.sizes)), self.sizes)
         numbers = {dimension.name: number for number, dimension in enumerate(tokenizer.dimensions)}
+        self._idle = None if roles else numbers.get("role")
+        self.read_bits = -1 if self._idle is None else ~FRAGMENT
+        self._name = f"{self._digest} {self.read_bits}"
         # Only a character without a row has a code point, and only a marked token has steps. Most batches have neither.
         self._code_point, self._steps = ([numbers[n] for n in names if n in numbers] for names in (CODE_POINT, STEPS))
         self._marked = [numbers["marked"]] if self._steps else []
@@ -68,7 +73,7 @@ class Choices:
         """The value numbers of all the tokens: int64[tokens, dimensions]."""
         check_shapes(ids, modifiers)
         rows = ids.numpy(force=True).ravel()
-        values = self._tokenizer.schema.unpack(rows, modifiers.numpy(force=True).ravel())
+        values = self._tokenizer.schema.unpack(rows, modifiers.numpy(force=True).ravel() & self.read_bits)
         if (foreign := (rows < 0) | (rows >= self._tokenizer.vocab_size) | (values >= self.sizes).any(1)).any():
             raise DecodeError(f"token {foreign.argmax()} is not of table {self._digest}; encode with that table")
         return values
@@ -78,12 +83,18 @@ class Choices:
         if not torch.compiler.is_compiling():
             return torch.as_tensor(self.unpack(ids, modifiers), device=ids.device)
         check_shapes(ids, modifiers)
-        values: Tensor = _values(self._digest, ids, modifiers)
+        values: Tensor = _values(self._name, ids, modifiers)
         return values
 
     def allowed(self, ids: Tensor, modifiers: Tensor) -> tuple[Tensor, ...]:
         """For each dimension, bool[tokens, values]. Unlike a plan, these have shapes that a compiled graph can know."""
-        return tuple(_allowed(self._digest, ids, modifiers).split(self.sizes, dim=1))
+        return tuple(_allowed(self._name, ids, modifiers).split(self.sizes, dim=1))
+
+    def mask(self, rows: Numbers, values: Numbers, number: int) -> Mask:
+        """The values that a model may give one dimension, after each row's values of the dimensions before."""
+        if number == self._idle:
+            return np.tile(np.arange(self.sizes[number]) == 0, (len(rows), 1))
+        return self._tokenizer.schema.allowed(rows, values, number)
 
     def plan(self, ids: Tensor, modifiers: Tensor) -> Plan:
         values, rows = self.unpack(ids, modifiers), ids.numpy(force=True).ravel()
@@ -121,7 +132,7 @@ class Choices:
         return Block(tokens, dimensions, self.starts[number] + used, allowed[:, used], used.searchsorted(chosen))
 
     def _checked(self, rows: Numbers, values: Numbers, number: int) -> Mask:
-        allowed = self._tokenizer.schema.allowed(rows, values, number)
+        allowed = self.mask(rows, values, number)
         if not (valid := allowed[np.arange(len(rows)), values[:, number]]).all():
             raise DecodeError(
                 f"row {rows[valid.argmin()]} does not take the {self._tokenizer.dimensions[number].name} it is given;"
@@ -136,28 +147,28 @@ def check_shapes(ids: Tensor, modifiers: Tensor) -> None:
         raise InputError(f"{shapes}; pad and cut them together")
 
 
-def _of_table(digest: str) -> Choices:
-    return next(choices for choices in _in_use if choices._digest == digest)
+def _named(name: str) -> Choices:
+    return next(choices for choices in _in_use if choices._name == name)
 
 
 @torch.library.custom_op("lexicode::values", mutates_args=())
-def _values(digest: str, ids: Tensor, modifiers: Tensor) -> Tensor:
-    return torch.as_tensor(_of_table(digest).unpack(ids, modifiers), device=ids.device).contiguous()
+def _values(name: str, ids: Tensor, modifiers: Tensor) -> Tensor:
+    return torch.as_tensor(_named(name).unpack(ids, modifiers), device=ids.device).contiguous()
 
 
 @torch.library.custom_op("lexicode::allowed", mutates_args=())
-def _allowed(digest: str, ids: Tensor, modifiers: Tensor) -> Tensor:
-    choices = _of_table(digest)
+def _allowed(name: str, ids: Tensor, modifiers: Tensor) -> Tensor:
+    choices = _named(name)
     rows, values = ids.numpy(force=True).ravel(), choices.unpack(ids, modifiers)
     allowed = np.hstack([choices._checked(rows, values, number) for number in range(len(choices.sizes))])
     return torch.as_tensor(allowed, device=ids.device).contiguous()
 
 
 @_values.register_fake
-def _shape_of_values(digest: str, ids: Tensor, modifiers: Tensor) -> Tensor:
-    return ids.new_empty(ids.numel(), len(_of_table(digest).sizes), dtype=torch.int64)
+def _shape_of_values(name: str, ids: Tensor, modifiers: Tensor) -> Tensor:
+    return ids.new_empty(ids.numel(), len(_named(name).sizes), dtype=torch.int64)
 
 
 @_allowed.register_fake
-def _shape_of_allowed(digest: str, ids: Tensor, modifiers: Tensor) -> Tensor:
-    return ids.new_empty(ids.numel(), sum(_of_table(digest).sizes), dtype=torch.bool)
+def _shape_of_allowed(name: str, ids: Tensor, modifiers: Tensor) -> Tensor:
+    return ids.new_empty(ids.numel(), sum(_named(name).sizes), dtype=torch.bool)

@@ -38,7 +38,8 @@ class Endings(NamedTuple):
 def endings(head: Head, hidden: Tensor, ids: Tensor, modifiers: Tensor, following: str = "") -> Endings:
     """The prompt as it is, and with its last tokens replaced by one that starts with their text and `following`."""
     tokenizer, length = head.tokenizer, len(ids)
-    rows, packed, controls = ids.tolist(), modifiers.tolist(), set(tokenizer.controls.values())
+    rows, packed = ids.tolist(), (modifiers & head.embedding.choices.read_bits).tolist()
+    controls = set(tokenizer.controls.values())
     first = length
     while first > max(1, length - _MOST_BACKED_OFF) and rows[first - 1] not in controls:
         first -= 1
@@ -131,7 +132,7 @@ class Continuations:
         ids, values = ids[best], np.zeros((len(best), len(head.sizes)), np.int64)
         state = head.state(hidden.expand(len(ids), -1), ids)
         for number, dimension in enumerate(self._tokenizer.dimensions):
-            allowed = schema.allowed(ids.numpy(force=True), values, number)
+            allowed = head.embedding.choices.mask(ids.numpy(force=True), values, number)
             extended = scores[:, None] + head.value_logits(state, number, allowed).float().log_softmax(1)
             if dimension.name in only:
                 extended[:, np.setdiff1d(np.arange(len(dimension.values)), only[dimension.name])] = -math.inf

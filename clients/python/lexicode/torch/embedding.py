@@ -34,6 +34,7 @@ class Embedding(nn.Module):
     value has a trained vector. With `spelling`, a row's vector also draws on its first and last characters and their
     classes, which are read from the table's release if it is given or downloaded, and else from the bundled one.
     A phrase then draws on a word's row too: on its first when it is predicted, and on its last when it is read.
+    Without `roles`, whether a token is a word or a fragment, which changes no text, is neither read nor predicted.
     `scale` multiplies a token's vector, and not the rows that the head scores.
     """
 
@@ -51,12 +52,14 @@ class Embedding(nn.Module):
         modifiers: str = "fixed",
         spelling: bool = True,
         release: ReleaseLike = None,
+        roles: bool = True,
         scale: float = 1.0,
     ) -> None:
         super().__init__()
         if modifiers not in ("fixed", "learned"):
             raise InputError(f"modifiers cannot be {modifiers!r}; choose 'fixed' or 'learned'")
-        self.tokenizer, self.width, self.modifiers, self.scale = tokenizer, width, modifiers, scale
+        self.tokenizer, self.width, self.modifiers = tokenizer, width, modifiers
+        self.roles, self.scale = roles, scale
         self._derive()
         self.weight = nn.Parameter(torch.randn(tokenizer.vocab_size, width) * INITIAL_DEVIATION)
         self.register_buffer("table_digest", torch.tensor(list(bytes.fromhex(tokenizer.digest)), dtype=torch.uint8))
@@ -107,7 +110,7 @@ class Embedding(nn.Module):
 
     def _derive(self) -> None:
         self.num_embeddings, self.embedding_dim = self.tokenizer.vocab_size, self.width
-        self.choices = Choices(self.tokenizer)
+        self.choices = Choices(self.tokenizer, self.roles)
         self.sizes, self.starts = self.choices.sizes, self.choices.starts
         self._starts: list[int] = self.starts.tolist()
         self._all_rows: _AllRows | None = None
@@ -143,7 +146,7 @@ class Embedding(nn.Module):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A module that was pickled whole may be of format 1, with no scale and no end words."""
-        super().__setstate__({"scale": 1.0} | state)  # type: ignore[no-untyped-call]
+        super().__setstate__({"roles": True, "scale": 1.0} | state)  # type: ignore[no-untyped-call]
         self._derive()
         if self.spelling is not None and not hasattr(self, "end_words"):
             self.register_buffer("end_words", self.spelling.new_zeros(len(self.spelling), 2))

@@ -45,7 +45,7 @@ class Head(nn.Module):
         stride = max(1, math.ceil(len(rows) / _COUNTED_TOKENS))
         rows, values = rows[::stride], values[::stride]
         for dimension, bias in enumerate(torch.split(self.value_bias, self.sizes)):
-            allowed = self.tokenizer.schema.allowed(rows, values, dimension)
+            allowed = self.embedding.choices.mask(rows, values, dimension)
             undecided = allowed.sum(1) > 1
             chosen = np.bincount(values[undecided, dimension], minlength=len(bias))
             bias.copy_(torch.from_numpy(np.log((chosen + 0.5) / (allowed[undecided].sum(0) + 10))))

@@ -34,7 +34,9 @@ class Sampler:
         state, rows = head.state(hidden, ids), ids.numpy(force=True)
         values = np.zeros((len(rows), len(head.sizes)), np.int64)
         for dimension in range(len(head.sizes)):
-            chosen = self._draw(head.value_logits(state, dimension, schema.allowed(rows, values, dimension)))
+            chosen = self._draw(
+                head.value_logits(state, dimension, head.embedding.choices.mask(rows, values, dimension))
+            )
             values[:, dimension] = chosen.numpy(force=True)
             state = head.given(state, dimension, chosen)
         return ids, torch.as_tensor(schema.pack(values), device=ids.device)

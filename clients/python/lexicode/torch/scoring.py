@@ -52,7 +52,8 @@ class Scorer:
     def _encode(self, text: str) -> Tokens:
         tokenizer = self._head.tokenizer
         encoding = tokenizer.encode(text)
-        return [(tokenizer.controls["BOS"], 0), *zip(encoding.ids.tolist(), encoding.modifiers.tolist(), strict=True)]
+        modifiers = encoding.modifiers & self._head.embedding.choices.read_bits
+        return [(tokenizer.controls["BOS"], 0), *zip(encoding.ids.tolist(), modifiers.tolist(), strict=True)]
 
     def _cut(self, context: str, continuation: str) -> tuple[Tokens, Tokens]:
         """The tokens of the context and of the whole text, which lose as many at the start to fit the window."""

@@ -6,7 +6,7 @@ from transformers import AutoConfig, PreTrainedConfig
 
 from lexicode.errors import FormatError
 
-# Format 2 added this number, `embedding_scale`, `vocab_size`, and among the weights the end words of phrases.
+# Format 2 added this number, `roles`, `embedding_scale`, `vocab_size`, and among the weights the end words of phrases.
 FORMAT = 2
 
 
@@ -27,6 +27,7 @@ class LexicodeConfig(PreTrainedConfig):
         modifiers: str = "fixed",
         spelling: bool = True,
         *,
+        roles: bool = True,
         embedding_scale: float | None = 1.0,
         vocab_size: int | None = None,
         lexicode_format: int = FORMAT,
@@ -38,6 +39,7 @@ class LexicodeConfig(PreTrainedConfig):
         self.table_digest = table_digest
         self.modifiers = modifiers
         self.spelling = spelling
+        self.roles = roles
         self.embedding_scale = embedding_scale
         self.vocab_size = vocab_size
         self.lexicode_format = FORMAT

@@ -1,0 +1,58 @@
+#!/bin/sh
+# The runs of docs/figures/experiment.md, each arm with the best recipe of its trials:
+#
+#     sh benchmarks/experiment/series.sh TEXTS PARTS [OPTION...]
+#
+# TEXTS is a folder with the files that the page names. PARTS is any of "headline causes russian bilingual".
+set -eu
+texts=$1 parts=$2
+shift 2
+
+english="$texts/childrens-books.train.txt.xz $texts/childrens-books.dev.txt.xz --language en --text-bytes 1100000"
+english_theirs=learning_rate=0.016:body_share=0.2:batch=12
+english_ours=learning_rate=0.02:body_share=0.15:batch=16
+sinhala="$texts/wikipedia-si.train.txt.xz $texts/wikipedia-si.dev.txt.xz --language si --text-bytes 1350000"
+sinhala_theirs=learning_rate=0.025:body_share=0.12:batch=24
+sinhala_ours=learning_rate=0.03:body_share=0.1:batch=32
+# These had no trials, and give every arm one recipe.
+untuned="--learning-rate 0.02 --body-share 0.15 --batch 16"
+russian="$texts/wikinews-ru.txt $texts/flores-ru.txt.xz --language ru --text-bytes 1000000 $untuned"
+vietnamese="$texts/wikipedia-vi.train.txt.xz $texts/wikipedia-vi.dev.txt.xz --language vi --pool-bytes 100000 $untuned"
+
+run() {
+    python -m benchmarks.experiment "$@"
+}
+
+# The second and third arguments are the recipes of the arms with a BPE and of Lexicode's.
+causes() {
+    corpus=$1 theirs=$2 ours=$3
+    shift 3
+    run $corpus --budget text --baseline "bpe-spelling:$theirs" --arm "bpe:$theirs" \
+        --arm "bpe-spelling-multiword:$theirs" --arm "lexicode-fixed:$ours" \
+        --arm "lexicode-spelling-surface:$ours" --arm "lexicode-spelling-words:$ours" "$@"
+}
+
+for part in $parts; do
+    case $part in
+    headline)
+        seeds="--seed 1 --seed 2 --seed 3"
+        run $english $seeds --baseline "bpe-spelling:$english_theirs" --arm "lexicode-spelling:$english_ours" "$@"
+        run $sinhala $seeds --baseline "bpe-spelling:$sinhala_theirs" --arm "lexicode-spelling:$sinhala_ours" "$@"
+        ;;
+    causes)
+        causes "$english" $english_theirs $english_ours "$@"
+        causes "$sinhala" $sinhala_theirs $sinhala_ours "$@"
+        ;;
+    russian)
+        run $russian --arm lexicode-spelling "$@"
+        ;;
+    bilingual)
+        run $vietnamese --beside "$texts/childrens-books.train.txt.xz" en 900000 --text-bytes 1000000 \
+            --held-out-bytes 80000 --budget text --arm lexicode-spelling --arm lexicode-spelling-concept "$@"
+        ;;
+    *)
+        echo "there is no part $part" >&2
+        exit 2
+        ;;
+    esac
+done
