@@ -19,6 +19,7 @@ enum ItemFlag : u8 {
     SINGLE = 8,      // a chunk with one reading, which is its token
     DOT_FIRST = 16,  // a run of marks whose first dot may end a phrase; `word` is that dot's
     HAS_MARKS = 32,  // a word once it loses its optional marks
+    BY_PLACE = 64,   // unsettled only in that its place may explain its capitals
     ENDS = 128,      // a line
 };
 

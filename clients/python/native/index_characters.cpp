@@ -8,55 +8,72 @@ namespace {
 
 // ASCII has the codes 1 to 128, which other groups use again, but for that of a leading space. Marks that join any
 // script have the highest, which are then unique in every group.
-constexpr u32 FIRST_SHARED_CODE = 243;
+constexpr u32 FIRST_SHARED_CODE = 243, LETTERS_A_CAPITAL = 16;
 
-void give_codes(const Table& table, std::vector<Character>& all, const std::vector<u32>& folded) {
-    std::vector<u64> in_words(CODE_POINTS), in_pieces(CODE_POINTS);
-    std::vector<std::pair<u32, u32>> listed(CODE_POINTS);  // in words, and in pieces
+// How much words and pieces use each folded character. Words count by their frequency, roughly.
+struct Uses {
+    std::vector<u64> in_words = std::vector<u64>(CODE_POINTS), in_pieces = in_words;
+};
+
+Casing casing_of(const Table& table, const std::vector<Character>& all, u32 c) {
+    if (!all[c].casing) return {c, c, c};
+    const Casing& casing = table.casings[all[c].casing - 1];
+    return {c, valid(casing.lower), valid(casing.upper)};
+}
+
+Uses count_uses(const Table& table, const std::vector<Character>& all, const std::vector<u32>& folded) {
+    Uses listed, uses;
     for (const Form& form : table.forms) {
-        u32 text[MAX_FORM];
-        const u32 as_word = form.roles & WORD ? 1 + form.weight / 8 : 0,
+        const int likelihood = form.is_respelled() ? 0 : std::clamp(form.weight - int(table.entry_cost(form.language)), 0, 90);
+        const u64 as_word = form.roles & WORD ? u64{1} << likelihood / 3 : 0,
                   as_piece = (form.roles & (STARTS | CONTINUES)) != 0;
+        auto count = [&](u32 c) { listed.in_words[c] += as_word, listed.in_pieces[c] += as_piece; };
+        u32 text[MAX_FORM];
         for (u32 c : std::span(text, widen(table.text, form.text, form.length, text))) {
-            listed[c].first += as_word, listed[c].second += as_piece;
-            if (form.roles & TURKIC && (c | 0x20) == 'i')
-                listed[c == 'i' ? 0x130 : 0x131].first += as_word, listed[c == 'i' ? 0x130 : 0x131].second += as_piece;
+            count(c);
+            if (form.roles & TURKIC && (c | 0x20) == 'i') count(c == 'i' ? 0x130 : 0x131);
         }
     }
     for (u32 c = 0; c < CODE_POINTS; ++c) {
-        if (!listed[c].first && !listed[c].second) continue;
-        const Casing casing = all[c].casing ? table.casings[all[c].casing - 1] : Casing{c, c, c};
-        for (u32 seen : {c, valid(casing.upper), valid(casing.lower)})
-            in_words[folded[seen]] += listed[c].first, in_pieces[folded[seen]] += listed[c].second;
+        if (!listed.in_words[c] && !listed.in_pieces[c]) continue;
+        const Casing casing = casing_of(table, all, c);
+        for (u32 seen : {c, casing.upper, casing.lower})
+            uses.in_words[folded[seen]] += listed.in_words[c], uses.in_pieces[folded[seen]] += listed.in_pieces[c];
     }
-    auto by_use = [](const std::vector<u64>& uses) {
-        std::vector<u32> order;
-        for (u32 c = 0; c < CODE_POINTS; ++c)
-            if (uses[c]) order.push_back(c);
-        std::stable_sort(order.begin(), order.end(), [&](u32 a, u32 b) { return uses[a] > uses[b]; });
-        return order;
-    };
+    return uses;
+}
+
+std::vector<u32> by_use(const std::vector<u64>& uses) {
+    std::vector<u32> order;
+    for (u32 c = 0; c < CODE_POINTS; ++c)
+        if (uses[c]) order.push_back(c);
+    std::ranges::stable_sort(order, std::greater{}, [&](u32 c) { return uses[c]; });
+    return order;
+}
+
+// A group has too few codes for all its characters. Words with any other are slower to find, and are not cached.
+void give_codes(const Table& table, std::vector<Character>& all, const std::vector<u32>& folded,
+                std::vector<u64> uses) {
+    for (u32 c : by_use(uses))
+        if (const u32 capital = casing_of(table, all, c).upper; capital != c && folded[capital] == c)
+            uses[capital] = uses[c] / LETTERS_A_CAPITAL;
     std::vector<u32> next_code(256, 1);
     next_code[INHERITS] = FIRST_SHARED_CODE;
-    auto free_code = [&](u8 group) {
+    for (u32 c : by_use(uses)) {
+        const u8 group = all[c].group;
         u32& next = next_code[group];
         while (next <= 128 && (next - 1 == ' ' || all[next - 1].group == group)) ++next;
-        return next < (group == INHERITS ? NO_CODE : FIRST_SHARED_CODE) ? u8(next++) : NO_CODE;
-    };
-    const std::vector<u32> letters = by_use(in_words);
-    for (u32 c : letters)
-        if (c >= 128) all[c].code = free_code(all[c].group);
-    for (u32 c = 0; c < CODE_POINTS; ++c) all[c].written = all[c].code;
-    for (u32 c : letters)
-        if (u32 capital = all[c].casing ? valid(table.casings[all[c].casing - 1].upper) : c;
-            capital >= 128 && folded[capital] == c && capital != c)
-            all[capital].written = free_code(all[capital].group);
-    u32 symbol = 0;
-    std::vector<u32> in_trie = by_use(in_pieces);
-    std::ranges::stable_sort(in_trie, {}, [&](u32 c) { return all[c].group; });  // so that a node's children lie close
-    for (u32 c : in_trie) all[c].symbol = u16(++symbol);
-    if (symbol > 0xFFFF) throw std::invalid_argument("its pieces use more than 65,535 different characters");
-    for (u32 c = 0; c < CODE_POINTS; ++c) all[c].code = all[folded[c]].code, all[c].symbol = all[folded[c]].symbol;
+        if (c >= 128 && next < (group == INHERITS ? NO_CODE : FIRST_SHARED_CODE)) all[c].written = u8(next++);
+    }
+    for (u32 c = 0; c < CODE_POINTS; ++c) all[c].code = all[folded[c]].written;
+}
+
+void give_symbols(std::vector<Character>& all, const std::vector<u32>& folded, const std::vector<u64>& uses) {
+    std::vector<u32> order = by_use(uses);
+    if (order.size() > 0xFFFF) throw std::invalid_argument("its pieces use more than 65,535 different characters");
+    std::ranges::stable_sort(order, {}, [&](u32 c) { return all[c].group; });  // so that a node's children lie close
+    for (size_t i = 0; i < order.size(); ++i) all[order[i]].symbol = u16(i + 1);
+    for (u32 c = 0; c < CODE_POINTS; ++c) all[c].symbol = all[folded[c]].symbol;
 }
 
 }  // namespace
@@ -81,8 +98,9 @@ void index_characters(Table& table, Index& index) {
     std::stable_sort(decompositions.begin(), decompositions.end(),
                      [](auto& a, auto& b) { return a.character < b.character; });
     decompositions.push_back({0, 0, ~u32{0}});
-    for (u32 c = 0; c < 128; ++c) all[c].code = u8(c + 1);
-    give_codes(table, all, folded);
+    for (u32 c = 0; c < 128; ++c) all[c].written = u8(c + 1);
+    const Uses uses = count_uses(table, all, folded);
+    give_codes(table, all, folded, uses.in_words), give_symbols(all, folded, uses.in_pieces);
 
     std::map<std::string, u16> known;
     std::vector<u16> pages;

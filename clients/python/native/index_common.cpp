@@ -15,7 +15,7 @@ std::vector<u32> common_text(const Table& table) {
         return form->row < GROUP_ROWS && character(table, table.text[form->text]).group < LATIN ? 255 : form->weight;
     };
     for (const Form& form : table.forms)
-        if (form.roles & WORD && form.language <= FIRST_LANGUAGE && form.rank < 1 << 15 && weight(&form))
+        if (form.roles & WORD && form.language <= FIRST_LANGUAGE && !form.is_respelled() && weight(&form))
             forms.push_back(&form);
     std::ranges::stable_sort(forms, std::greater{}, weight);
     const size_t groups = std::ranges::count(forms, 255, weight);

@@ -146,7 +146,7 @@ public:
             PairBits pair(prefix_link, u32(entry.key.low), pairs.size() - 1);
             pairs[pair.word] |= pair.bits;
         }
-        store(index, "words", words_.hash_table(words_.entries.size() * 4 / 3 + 2));
+        store(index, "words", words_.hash_table(words_.entries.size() * 7 / 4 + 2));
         store(index, "phrases", phrases_.hash_table(phrases_.entries.size() * 2 + 2));
         store(index, "pairs", pairs);
         store(index, "long_keys", long_keys_);

@@ -133,12 +133,34 @@ private:
         for (u32 next; chunk < stop; chunk = next) {
             Stream stream{out.rows.data(), out.modifiers.data(), out.count, EVERY_LANGUAGE_FITS, true};
             next = chunk = passes.copy_tokens(items, chunk, stream), out.count = stream.count;
-            if (chunk < stop) emitter_.emit(items, chunk, next = next_item(items, chunk));
+            if (chunk == stop) break;
+            const Item& item = items[chunk];
+            next = next_item(items, chunk);
+            if (item.flags & IN_PIECES)
+                copy_pieces(item, out);
+            else if (item.flags & BY_PLACE &&
+                     !is_case_forced(table_, chunks_, chunks_.begin(chunk), chunks_.starts[next]))
+                out.push(item.row, item.modifiers);
+            else
+                emitter_.emit(items, chunk, next);
         }
         items[stop].language_bits = own_bits;
     }
 
+    // None of them is a word, or its lead would be unknown.
+    void copy_pieces(const Item& item, Tokens& out) const {
+        const Piece* pieces = &cache_.pieces[item.row];
+        u32* const rows = &out.rows[out.count];
+        u64* const modifiers = &out.modifiers[out.count];
+        for (u32 i = 0; i < item.modifiers; ++i) rows[i] = pieces[i].row, modifiers[i] = pieces[i].modifiers;
+        modifiers[0] |= item.space(), out.count += item.modifiers;
+    }
+
     [[gnu::noinline]] void find_path(const Item* items, u32 chunk, u32 last_stop, u32 settled_language) {
+        for (const Item& item : std::span(items + chunk, items + last_stop)) {
+            const Reading* readings = &table_.readings[item.flags & SINGLE ? 0 : item.link()];
+            __builtin_prefetch(readings), __builtin_prefetch(readings + 5), __builtin_prefetch(readings + 10);
+        }
         path_.start(emitter_.context.hint, settled_language, chunks_.text.length);
         for (u32 stop; chunk < last_stop; chunk = stop) {
             const Item& item = items[chunk];

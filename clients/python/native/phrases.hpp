@@ -121,7 +121,7 @@ private:
             const u32 first = phrases[i].first, last = phrases[i].stop - 1;
             items[first] = phrases[i].item;
             for (u32 chunk = first + 1; chunk < last; ++chunk) items[chunk] = {0, 0, 0, 0, 0, INSIDE};
-            if (items[last].flags & DOT_FIRST) items[first].unsettle();
+            if (items[last].flags & DOT_FIRST) items[first].unsettle(), items[first].flags &= ~BY_PLACE;
             items[last] = {0, 0, 0, 0, 0, u8(INSIDE | (items[last].flags & (DOT_FIRST | ENDS)))};
         }
     }

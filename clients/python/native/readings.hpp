@@ -99,8 +99,10 @@ inline int gain_of(const Table& table, u32 weight, bool maybe_name) {
         if (language == NEUTRAL && several) item.unsettle();
         return choice;
     }
-    if (several && word.pattern != PLAIN && choose(table, word, context, false).reading != choice.reading)
+    if (several && word.pattern != PLAIN && choose(table, word, context, false).reading != choice.reading) {
+        item.flags |= item.flags & UNSETTLED || choice.preference != PRESENT ? 0 : BY_PLACE;
         item.unsettle();
+    }
     if (context.is_stray(table, language)) item.modifiers |= FRAGMENT;
     int own = -1, rival = -1;
     each_reading(table, word, [&](const Reading& reading, u64) {

@@ -72,6 +72,8 @@ struct Form {
     u32 row, cell, unit, text;
     u8 length, language, roles, weight;
     u16 cost, rank;
+
+    bool is_respelled() const { return rank >> 15; }
 };
 struct Attachment {
     u32 form, spaced;

@@ -161,8 +161,9 @@ private:
             cache_.piece_count += item.modifiers = pieces_.next(table_, cache_.pieces, item.row);
             // Words among the pieces may be in any language.
             const Piece* first = &cache_.pieces[item.row];
-            if (std::any_of(first, first + item.modifiers, [](const Piece& piece) { return piece.node; }))
-                item.lead = UNKNOWN_LEAD;
+            for (const Piece& piece : std::span(first, item.modifiers))
+                if (piece.node)
+                    item.lead = UNKNOWN_LEAD, __builtin_prefetch(&table_.readings[table_.leaves[piece.node].link]);
             remember(chunk);
         }
     }

@@ -22,7 +22,7 @@ MAGIC = b"\x89LXC\r\n\x1a\n"
 FORMAT = 1
 ENCODER_VERSION = 1  # of a bare `load()`
 # The arrangement of the search sections. They follow from the meaning, so another arrangement is simply rebuilt.
-LAYOUT = 5
+LAYOUT = 6
 
 # Magic, format, directory size, file size, CRC-32 of the directory, SHA-256 of all that follows the header.
 _HEADER = struct.Struct("<8sIIQI32s")
