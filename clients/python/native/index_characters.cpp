@@ -24,7 +24,8 @@ Casing casing_of(const Table& table, const std::vector<Character>& all, u32 c) {
 Uses count_uses(const Table& table, const std::vector<Character>& all, const std::vector<u32>& folded) {
     Uses listed, uses;
     for (const Form& form : table.forms) {
-        const int likelihood = form.is_respelled() ? 0 : std::clamp(form.weight - int(table.entry_cost(form.language)), 0, 90);
+        const int likelihood =
+            form.is_respelled() ? 0 : std::clamp(form.weight - int(table.entry_cost(form.language)), 0, 90);
         const u64 as_word = form.roles & WORD ? u64{1} << likelihood / 3 : 0,
                   as_piece = (form.roles & (STARTS | CONTINUES)) != 0;
         auto count = [&](u32 c) { listed.in_words[c] += as_word, listed.in_pieces[c] += as_piece; };
@@ -114,7 +115,7 @@ void index_characters(Table& table, Index& index) {
     table.pages = store(index, "pages", pages);
     table.characters = store(index, "characters", characters);
     std::vector<Scanned> first_plane(PLANE);
-    std::transform(all.begin(), all.begin() + PLANE, first_plane.begin(), Scanned::of);
+    for (u32 c = 0; c < PLANE; ++c) first_plane[c] = Scanned::of(all[c]);
     table.first_plane = store(index, "first_plane", first_plane);
     table.decompositions = store(index, "decompositions", decompositions);
 }

@@ -111,7 +111,7 @@ u32 classify(const Table& mapped, const Char* text, u32 length, const Scan scan)
             size_t i = at + __builtin_ctzll(others);
             const Scanned found = scanned(text[i]);
             scan.codes[i] = found.code, scan.written[i] = found.written, scan.groups[i] = found.group,
-            scan.kinds[i] = found.kind;
+            scan.kinds[i] = found.kind & ~(IS_SPACE | LINE_END);  // or a damaged table could make an empty chunk
             seen |= found.kind;
             if (found.group == INHERITS) [[unlikely]] {
                 scan.groups[i] = scan.kinds[i - 1] & LINE_END ? u8{SYMBOL} : scan.groups[i - 1];
