@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 import tiktoken
@@ -59,6 +60,14 @@ def test_own_text_shortens_text_like_it(tokenizer, tiny_release, tmp_path):
     refined = AutoTokenizer.from_pretrained(stock.export(tmp_path, text=english.FITTED * 100, **options).folder)
     unseen = " ".join(english.HELD_OUT)
     assert len(refined.encode(unseen)) < 0.9 * len(tokenizer.encode(unseen))
+
+
+def test_no_token_spans_a_cut_that_llama_cpp_does_not_make(tiny_release, tmp_path):
+    text = ["l'homme l'air l'eau qu’il qu’on d'un, (mot). Fin.\n"] * 50
+    report = stock.export(tmp_path, languages=["all"], size=2000, release=tiny_release.path, text=text)
+    texts = [entry.text for entry in report.vocabulary.tokens[:-5] if "\\x" not in entry.text]
+    assert " l'eau" in texts and len(report.vocabulary.languages) == 6
+    assert not [text for text in texts if re.search(r"[^\W\d_]([ '’](?![^\W\d_])|[.,)\n])", text)]
 
 
 def test_too_few_words_are_reported(tiny_release, tmp_path):

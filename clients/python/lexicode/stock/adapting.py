@@ -77,6 +77,7 @@ def adapt(
             from lexicode.stock import teaching
             from lexicode.stock import weights as checkpoints
 
+            bar.describe("Fetching and opening the weights")
             checkpoint = checkpoints.Weights(base)
         learned = _learn(base, source, lexicon, taught, add, text, split, bar)
         shown = samples.to_measure(learned.material)

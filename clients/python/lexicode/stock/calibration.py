@@ -5,19 +5,21 @@ hidden state to the logit, so a direction whose product is 1 in the new language
 """
 
 import math
+from operator import itemgetter
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from lexicode.stock.running import States
+from lexicode.stock.running import Runner, States
 from lexicode.stock.vectors import Rows
 
 # Large ridges keep the directions short, since in a tied model they also change what it reads.
-_BIAS_RIDGE, _GROUP_RIDGE, _GROUP_PENALTY = 3.0, 15.0, 0.007
+_BIAS_RIDGE, _GROUP_RIDGE, _GROUP_PENALTY = 4.0, 20.0, 0.007
 # A mistake in English counts this many times, so that the model loses next to nothing there.
 _ENGLISH_WEIGHT = 15
-_MOST_STATES = 1000
+_KEPT_SHARES, _MOST_EXCESS = (1, 0.1, 0.01), 3.0
+_LEAST_STATES, _MOST_STATES = 20, 1000
 _STEPS = 60
 
 
@@ -28,33 +30,64 @@ class Expected(NamedTuple):
     groups: Tensor
 
 
-def calibrated(rows: Rows, expected: Expected, first_new: int, foreign: States, english: States) -> Rows:
-    """`foreign` are the model's states in text of the new languages, when it reads with `rows`."""
-    # Before a text's first token nothing tells the languages apart, and that place stays English.
-    foreign = foreign.where(~foreign.first)
-    states = States.joined([foreign, english])
-    moments = states.hidden.T @ states.hidden / len(states.hidden)
-    # A few of a hidden state's dimensions may be enormous, so the ridges go by the median one.
-    ridge = moments.diagonal().median() * torch.eye(len(moments))
-    constant = torch.linalg.solve(moments + _BIAS_RIDGE * ridge, foreign.hidden.sum(0) / len(states.hidden))
+def calibrated(runner: Runner, rows: Rows, expected: Expected, foreign: list[list[int]], english: States) -> Rows:
+    """`foreign` is text of the new languages, as tokens.
 
-    head, bias = rows.outputs.clone(), torch.zeros(len(rows.outputs)) if rows.bias is None else rows.bias
-    kinds, numbers = torch.unique(expected.groups, return_inverse=True)
-    labels = torch.cat([torch.zeros(first_new, dtype=torch.long), numbers + 1])[states.tokens]
-    groups = [numbers == number for number in range(len(kinds))]
-    for label, group in enumerate(groups, 1):
-        here = states.hidden[labels == label]
-        here = (here if len(here) > 20 else foreign.hidden)[:_MOST_STATES]
-        shifts = _frequency_shifts(here @ head[group].T + bias[group], expected.shares[group])
-        head[group] += shifts[:, None] * constant / (here @ constant).mean().clamp(min=0.5)
+    A base that hardly ever met a script may have wild rows for its bytes, and lose its way when it reads them. If it
+    does much worse than frequencies alone would, the new rows start again from nearer the mean row.
+    """
+    tried = []
+    for kept in _KEPT_SHARES:
+        start = rows if kept == 1 else rows.towards(runner.mean_rows(), 1 - kept)
+        runner.set_rows(start)
+        states = runner.states(foreign)
+        # Before a text's first token nothing tells the languages apart, and that place stays English.
+        fitting = _Fitting(expected, states.where(~states.first), english, rows.bias)
+        head = fitting.fitted(start.outputs)
+        tried.append((fitting.excess(head), start._replace(**{"inputs" if rows.head is None else "head": head})))
+        if tried[-1][0] < _MOST_EXCESS:
+            break
+    return min(tried, key=itemgetter(0))[1]
 
-    masses = [states.old_mass, *((states.hidden @ head[group].T + bias[group]).logsumexp(1) for group in groups)]
-    weights = torch.where(torch.arange(len(labels)) < len(foreign.hidden), 1, _ENGLISH_WEIGHT) / len(foreign.hidden)
-    values, vectors = torch.linalg.eigh(moments + _GROUP_RIDGE * ridge)
-    whitening = vectors / values.sqrt()
-    directions = whitening @ _regression(states.hidden @ whitening, torch.stack(masses, 1), labels, weights)
-    head += directions.T[numbers]
-    return rows._replace(inputs=head) if rows.head is None else rows._replace(head=head)
+
+class _Fitting:
+    def __init__(self, expected: Expected, foreign: States, english: States, bias: Tensor | None) -> None:
+        self._foreign, self._shares = foreign, expected.shares
+        self._bias = torch.zeros(len(expected.shares)) if bias is None else bias
+        self._states = states = States.joined([foreign, english])
+        is_foreign = torch.arange(len(states.hidden)) < len(foreign.hidden)
+        self._weights = torch.where(is_foreign, 1, _ENGLISH_WEIGHT) / len(foreign.hidden)
+        kinds, self._numbers = torch.unique(expected.groups, return_inverse=True)
+        self._groups = [self._numbers == number for number in range(len(kinds))]
+        # The group of each place's token, from 1. The old tokens are group 0.
+        self._labels = torch.where(states.new >= 0, self._numbers[states.new.clamp(min=0)] + 1, 0)
+
+        moments = states.hidden.T @ states.hidden / len(states.hidden)
+        # A few of a hidden state's dimensions may be enormous, so the ridges go by the median one.
+        ridge = states.hidden.var(0).median() * torch.eye(len(moments))
+        self._constant = torch.linalg.solve(moments + _BIAS_RIDGE * ridge, foreign.hidden.sum(0) / len(states.hidden))
+        values, vectors = torch.linalg.eigh(moments + _GROUP_RIDGE * ridge)
+        self._whitening: Tensor = vectors / values.sqrt()
+
+    def fitted(self, rows: Tensor) -> Tensor:
+        """First each token gets its share of its group, then each group its share of each place."""
+        head, hidden = rows.clone(), self._states.hidden
+        masses = [self._states.old_mass]
+        for label, group in enumerate(self._groups, 1):
+            here = hidden[self._labels == label]
+            here = (here if len(here) > _LEAST_STATES else self._foreign.hidden)[:_MOST_STATES]
+            shifts = _frequency_shifts(here @ head[group].T + self._bias[group], self._shares[group])
+            head[group] += shifts[:, None] * self._constant / (here @ self._constant).mean().clamp(min=0.5)
+            masses.append((hidden @ head[group].T + self._bias[group]).logsumexp(1))
+        whitened = _regression(hidden @ self._whitening, torch.stack(masses, 1), self._labels, self._weights)
+        return head + (self._whitening @ whitened).T[self._numbers]
+
+    def excess(self, head: Tensor) -> float:
+        """How many more nats a new token costs than it would by its frequency alone."""
+        states = self._foreign.where(self._foreign.new >= 0)
+        logits = states.hidden @ head.T + self._bias
+        own = logits.gather(1, states.new[:, None])[:, 0] - (self._shares / self._shares.sum()).log()[states.new]
+        return float((torch.logaddexp(states.old_mass, logits.logsumexp(1)) - own).sum() / max(1, len(own)))
 
 
 def _frequency_shifts(logits: Tensor, shares: Tensor) -> Tensor:

@@ -4,6 +4,7 @@ llama.cpp's converter knows a byte-level BPE's splitting rule by a hash of some 
 ones. This module names the rule itself. It writes the common architectures, and runs that converter for the others.
 """
 
+import logging
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -154,6 +155,7 @@ def _add_vocabulary(writer: gguf.GGUFWriter, base: Base, rule: str, size: int) -
         places = {"".join(merge): place for place, merge in reversed(list(enumerate(bpe.model["merges"], 1)))}
         writer.add_token_scores([-float(places.get(token, 0)) for token in tokens])
         writer.add_add_space_prefix(tokenizer.encode("a", add_special_tokens=False) != bpe.encode(["a"])[0])
+    logging.getLogger("gguf.vocab").setLevel(logging.ERROR)  # it warns of the template for pairs, which is not used
     special = gguf.SpecialVocab(base.folder, n_vocab=size)
     around = tokenizer.encode("a")
     special.add_special_token = {

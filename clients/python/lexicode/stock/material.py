@@ -13,7 +13,7 @@ from lexicode.stock.source import Source
 from lexicode.stock.usage import Usage, Uses, commonest, mixed, scaled
 
 # Rarer spellings than these hardly change which merges are made.
-_LEAST_SPELLINGS, _SPELLINGS_A_TOKEN = 80_000, 5
+_LEAST_SPELLINGS, _SPELLINGS_A_TOKEN = 64_000, 2
 _LEAST_A_LANGUAGE = 2000
 # A word that must get a token counts as this many times the uses of an average token.
 _REQUIRED_FACTOR = 2
@@ -48,7 +48,7 @@ def gather(
     """For a vocabulary of about `tokens` new tokens, in the languages of `weights`."""
     if not weights:
         raise InputError("every language has the weight 0; give at least one a higher weight")
-    most = max(_LEAST_SPELLINGS, _SPELLINGS_A_TOKEN * tokens)
+    most = _LEAST_SPELLINGS + _SPELLINGS_A_TOKEN * tokens
     progress("Counting the text")
     own = None if text is None else own_text.count(text, most)
     usages, parts = {}, []

@@ -24,7 +24,7 @@ class States(NamedTuple):
 
     hidden: Tensor  # times a head's row, it gives that token's logit
     old_mass: Tensor  # the log of the summed exponentials of the old tokens' logits
-    tokens: Tensor
+    new: Tensor  # the token's place among the new ones; negative for an old one
     nats: Tensor
     first: Tensor  # whether the token opens its text
 
@@ -53,6 +53,12 @@ class Runner:
         self._longest = min(
             _LONGEST, getattr(self._model.config.get_text_config(), "max_position_embeddings", _LONGEST)
         )
+
+    @torch.no_grad()
+    def mean_rows(self) -> tuple[Tensor, Tensor]:
+        """Of the old tokens, in the input embedding and in the head."""
+        inputs, head = self._model.get_input_embeddings().weight, self._model.get_output_embeddings().weight
+        return inputs[: self._first_new].float().mean(0), head[: self._first_new].float().mean(0)
 
     @torch.no_grad()
     def set_rows(self, new: Rows) -> None:
@@ -94,7 +100,7 @@ class Runner:
         return States(
             hidden * scale,
             logits[:, : self._first_new].logsumexp(1),
-            targets,
+            targets - self._first_new,
             torch.nn.functional.cross_entropy(logits, targets, reduction="none"),
             (torch.arange(width) == 0).expand_as(used)[used],
         )

@@ -39,7 +39,8 @@ def open_source(
         named = {str(tag).lower() for tag in languages}
         weights = {tag: weight for tag, weight in pinned.weights.items() if tag.lower() in named}
     given = {"languages": languages, "weights": weights, "size": size}
-    profile = Profile.of(**pinned.as_dict() | {name: value for name, value in given.items() if value is not None})
+    fields = pinned.as_dict() | {name: value for name, value in given.items() if value is not None}
+    profile = Profile.of(**fields | ({"languages": None} if fields["languages"] == ["all"] else {}))
     extension = building.open_extension(held.extension) if held and held.extension else Extension()
     opened = releases.open_release(pin)
     table = Languages(opened, profile, extension)

@@ -18,7 +18,9 @@ from lexicode.stock.usage import commonest
 BASE, MARKS, PHRASES, NEWEST = "base", "marks", "superbpe", "k2-horizon"
 
 _WORD = r"\p{L}[\p{L}\p{M}\x{200C}\x{200D}]*"
-_OTHER, _THOUSANDS = r"[^\p{L}\p{N}]", r"\p{N}{1,3}(?=(?:\p{N}{3})*(?!\p{N}))"
+_OTHER = r"[^\p{L}\p{N}]"
+# Looking no further than a hundred digits ahead keeps the time linear.
+_THOUSANDS = r"\p{N}{1,3}(?=(?:\p{N}{3}){0,33}(?!\p{N}))|\p{N}{3}"
 _ENDINGS = "(?i:'s|'t|'re|'ve|'m|'ll|'d)"
 _BLANKS = r"\s*[\r\n]+|\s+(?!\S)|\s+"
 _GPT2 = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"

@@ -70,8 +70,7 @@ def calibrate(
     runner = Runner(base, weights, bar.advance)
     bits_before = [*map(runner.bits_per_byte, measured, before)]
     runner.set_rows(rows)
-    expected = _expected(material, bpe, first_new)
-    rows = calibration.calibrated(rows, expected, first_new, runner.states(foreign), runner.states(english))
+    rows = calibration.calibrated(runner, rows, _expected(material, bpe, first_new), foreign, runner.states(english))
     runner.set_rows(rows)
     return rows, [*zip(bits_before, map(runner.bits_per_byte, measured, after), strict=True)]
 

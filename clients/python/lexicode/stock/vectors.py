@@ -25,6 +25,10 @@ class Rows(NamedTuple):
     def outputs(self) -> Tensor:
         return self.inputs if self.head is None else self.head
 
+    def towards(self, means: tuple[Tensor, Tensor], part: float) -> "Rows":
+        head = None if self.head is None else self.head.lerp(means[1], part)
+        return Rows(self.inputs.lerp(means[0], part), head, self.bias)
+
 
 def old_pieces(base: Bpe, adapted: Bpe) -> list[list[int]]:
     """The old tokens that each new one stands for."""

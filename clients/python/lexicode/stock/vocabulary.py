@@ -69,7 +69,11 @@ class _Rules:
             return False
         if _starts_inside_character(left) and not _starts_inside_character(right):
             return False
-        if sum(map(str.isdecimal, joined.decode(errors="ignore"))) > self._most_digits:
+        text = joined.decode(errors="ignore")
+        if sum(map(str.isdecimal, text)) > self._most_digits:
+            return False
+        if text.endswith(("'", "’")) and any(map(str.isalpha, text)):
+            # It would take a closing quotation mark in llama.cpp, which does not cut there.
             return False
         if right.endswith(b" ") or joined.isspace():
             # A space belongs to the word after it.
