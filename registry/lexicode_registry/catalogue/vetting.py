@@ -4,15 +4,15 @@ What is certain is cleaned, what leaves the spelling in doubt is refused, and wh
 """
 
 import unicodedata
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import regex
 
 from lexicode.formats.records import CODE
 from lexicode_registry.catalogue import markup
-from lexicode_registry.catalogue.languages import in_own_script
+from lexicode_registry.catalogue.languages import in_own_script, script_of
 from lexicode_registry.catalogue.orthography import TWO_ALPHABETS, Orthography, matching_key, orthography
 from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.catalogue.spelling import MAX_SPELLING, composed, exact, spelling
@@ -40,6 +40,8 @@ _LETTER = regex.compile(r"\p{L}")
 # The bytes of a letter's UTF-8, as Windows-1252 shows them: é is Ã©, д is Ð´, and ’ is â€™.
 _LATER_BYTE = f"[{bytes(range(0x80, 0xC0)).decode('cp1252', 'ignore')}]"
 _GARBLED = regex.compile(rf"[ÃÐÑ](?![’”»]){_LATER_BYTE}|\p{{Ll}}[ÂÄÅ]{_LATER_BYTE}|(?:â€|à[¤-¹]|á[º»]){_LATER_BYTE}")
+# Letters whose neighbours decide: those, and the jamo that compose into syllables.
+_CONTEXTUAL = rf"{_LATER_BYTE}|[\u1100-\u11ff]"
 _DOUBTS = (
     (TWO_ALPHABETS, "mixes the letters of two alphabets"),
     (regex.compile(r"\p{Co}"), "has a character of a private font"),
@@ -67,6 +69,8 @@ def vet(text: str, language: str, kind: str = "lemma") -> Vetted:
     """The spelling to file for a unit of this kind, or for one of its forms. Raises `Problem` if there is none."""
     if kind not in WORD_KINDS or language == CODE:
         return Vetted(spelling(kind, text, language))
+    if not text.isascii() and len(text) <= _LONGEST_PLAIN and all(map(_harmless(language), text)):
+        return Vetted(text)
     habits = orthography(language)
     if len(text) <= _LONGEST_PLAIN and _is_plain(text, habits):
         return Vetted(text) if in_own_script(language, text) else Vetted(text, doubt=_doubt(text, language, habits))
@@ -80,6 +84,20 @@ def vetted_text(text: str, language: str, kind: str = "lemma") -> str | None:
     except Problem:
         return None
     return None if vetted.doubt else vetted.text
+
+
+@lru_cache(maxsize=4096)
+def _harmless(language: str) -> Callable[[str], bool]:
+    """Tells the letters that no rule touches, wherever they stand. Most words have no others."""
+    habits = orthography(language)
+
+    @cache
+    def is_harmless(letter: str) -> bool:
+        if script_of(letter) not in habits.scripts or not letter.isalpha() or regex.match(_CONTEXTUAL, letter):
+            return False
+        return _is_plain(letter.lower() + 2 * letter, habits)
+
+    return is_harmless
 
 
 def _is_plain(text: str, habits: Orthography) -> bool:

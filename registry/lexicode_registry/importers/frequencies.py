@@ -160,9 +160,9 @@ def _layout(before: int, after: int) -> re.Pattern[str]:
         rf'"?(?P<n{place}>\d[\d.,\u00a0\u202f]{{0,24}}?(?:[eE][-+]?\d\d?)?)[%.]?"?' for place in range(before + after)
     ]
     word = r'"?(?P<word>[^\s]|(?![\d.,]+ )[^\s,;"|](?:[^\t,;"|]*?[^\s,;"|])?(?<! \d)(?<! \d\d)(?<! \d{3}))"?'
-    first, second, *rest = [*numbers[:before], word, *numbers[before:]]
+    parts = [*numbers[:before], word, *numbers[before:]]
     # One separator serves the whole line, so the comma of `the 1,000` is none.
-    return re.compile(rf" *{first} *(?P<gap>[\t,;| ]) *{' *(?P=gap) *'.join([second, *rest])}[\t,; ]*")
+    return re.compile(rf" *{parts[0]} *(?P<gap>[\t,;| ]) *{' *(?P=gap) *'.join(parts[1:])}[\t,; ]*")
 
 
 def _plain(resource: Resource) -> Iterator[_Listed]:

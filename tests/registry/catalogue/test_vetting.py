@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lexicode_registry.catalogue import vetting
 from lexicode_registry.catalogue.problems import Problem
 from lexicode_registry.catalogue.vetting import Vetted, matching_key, vet, vetted_text
 
@@ -142,3 +143,18 @@ def test_a_vetted_spelling_needs_no_more_cleaning(written, language):
     except Problem:
         return
     assert vet(filed, language)[:3] == (filed, 0, ())
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(
+    st.text("aÀàÃšεсoѝиيیเก\u1100\u1161가", min_size=1, max_size=4),
+    st.sampled_from(["en", "hr", "lt", "bg", "ce", "fa", "th", "ko", "qaa"]),
+)
+def test_the_quick_paths_agree_with_the_full_rules(written, language):
+    def outcome(check):
+        try:
+            return check(written, language, "lemma")
+        except Problem as problem:
+            return problem.code
+
+    assert outcome(vet) == outcome(vetting._vet_in_full)
