@@ -62,6 +62,12 @@ def _owner(lemma: Lemma, readings: list[Reading]) -> Lemma | None:
     return None if doubtful and first.source == sources.RULES.name else first.lemma
 
 
+def _is_twin(lexicon: Lexicon, lemma: Lemma) -> bool:
+    """Whether the headword is another word with a capital, as any German adjective or infinitive may be."""
+    readings = lexicon.spellings.get(lexicon.key(lemma.text), ())
+    return lemma.text.istitle() and any(reading.text.islower() for reading in readings)
+
+
 def _chosen_lemmas(lexicon: Lexicon, settings: Settings) -> dict[Lemma, float]:
     """The published lemmas and the most used new ones, commonest first."""
     uses: dict[Lemma, float] = defaultdict(float)
@@ -75,6 +81,8 @@ def _chosen_lemmas(lexicon: Lexicon, settings: Settings) -> dict[Lemma, float]:
                 witnesses[reading.lemma] += 1
 
     def is_sound(lemma: Lemma) -> bool:
+        if not settings.capitalized_twins and _is_twin(lexicon, lemma):
+            return False
         if settings.defined_only or lemma.stand_in:
             return lemma.defined
         return lemma.vouched or witnesses[lemma] >= _WITNESSES or lemma.text[1:] != lemma.text[1:].lower()

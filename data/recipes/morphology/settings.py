@@ -27,6 +27,7 @@ class Settings:
     capitalized_nouns: bool = False
     participles: str = "past"
     defined_only: bool = False
+    capitalized_twins: bool = True
     variants: dict[str, str] = field(default_factory=dict)
     mislabelled: list[str] = field(default_factory=list)
     lemmas: int = 8_000
