@@ -9,6 +9,7 @@ import pytest
 import lexicode
 from lexicode.compiler import compile_table
 from lexicode.formats.release import Release
+from lexicode.formats.versions import ENCODERS
 
 VERSIONS = sorted(Path(__file__).parent.glob("encoder-*"))
 TABLES = [table for folder in VERSIONS for table in sorted(folder.glob("*.lxc.xz"))]
@@ -21,8 +22,8 @@ def check(tok, vector):
     assert tok.decode(vector["ids"], vector["modifiers"]) == text
 
 
-def test_this_encoder_version_has_fixtures():
-    assert f"encoder-{lexicode.formats.table.ENCODER_VERSION}" in {table.parent.name for table in TABLES}
+def test_every_encoder_version_has_fixtures():
+    assert {f"encoder-{version}" for version in ENCODERS} == {table.parent.name for table in TABLES}
 
 
 @pytest.fixture(params=TABLES, ids=lambda table: f"{table.parent.name}/{table.name}")
@@ -50,8 +51,12 @@ def test_a_stored_release_compiles_to_the_same_digest(stored, tmp_path):
     assert compile_table(release, tok.profile, tmp_path / "again.lxc") == tok.digest
 
 
-def test_the_bundled_release_and_its_default_table_never_change():
-    expected, tok = json.loads((VERSIONS[0] / "bundled.json").read_text()), lexicode.load()
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).parent.glob("encoder-*/bundled.json")), ids=lambda path: path.parent.name
+)
+def test_a_bundled_release_and_its_default_table_never_change(path):
+    expected = json.loads(path.read_text())
+    tok = lexicode.load(release=expected.get("version"))
     assert (tok.metadata["release_digest"], tok.digest) == (expected["release"], expected["table"])
     for vector in expected["vectors"]:
         check(tok, vector)

@@ -4,6 +4,8 @@
 #include <atomic>
 #include <exception>
 #include <memory>
+#include <mutex>
+#include <shared_mutex>
 #include <thread>
 #include <vector>
 
@@ -52,7 +54,7 @@ void in_parallel(size_t count, Work work) {
     std::vector<std::exception_ptr> errors(count);
     auto guarded = [&](size_t i) {
         try {
-            work(i);
+            work();
         } catch (...) {
             errors[i] = std::current_exception();
         }
@@ -71,62 +73,97 @@ void in_parallel(size_t count, Work work) {
         if (error) std::rethrow_exception(error);
 }
 
-constexpr size_t MIN_SHARE = 1 << 15;
+// Whole lines of some texts, few enough for their tokens to stay in the processor's cache.
+struct Task {
+    static constexpr size_t LENGTH = 1 << 15;
+    struct Part {
+        Text text;
+        size_t index;  // of the text
+        size_t end;    // of its tokens among the task's
+    };
+
+    std::span<Part> parts;
+    Tokens tokens;
+    size_t offset = 0;
+    bool is_done = false;
+};
+
+inline std::vector<Task> tasks_of(std::span<const Text> texts, std::vector<Task::Part>& parts) {
+    std::vector<size_t> firsts{0};
+    for (size_t index = 0, length = 0; index < texts.size(); ++index) {
+        size_t at = 0, stop;
+        do {
+            if (length >= Task::LENGTH) firsts.push_back(parts.size()), length = 0;
+            stop = texts[index].next_line(std::min(texts[index].length, at + Task::LENGTH));
+            parts.push_back({texts[index].slice(at, stop), index, 0}), length += stop - at;
+        } while ((at = stop) < texts[index].length);
+    }
+    firsts.push_back(parts.size());
+    std::vector<Task> tasks(firsts.size() - 1);
+    for (size_t i = 0; i < tasks.size(); ++i) tasks[i].parts = {parts.data() + firsts[i], parts.data() + firsts[i + 1]};
+    return tasks;
+}
+
+// Puts the tasks' tokens in one run. No thread waits for a slower one: whichever fills a gap copies all that it held
+// up.
+class Gatherer {
+public:
+    Tokens all;
+
+    Gatherer(std::span<Task> tasks, size_t expected) : tasks_(tasks) { all.reserve(expected); }
+
+    // `spare` receives buffers that are free again, if there are any.
+    void hand_in(Task& finished, Tokens& spare) {
+        for (Task& task : place(finished)) {
+            std::shared_lock stays(growing_);
+            std::copy_n(task.tokens.rows.data(), task.tokens.count, all.rows.data() + task.offset);
+            std::copy_n(task.tokens.modifiers.data(), task.tokens.count, all.modifiers.data() + task.offset);
+            spare = std::exchange(task.tokens, {}), spare.count = 0;
+        }
+    }
+
+private:
+    std::span<Task> place(Task& finished) {
+        std::lock_guard alone(placing_);
+        finished.is_done = true;
+        const size_t first = placed_;
+        for (; placed_ < tasks_.size() && tasks_[placed_].is_done; ++placed_)
+            tasks_[placed_].offset = all.count, all.count += tasks_[placed_].tokens.count;
+        if (all.count > std::min(all.rows.capacity(), all.modifiers.capacity())) {
+            std::lock_guard moves(growing_);
+            all.reserve(0);
+        }
+        return tasks_.subspan(first, placed_ - first);
+    }
+
+    std::span<Task> tasks_;
+    size_t placed_ = 0;
+    std::mutex placing_;
+    std::shared_mutex growing_;
+};
 
 // Returns all the tokens in one run, and writes where those of each text end.
 inline Tokens encode_all(Encoders& encoders, std::span<const Text> texts, const Options& options, size_t threads,
                          std::int64_t* ends) {
-    struct Part {
-        Text text;
-        size_t index;
-    };
-    struct alignas(128) Share {
-        std::vector<Part> parts;
-        Tokens tokens;
-        size_t offset = 0;
-    };
-    size_t total = 0, dealt = 0;
+    std::vector<Task::Part> parts;
+    std::vector<Task> tasks = tasks_of(texts, parts);
+    size_t total = 0;
     for (const Text& text : texts) total += text.length;
-    std::vector<Share> shares(std::clamp<size_t>(total / MIN_SHARE, 1, threads));
-    const size_t quota = total / shares.size() + 1;
-    for (size_t index = 0; index < texts.size(); ++index) {
-        size_t at = 0, stop;
-        do {
-            stop = texts[index].next_line(std::min(texts[index].length, at + quota - dealt % quota));
-            shares[dealt / quota].parts.push_back({texts[index].slice(at, stop), index});
-            dealt += stop - at;
-        } while ((at = stop) < texts[index].length);
-    }
-
-    std::vector<std::vector<size_t>> counts(shares.size());
-    in_parallel(shares.size(), [&](size_t i) {
-        shares[i].tokens.reserve((i ? quota : total) / 3);
-        std::vector<size_t> own;
+    Gatherer gatherer(tasks, total / 3 + 1);
+    std::atomic<size_t> next = 0;
+    in_parallel(std::min(threads, tasks.size()), [&] {
         encoders.lend(options, [&](auto encode) {
-            for (const Part& part : shares[i].parts)
-                encode(part.text, shares[i].tokens), own.push_back(shares[i].tokens.count);
+            Tokens tokens;
+            for (size_t number; (number = next++) < tasks.size();) {
+                for (Task::Part& part : tasks[number].parts) encode(part.text, tokens), part.end = tokens.count;
+                tasks[number].tokens = std::exchange(tokens, {});
+                gatherer.hand_in(tasks[number], tokens);
+            }
         });
-        counts[i] = std::move(own);
     });
-
-    size_t count = 0;
-    for (size_t i = 0; i < shares.size(); count += shares[i++].tokens.count) {
-        shares[i].offset = count;
-        for (size_t part = 0; part < counts[i].size(); ++part)
-            ends[shares[i].parts[part].index] = std::int64_t(count + counts[i][part]);
-    }
-    Tokens all = std::move(shares[0].tokens);
-    all.reserve(count - all.count), all.count = count;
-    in_parallel(shares.size(), [&](size_t slice) {
-        for (const Share& share : std::span(shares).subspan(1)) {
-            size_t begin = share.tokens.count * slice / shares.size(),
-                   end = share.tokens.count * (slice + 1) / shares.size();
-            std::copy_n(share.tokens.rows.data() + begin, end - begin, all.rows.data() + share.offset + begin);
-            std::copy_n(share.tokens.modifiers.data() + begin, end - begin,
-                        all.modifiers.data() + share.offset + begin);
-        }
-    });
-    return all;
+    for (const Task& task : tasks)
+        for (const Task::Part& part : task.parts) ends[part.index] = std::int64_t(task.offset + part.end);
+    return std::move(gatherer.all);
 }
 
 }  // namespace lexicode

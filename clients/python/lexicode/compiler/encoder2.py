@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from lexicode.compiler.arrays import Numbers, Records, records
 from lexicode.compiler.languages import Languages
-from lexicode.compiler.respellings import Respelled, marks_of, respell
+from lexicode.compiler.respellings import Respelled, check, marks_of, respell
 from lexicode.formats import sections
 from lexicode.formats.records import KINDS, Respelling
 from lexicode.formats.sections import ADDED_MEANING, CELL_SHIFT, Rules
@@ -37,6 +37,8 @@ def complete(
     """Takes and returns sections with their end records. `borrowings` has none."""
     by_language = [[], *(respellings.get(tag, []) for tag in languages.tags[1:-1])]
     of_words = np.isin(meaning["rows"]["kind"], sections.WORD_KINDS)[meaning["forms"]["row"][borrowings["form"]]]
+    for own in by_language:
+        check(own)
     _weigh_code(meaning)
     added = {
         "rules": np.array([_rules(meaning, languages.tags)], ADDED_MEANING["rules"]),

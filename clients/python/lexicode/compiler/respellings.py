@@ -16,17 +16,26 @@ _BETWEEN = "\0"
 
 
 class Respelled(NamedTuple):
-    """The forms with one number and one rule, and what they become."""
+    """The numbers of the forms that one rule changes, and what they become."""
 
     rule: int  # of `sections.RESPELLINGS`
     forms: Numbers
     texts: list[str]
 
 
+def check(respellings: list[Respelling]) -> None:
+    """A rule that the encoder lacks, or could not apply, must not be passed over in silence."""
+    for rule, listed, typed, _ in respellings:
+        is_mark = rule == MARK and not listed and len(typed) == 1 and not typed.isascii()
+        if not (is_mark or (rule in sections.RESPELLINGS and listed and _BETWEEN not in listed + typed)):
+            raise ValueError(f"there is no respelling {rule!r} of {listed!r} as {typed!r}")
+    if len(marks_of(respellings)) > sections.MAX_MARKS:
+        raise ValueError(f"a language has over {sections.MAX_MARKS} optional marks")
+
+
 def marks_of(respellings: list[Respelling]) -> list[int]:
     """The characters that may be put after any letter."""
-    marks = {each.typed for each in respellings if each.rule == MARK and not each.listed and len(each.typed) == 1}
-    return sorted(map(ord, marks))[: sections.MAX_MARKS]
+    return sorted({ord(each.typed) for each in respellings if each.rule == MARK})
 
 
 def respell(
@@ -60,9 +69,9 @@ def _pairs(respellings: list[Respelling], rule: str, capitals: dict[int, int]) -
     def capitalized(text: str) -> str:
         return text[:1].translate(capitals) + text[1:]
 
-    own = sorted((each.listed, each.typed) for each in respellings if each.rule == rule and each.listed)
+    own = sorted((each.listed, each.typed) for each in respellings if each.rule == rule)
     pairs = [*own, *((capitalized(listed), capitalized(typed)) for listed, typed in own)]
-    return {listed: typed for listed, typed in reversed(pairs) if _BETWEEN not in listed + typed}
+    return dict(reversed(pairs))
 
 
 def _replace(text: str, pattern: re.Pattern[str], pairs: dict[str, str]) -> str:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError
 from lexicode.formats.ids import CHARACTERS
+from lexicode.formats.sections import FRAGMENT
 from lexicode.inputs import storage
 from lexicode.support.extras import require
 
@@ -40,17 +41,19 @@ class Contender(ABC):
 
 
 class Table(Contender):
-    """Fallback is a token with a letter that is only a group or a character."""
+    """Fallback is a token with a letter that is only a group, a character or a fragment."""
 
     def __init__(self, name: str, tokenizer: Tokenizer) -> None:
         self.name, self.size, self._tokenizer = name, tokenizer.vocab_size, tokenizer
         self._is_piece = cache(self._row_is_piece)
+        self._fragment_bit = FRAGMENT * any(dimension.name == "role" for dimension in tokenizer.dimensions)
 
     def cut(self, text: str) -> Cut:
         tokens = self._tokenizer.encode(text)
         rows = tokens.ids.tolist()
         units = zip(rows, tokens.unit_ids.tolist(), strict=True)
         fallbacks = sum(chr(unit).isalpha() if unit < CHARACTERS.stop else self._is_piece(row) for row, unit in units)
+        fallbacks += int(np.count_nonzero(tokens.modifiers & self._fragment_bit))
         starts = self._tokenizer.offsets(tokens.ids, tokens.modifiers)[:-1]
         return Cut(rows, tokens.modifiers.tolist(), starts, fallbacks, self._tokenizer.decode(tokens) == text)
 

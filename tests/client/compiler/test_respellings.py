@@ -1,0 +1,36 @@
+import pytest
+
+from lexicode import Profile
+from lexicode.compiler import compile_table, respellings
+from lexicode.errors import FormatError
+from lexicode.formats.records import Respelling
+from tests.client.encoder.sample import RESPELLINGS, respellings_of
+from tests.tiny_release import SOURCE, tiny_tables, write_tiny_release
+
+
+def test_every_set_of_the_recipe_is_used_and_can_be_applied():
+    used = {name for users in ("scripts", "languages") for names in RESPELLINGS[users].values() for name in names}
+    assert used == RESPELLINGS["sets"].keys()
+    for script in RESPELLINGS["scripts"]:
+        respellings.check(list(respellings_of("", script)))
+    for tag, script in {"fa": "Arab", "he": "Hebr"}.items():
+        respellings.check(list(respellings_of(tag, script)))
+    for tag in RESPELLINGS["languages"]:
+        respellings.check(list(respellings_of(tag, "")))
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        [("umlaut", "ä", "ae")],
+        [("bare", "", "\u0301")],
+        [("mark", "a", "\u0301")],
+        [("mark", "", chr(0x300 + number)) for number in range(15)],
+    ],
+)
+def test_a_rule_that_cannot_be_applied_is_refused(tmp_path, rules):
+    tables = tiny_tables()
+    tables[Respelling, "de"] += [Respelling(*rule, SOURCE) for rule in rules]
+    release = write_tiny_release(tmp_path / "release", "2.0.0", tables, encoder=2)
+    with pytest.raises(FormatError, match=r"no respelling|optional marks"):
+        compile_table(release, Profile(), tmp_path / "table.lxc")
