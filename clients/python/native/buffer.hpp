@@ -1,4 +1,4 @@
-// Growable memory that is not cleared first, and can be handed to numpy.
+// Memory: growable, not cleared first and fit to hand to numpy; or fixed, for a cache.
 #pragma once
 
 #include <sys/mman.h>
@@ -55,6 +55,31 @@ private:
 
     T* data_ = nullptr;
     size_t capacity_ = 0;
+};
+
+// Zeros for a cache, on large pages where the system has them, since its look-ups are scattered.
+class LargePages {
+public:
+    explicit LargePages(size_t bytes)
+        : size_(bytes + PAGE_BYTES),
+          mapped_(mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
+        if (mapped_ == MAP_FAILED) throw std::bad_alloc();
+#ifdef MADV_HUGEPAGE
+        madvise(as<u8>(), bytes, MADV_HUGEPAGE);
+#endif
+    }
+    LargePages(const LargePages&) = delete;
+    ~LargePages() { munmap(mapped_, size_); }
+
+    template <class T>
+    T* as() const {
+        return reinterpret_cast<T*>((reinterpret_cast<std::uintptr_t>(mapped_) + PAGE_BYTES - 1) & -PAGE_BYTES);
+    }
+
+private:
+    static constexpr size_t PAGE_BYTES = 2 << 20;
+    size_t size_;
+    void* mapped_;
 };
 
 struct Tokens {

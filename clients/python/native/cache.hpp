@@ -64,13 +64,7 @@ public:
     static constexpr u64 MULTIPLIER = 0x9E3779B97F4A7C15;
 
     explicit Cache(const Table& table) {
-        mapped_ = mmap(nullptr, BYTES + LARGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (mapped_ == MAP_FAILED) throw std::bad_alloc();
-        lines = reinterpret_cast<Line*>((reinterpret_cast<std::uintptr_t>(mapped_) + LARGE_PAGE - 1) & -LARGE_PAGE);
-        pairs_ = reinterpret_cast<Pair*>(lines + (1 << BITS));
-#ifdef MADV_HUGEPAGE
-        madvise(lines, BYTES, MADV_HUGEPAGE);
-#endif
+        lines = memory_.as<Line>(), pairs_ = reinterpret_cast<Pair*>(lines + (1 << BITS));
         for (const Common& common : std::span(table.common.data, table.common.last)) {
             Item item = std::bit_cast<Item>(common.item);
             item.flags &= ~(INSIDE | IN_PIECES);  // which a damaged table could use to reach out of bounds
@@ -78,8 +72,6 @@ public:
         }
         std::memset(static_cast<void*>(pairs_), 0, sizeof(Pair) << PAIR_BITS);
     }
-    Cache(const Cache&) = delete;
-    ~Cache() { munmap(mapped_, BYTES + LARGE_PAGE); }
 
     [[gnu::always_inline]] static size_t place(const Key& key) {
         return (key.low + (key.high << 28 | key.high >> 36)) * MULTIPLIER >> (64 - BITS);
@@ -113,9 +105,8 @@ public:
     u32 piece_count = 0;
 
 private:
-    static constexpr size_t BYTES = (sizeof(Line) << BITS) + (sizeof(Pair) << PAIR_BITS);
-    static constexpr size_t LARGE_PAGE = 2 << 20, MAX_PIECES = 100'000;
-    void* mapped_;
+    static constexpr size_t MAX_PIECES = 100'000;
+    LargePages memory_{(sizeof(Line) << BITS) + (sizeof(Pair) << PAIR_BITS)};
     Pair* pairs_;
 };
 

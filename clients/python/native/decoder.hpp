@@ -1,8 +1,6 @@
 // Tokens to text.
 #pragma once
 
-#include <memory>
-
 #include "buffer.hpp"
 #include "marks.hpp"
 
@@ -117,7 +115,8 @@ public:
         for (size_t first = 0; first < count; first += BLOCK) {
             const u32 size = u32(std::min<size_t>(BLOCK, count - first));
             const Memo* places[BLOCK];
-            foresee(rows + first, modifiers + first, size, places);
+            Search searches[BLOCK];
+            foresee(rows + first, modifiers + first, size, places, searches);
             u32* text = text_.reserve(length + BLOCK * RUN);
             for (size_t i = first; i < first + size; ++i) {
                 if (const Memo& memo = *places[i - first]; memo.is(rows[i], modifiers[i])) [[likely]] {
@@ -125,7 +124,9 @@ public:
                     length += memo.length;
                 } else {
                     text = text_.reserve(length + MAX_TOKEN + BLOCK * RUN);
-                    const Form* form = table_.form(rows[i], u32(modifiers[i]));
+                    const Form* form = &table_.forms[searches[i - first].first];
+                    if (form->row != rows[i] || form->cell != (modifiers[i] & table_.cell_mask))
+                        form = table_.form(rows[i], u32(modifiers[i]));
                     if (!is_valid(table_, rows[i], modifiers[i], form)) return {{text, length}, i};
                     length += learn(rows[i], modifiers[i], form, text + length);
                 }
@@ -138,7 +139,7 @@ public:
     bool is_bloated() const { return text_.capacity() > 1 << 18; }
 
 private:
-    static constexpr u32 BLOCK = 256, RUN = 24, BITS = 14;
+    static constexpr u32 BLOCK = 256, RUN = 24, BITS = 15;
 
     // One of zeros is true as well: row 0 is a control, which has no text.
     struct alignas(64) Memo {
@@ -150,38 +151,43 @@ private:
     };
 
     Memo& place(u32 row, u64 packed) const {
-        return memos_[(packed ^ packed >> 32 ^ u64{row} << 32) * 0x9E3779B97F4A7C15 >> (64 - BITS)];
+        return memos_.as<Memo>()[(packed ^ packed >> 32 ^ u64{row} << 32) * 0x9E3779B97F4A7C15 >> (64 - BITS)];
     }
 
+    // The forms among which a token's may be.
+    struct Search {
+        u32 first, count;
+    };
+
     // Finds the tokens' memos. For those not remembered it asks for the row, the form and the text, a pass each.
-    void foresee(const u32* rows, const u64* modifiers, u32 count, const Memo** places) const {
-        struct Search {
-            u32 first, count, cell;
-        } searches[BLOCK];
-        u32 unknown[BLOCK], missed = 0, open = 0;
-        for (u32 i = 0; i < count; ++i) __builtin_prefetch(places[i] = &place(rows[i], modifiers[i]));
+    void foresee(const u32* rows, const u64* modifiers, u32 count, const Memo** places, Search* searches) const {
+        u32 unknown[BLOCK], unsure[BLOCK], missed = 0, open = 0;
+        for (u32 i = 0; i < count; ++i) __builtin_prefetch(places[i] = &place(rows[i], modifiers[i])), searches[i] = {};
         for (u32 i = 0; i < count; ++i) unknown[missed] = i, missed += !places[i]->is(rows[i], modifiers[i]);
-        for (u32 i = 0; i < missed; ++i)
-            __builtin_prefetch(&table_.rows[rows[unknown[i]]].first_form),
-                __builtin_prefetch(&table_.rows[rows[unknown[i]] + size_t{1}].first_form);
-        for (u32 i = 0; i < missed; ++i) {
-            const size_t row = rows[unknown[i]];
-            const u32 first = table_.rows[row].first_form, cell = u32(modifiers[unknown[i]]) & table_.cell_mask;
-            searches[i] = {first, cell ? table_.rows[row + 1].first_form - first : 1, cell};
-            __builtin_prefetch(&table_.forms[first + searches[i].count / 2]);
-            unknown[open] = i, open += searches[i].count > 1;
+        for (u32 i : std::span(unknown, missed)) {
+            __builtin_prefetch(&table_.rows[rows[i]].first_form), __builtin_prefetch(&table_.row_flags[rows[i]]);
+            __builtin_prefetch(&table_.rows[rows[i] + size_t{1}].first_form);
+        }
+        for (u32 i : std::span(unknown, missed)) {
+            const u32 first = table_.rows[rows[i]].first_form, stop = table_.rows[rows[i] + size_t{1}].first_form;
+            searches[i] = {first, modifiers[i] & table_.cell_mask ? stop - first : 1};
+            __builtin_prefetch(&table_.forms[first + searches[i].count / 2].cell);
+            unsure[open] = i, open += searches[i].count > 1;
         }
         // All the rows' forms are halved in step.
         while (open) {
-            for (u32 i : std::span(unknown, std::exchange(open, 0))) {
+            for (u32 i : std::span(unsure, std::exchange(open, 0))) {
                 Search& search = searches[i];
-                const u32 half = search.count / 2;
-                search.first += table_.forms[search.first + half].cell <= search.cell ? half : 0, search.count -= half;
-                __builtin_prefetch(&table_.forms[search.first + search.count / 2]);
-                unknown[open] = i, open += search.count > 1;
+                const u32 half = search.count / 2, cell = u32(modifiers[i]) & table_.cell_mask;
+                search.first += table_.forms[search.first + half].cell <= cell ? half : 0, search.count -= half;
+                __builtin_prefetch(&table_.forms[search.first + search.count / 2].cell);
+                unsure[open] = i, open += search.count > 1;
             }
         }
-        for (u32 i = 0; i < missed; ++i) __builtin_prefetch(&table_.text[table_.forms[searches[i].first].text]);
+        for (u32 i : std::span(unknown, missed)) {
+            __builtin_prefetch(&table_.text[table_.forms[searches[i].first].text]);
+            __builtin_prefetch(&table_.shapes[modifiers[i] & CASE_MASK ? searches[i].first : 0]);
+        }
     }
 
     [[gnu::noinline]] u32 learn(u32 row, u64 packed, const Form* form, u32* out) {
@@ -194,7 +200,7 @@ private:
     }
 
     const Table& table_;
-    std::unique_ptr<Memo[]> memos_ = std::make_unique<Memo[]>(1 << BITS);
+    LargePages memos_{sizeof(Memo) << BITS};
     Buffer<u32> text_;
 };
 
