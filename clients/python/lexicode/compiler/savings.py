@@ -27,6 +27,9 @@ def savings(lexicon: Lexicon, spellings: Numbers) -> Numbers:
     merely_frequent = lexicon.of_unit("status", spellings) == PROVISIONAL
     boosts = np.array(lexicon.languages.boosts, np.int32)[languages]
     is_group, is_phrase = languages == NEUTRAL, spaces > 0
+    if lexicon.rules.abbreviations:  # `z. B.` is a word, whoever vouches for it
+        runs = np.flatnonzero(merely_frequent & is_phrase)
+        merely_frequent[runs] = [not text.endswith(".") for text in lexicon.texts(spellings[runs]).strings()]
     extra_letters = (lengths - np.where(marks & DENSE, _SHORT_DENSE_WORD, _SHORT_WORD)).clip(0)
     first_that_holds = [
         (lengths == 1, _CHARACTER),
