@@ -186,7 +186,8 @@ def _explained(listed: _Listed, word: str, tokenizer: Tokenizer, release: Releas
     if tokenizer.profile.split == "morphemes" and any(link.relation == "component" for link in links):
         return Reason("split", f"{about}, and this table gives words as their morphemes", "pin with `--split words`")
     frequency = f"a Zipf frequency of {listed.band / 10}" if listed.band else "no frequency"
-    if listed.unit_id not in table["forms"]["unit"] or tokenizer.profile.share == "surface":
+    forms = table["forms"]
+    if listed.unit_id not in forms["unit"][forms["row"] < tokenizer.vocab_size] or tokenizer.profile.share == "surface":
         reason = f"{about}, and with {frequency} it wins none of the table's {tokenizer.vocab_size:,} rows"
         return Reason("rare", reason, f"{include}, a larger `--size` or fewer `--languages`")
     mends_all = RULES[tokenizer.metadata["encoder"]].whole_units

@@ -2,6 +2,7 @@
 
 import pytest
 
+from lexicode import Tokenizer
 from lexicode.formats.extension import Extension, Word
 from lexicode.formats.ids import REGISTRY_PRIVATE
 from lexicode.formats.records import PROPOSAL, Form, Identifier, Language
@@ -117,6 +118,20 @@ def test_a_word_with_no_row_borrows_the_form_that_is_spelled_so(compiled):
     forms = table["forms"][table["borrowings"]["form"]]
     found = zip(forms["unit"].tolist(), table["borrowings"][["language", "weight"]].tolist(), strict=True)
     assert (unit_of(tables, "house").id, (german, 31)) in found
+
+
+def test_words_with_no_row_tell_a_light_languages_line(compiled):
+    tables = tiny_tables(CROWD)
+    german = [f"schlu{syllable}z" for syllable in SYLLABLES[:3]]
+    for word in german:
+        add_word(tables, word, 44, language="de")
+    tok = compiled(tables, languages=["en", "de"], weights={"de": 0.5})
+    line = f"{' '.join(german)} in"
+    assert (tok.lookup(german[0]), tok.lookup("in").language) == (None, "en")
+    assert tok.explain(line)[-1].language == "de"
+    for backend in ("native", "python"):
+        assert Tokenizer(tok.path, backend).explain(line.title()) == tok.explain(line.title())
+    assert tok.decode(tok.encode(line.upper())) == line.upper()
 
 
 @pytest.mark.parametrize("profile", [{}, {"share": "concept"}, {"share": "surface", "markers": True}], ids=str)

@@ -1,5 +1,9 @@
 """From a release and a profile to a table.
 
+The steps, each in its module: `reading` fills a lexicon, `project` adds a project's own words, `selection` values the
+candidate rows and keeps the best, `assembly` lays them out, and `encoder2` adds what that version needs. `rules` holds
+all that differs between the versions.
+
 Everything here is part of the encoder version: integers only, and every tie is broken by a stated order.
 """
 
@@ -10,9 +14,9 @@ from lexicode.compiler.assembly import assemble
 from lexicode.compiler.cells import within_cells
 from lexicode.compiler.encoder2 import complete
 from lexicode.compiler.languages import Languages
-from lexicode.compiler.lexicon import Lexicon
 from lexicode.compiler.omissions import omissions
 from lexicode.compiler.project import extend
+from lexicode.compiler.reading import read_lexicon
 from lexicode.compiler.rules import RULES
 from lexicode.compiler.selection import select
 from lexicode.errors import FormatError
@@ -46,7 +50,7 @@ def compile_table(
     )
     try:
         report("reading the release")
-        lexicon = Lexicon(release, languages, profile, rules)
+        lexicon = read_lexicon(release, languages, profile, rules)
         own_words = extend(lexicon, own)
         report("choosing rows")
         selection = within_cells(lexicon, select(lexicon, profile, own_words, own.controls[len(_SPARES) :]), profile)

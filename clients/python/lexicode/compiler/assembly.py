@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexicode.compiler.arrays import Numbers, Records, best_of_each, records
-from lexicode.compiler.borrowings import borrowings
 from lexicode.compiler.cells import Cells
+from lexicode.compiler.evidence import Evidence
 from lexicode.compiler.lexicon import Lexicon
 from lexicode.compiler.listing import CONCEPT
 from lexicode.compiler.roles import CLUSTER_COST, Roles
@@ -36,7 +36,13 @@ def assemble(lexicon: Lexicon, selection: Selection, profile: Profile) -> dict[s
     numbers = np.full(len(lexicon.spellings), ABSENT, np.int32)  # each spelling's number as a form
     numbers[forms.spellings] = np.arange(len(forms.spellings))
     split_forms, parts = _splits(selection, numbers, len(forms.spellings))
-    forms = _Forms(*map(np.concatenate, zip(forms, split_forms, strict=True)))
+    forms = _joined(forms, split_forms)
+    evidence = _evidence(lexicon, forms, roles, size) if lexicon.rules.language_path else None
+    if evidence:
+        # A witness is a split word with no parts, and the encoder cuts what a word's parts leave over.
+        starts = len(parts) + np.arange(len(evidence.witnesses))
+        forms = _joined(forms, _Forms(evidence.witnesses, np.full(len(starts), size), starts))
+        parts += [sections.END_OF_PARTS] * len(starts)
     text = _Text(_labels(lexicon, selection), lexicon.texts(forms.spellings), forms.rows)
 
     units = lexicon.units.take(selection.units)
@@ -60,15 +66,21 @@ def assemble(lexicon: Lexicon, selection: Selection, profile: Profile) -> dict[s
         **lexicon.unicode.sections(),
         **_attachments(lexicon, numbers, forms, size),
     }
-    arrays = {name: _with_end(np.asarray(listed, sections.MEANING[name])) for name, listed in meaning.items()}
-    del meaning, text
+    arrays = {name: _with_end(np.asarray(meaning.pop(name), sections.MEANING[name])) for name in list(meaning)}
     arrays["rows"]["first_form"] = np.searchsorted(forms.rows, np.arange(size + 2))
-    if lexicon.rules.language_path:
-        keys = lexicon.keys(forms.spellings)
-        firsts = keys.firsts()
-        arrays["forms"]["weight"][:-1] = _path_weights(lexicon, forms.spellings, firsts)
-        arrays["borrowings"] = borrowings(lexicon, forms.spellings, keys, firsts, arrays["forms"][:-1])
+    if evidence:
+        arrays["forms"]["weight"][:-1], arrays["borrowings"] = evidence.weights, evidence.borrowings
     return arrays
+
+
+def _joined(forms: _Forms, more: _Forms) -> _Forms:
+    return _Forms(*map(np.concatenate, zip(forms, more, strict=True)))
+
+
+def _evidence(lexicon: Lexicon, forms: _Forms, roles: Roles, size: int) -> Evidence:
+    spellings = lexicon.spellings.take(forms.spellings)
+    are_words = (roles.of(spellings) & (sections.WORD | sections.CLAIMS) > 0) & (spellings["language"] > 0)
+    return Evidence(lexicon, forms.spellings, are_words, size)
 
 
 def _with_end(section: NDArray[Any]) -> NDArray[Any]:
@@ -151,9 +163,9 @@ class _Text:
         source[stored] = np.arange(len(stored))
         of_label = np.maximum.accumulate(source[:size])
         of_form = np.where(repeats[size:], of_label[rows], source[size:])
-        offsets = lengths.cumsum() - lengths
+        offsets = lengths.cumsum(dtype=np.uint32) - lengths.astype(np.uint32)
         self.label_offsets, self.label_lengths = offsets[of_label], lengths[of_label]
-        self.form_offsets, self.form_lengths = offsets[of_form], lengths[of_form]
+        self.form_offsets, self.form_lengths = offsets[of_form], lengths.astype(np.uint8)[of_form]
 
 
 def _form_records(lexicon: Lexicon, forms: _Forms, roles: Roles, text: _Text, size: int) -> Records:
@@ -173,18 +185,6 @@ def _form_records(lexicon: Lexicon, forms: _Forms, roles: Roles, text: _Text, si
         rank=spellings["rank"],
         cost=roles.costs(spellings, own_roles),
     )
-
-
-def _path_weights(lexicon: Lexicon, spellings: Numbers, firsts: Numbers) -> Numbers:
-    """On a path over languages a word weighs its band, and readings that differ only in case weigh alike."""
-    languages = lexicon.spellings["language"][spellings]
-    weights = np.where(languages == sections.NEUTRAL, 0, lexicon.spellings["band"][spellings].clip(1))
-    cased = np.flatnonzero(np.isin(firsts, firsts[lexicon.spellings["rank"][spellings] > 0]))
-    _, alike = np.unique(firsts[cased].astype(np.int64) << 8 | languages[cased], return_inverse=True)
-    highest = np.zeros(len(cased), weights.dtype)
-    np.maximum.at(highest, alike, weights[cased])
-    weights[cased] = highest[alike]
-    return weights
 
 
 def _attachments(lexicon: Lexicon, numbers: Numbers, forms: _Forms, size: int) -> dict[str, list[tuple[int, bool]]]:

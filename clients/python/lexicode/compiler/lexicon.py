@@ -14,14 +14,11 @@ import numpy as np
 from lexicode.compiler.arrays import Growing, Mask, Numbers, Places, Records, in_order_of_appearance, records
 from lexicode.compiler.characters import SHAPE, Unicode
 from lexicode.compiler.languages import Languages
-from lexicode.compiler.links import read_links
-from lexicode.compiler.listing import ACTIVE, CHARACTER, DEPRECATED, GROUP, USES, Listing
+from lexicode.compiler.listing import ACTIVE, CHARACTER, GROUP, MAX_VARIANTS
 from lexicode.compiler.rules import CompileRules
-from lexicode.formats.extension import MAX_ZIPF
 from lexicode.formats.ids import CHARACTERS, REGISTRY_PRIVATE
-from lexicode.formats.profile import Profile
-from lexicode.formats.records import Attachment, Form, Piece, Source, Unit
-from lexicode.formats.release import MAX_RELEASE_BYTES, Release
+from lexicode.formats.records import Attachment
+from lexicode.formats.release import MAX_RELEASE_BYTES
 from lexicode.formats.sections import NEUTRAL
 from lexicode.support.texts import ABSENT, Texts
 
@@ -64,43 +61,32 @@ class NewUnit(NamedTuple):
 
 
 class Lexicon:
-    def __init__(self, release: Release, languages: Languages, profile: Profile, rules: CompileRules) -> None:
-        self.languages, self.unicode, self.rules = languages, Unicode(release), rules
-        units, forms = (sum(release.count(table, tag) for tag in languages.tags) for table in (Unit, Form))
-        self._units = Growing(UNIT, units + _SPARE_ROOM)
-        self._spellings = Growing(SPELLING, units + forms + _SPARE_ROOM)
-        self._pool = Growing(np.uint8, min(32 * (units + forms + _SPARE_ROOM), MAX_RELEASE_BYTES))
-        self._set_aside = Growing(SET_ASIDE, units + forms)
+    def __init__(self, languages: Languages, unicode: Unicode, rules: CompileRules, room: int) -> None:
+        """`room` is about how many spellings it will hold."""
+        self.languages, self.unicode, self.rules = languages, unicode, rules
+        room += _SPARE_ROOM
+        self.unit_store, self.spelling_store = Growing(UNIT, room), Growing(SPELLING, room)
+        self.set_aside = Growing(SET_ASIDE, room)
+        self._pool = Growing(np.uint8, min(32 * room, MAX_RELEASE_BYTES))
         self._characters = np.full(len(CHARACTERS), ABSENT, np.int32)
 
         self.inflections: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
         self.words: list[Numbers] = []  # for each language, the readings that a table may give its spellings
         self.stems: Numbers = np.empty(0, np.int32)  # a morpheme's spellings and a lemma's bound ones, without hyphens
         self.pieces: Numbers = np.empty(0, np.int32)  # groups and characters
-        self.retired: dict[int, int] = {}  # the uses of deprecated units, by id
+        self.retired: dict[int, int] = defaultdict(int)  # the uses of deprecated units, by id
         self.measured: Numbers = np.empty(0, np.int32)  # the spellings that were counted in the project's own text
         self.full_stops: Numbers = np.empty(0, np.int32)  # abbreviations whose dot more likely ends a sentence
-        contributors = [source.name for source in release.read(Source) if source.method == "contributor"]
-        for language, tag in enumerate(languages.tags):
-            self._add_language(language, Listing(release, tag, self.unicode, languages.turkic[language]), contributors)
-        self._add_groups()
-        self._count_pieces(release)
-        relations = ["component", "successor", *["concept"] * (profile.share == "concept")]
-        links = [read_links(release, tag, relations) for tag in languages.tags]
-        self.links = {relation: np.concatenate([own[relation] for own in links]) for relation in relations}
-        self.attachments = [release.read(Attachment, tag) if profile.attach else [] for tag in languages.tags]
+        self.links: dict[str, Records] = {}  # by relation
+        self.attachments: list[list[Attachment]] = []  # for each language
 
     @property
     def units(self) -> Records:
-        return self._units.items
+        return self.unit_store.items
 
     @property
     def spellings(self) -> Records:
-        return self._spellings.items
-
-    @property
-    def set_aside(self) -> Records:
-        return self._set_aside.items
+        return self.spelling_store.items
 
     def spelled(self, records: Records) -> Texts:
         return Texts(self._pool.items, records["text"].copy())
@@ -167,13 +153,14 @@ class Lexicon:
         return readings, np.where(places == ABSENT, -1, self.weights(readings) + (exact != ABSENT) * _SAME_CASE)
 
     def add_variant(self, word: int, text: str) -> int:
-        """Add another spelling of a word's cell, which is as common as it."""
+        """Add another spelling of a word's cell, as common as it. A full cell leaves the word as it is."""
         like, language = self.spellings[[word]], int(self.spellings["language"][word])
         siblings = self.spellings.take(self.words[language])
         in_cell = (siblings["unit"] == like["unit"]) & (siblings["inflection"] == like["inflection"])
         same = {field: like[field] for field in ("unit", "inflection", "language", "band", "uses")}
-        later = {"variant": siblings["variant"][in_cell].max() + 1, "rank": 255}
-        added = self._add_spellings(self._stored(Texts.of([text])), **same, **later)
+        if (variant := siblings["variant"][in_cell].max() + 1) >= MAX_VARIANTS:
+            return word
+        added = self.add_spellings(self.store(Texts.of([text])), **same, variant=variant, rank=255)
         self.words[language] = np.append(self.words[language], added)
         return int(added[0])
 
@@ -182,9 +169,9 @@ class Lexicon:
         if not new:
             return np.empty(0, np.int32)
         ids, kinds, strings, languages, statuses = zip(*new, strict=True)
-        texts = self._stored(Texts.of(strings))
+        texts = self.store(Texts.of(strings))
         units = records(UNIT, len(new), text=texts.spans, id=ids, kind=kinds, status=statuses, language=languages)
-        added = self._add_spellings(texts, unit=self._units.extend(units), language=languages)
+        added = self.add_spellings(texts, unit=self.unit_store.extend(units), language=languages)
         is_character, is_piece = units["kind"] == CHARACTER, np.isin(kinds, (CHARACTER, GROUP))
         self._characters[units["id"][is_character]] = added[is_character]
         self.pieces = np.append(self.pieces, added[is_piece])
@@ -195,79 +182,14 @@ class Lexicon:
             vars(self).pop("groups", None)
         return added
 
-    def _stored(self, texts: Texts) -> Texts:
+    def store(self, texts: Texts) -> Texts:
         """Move packed texts into the pool that the records' spans refer to."""
         start = self._pool.append(texts.pool)
         return Texts(self._pool.items, texts.spans + np.uint64(start))
 
-    def _add_spellings(self, texts: Texts, **fields: object) -> Numbers:
+    def add_spellings(self, texts: Texts, **fields: object) -> Numbers:
         shapes = self.unicode.shapes(texts)
-        return self._spellings.extend(records(SPELLING, len(texts), text=texts.spans, shape=shapes, **fields))
-
-    def _add_language(self, language: int, listing: Listing, contributors: list[str]) -> None:
-        rules, texts, size = self.rules, self._stored(listing.texts), len(listing.ids)
-        accepted = listing.accepted(contributors) if rules.whole_units else np.zeros(size, bool)
-        fields = {"id": listing.ids, "kind": listing.kinds, "status": listing.statuses, "accepted": accepted}
-        units = self._units.extend(records(UNIT, size, text=texts.spans[:size], language=language, **fields))
-        bands = listing.shared_bands(accepted | is_private(listing.ids)) if rules.shared_frequency else listing.bands
-        listed = records(
-            SPELLING,
-            len(texts),
-            text=texts.spans,
-            uses=USES[bands] * self.languages.weights[language],
-            unit=units[listing.owners],
-            inflection=np.array([self.inflections[name] for name in listing.inflection_names])[listing.inflections],
-            shape=listing.shapes,
-            language=language,
-            variant=listing.variants,
-            band=bands,
-        )
-        self._add_words(listing, listed)
-        self._add_stems(listed.take(listing.stems()))
-        retired = np.flatnonzero(listing.retired)
-        for unit, uses in zip(listing.ids[listing.owners[retired]].tolist(), listed["uses"][retired], strict=True):
-            self.retired[unit] = self.retired.get(unit, 0) + int(uses)
-
-    def _add_words(self, listing: Listing, listed: Records) -> None:
-        readings = listing.readings(self.rules.cased_readings)
-        listed["rank"][readings.words] = readings.ranks.clip(max=255)
-        self.words.append(words := self._spellings.extend(listed.take(readings.words)))
-        if self.rules.abbreviations:
-            self.full_stops = np.append(self.full_stops, words[listing.likely_full_stops(readings.words)])
-        if self.rules.whole_units:
-            by_another = listing.owners[readings.outranked] != listing.owners[readings.winners]
-            winners = words[np.searchsorted(readings.words, readings.winners[by_another])]
-            too_long = np.flatnonzero(listing.of_words & ~listing.within_limits)
-            for lost, winner in ((listed.take(readings.outranked[by_another]), winners), (listed[too_long], ABSENT)):
-                self._set_aside.append(
-                    records(SET_ASIDE, len(lost), text=lost["text"], unit=lost["unit"], winner=winner)
-                )
-
-    def _add_stems(self, stems: Records) -> None:
-        written = self.spelled(stems).strings()
-        bare = self._stored(Texts.of(text.strip("-") for text in written))
-        stems["text"], stems["shape"] = bare.spans, self.unicode.shapes(bare)
-        self.stems = np.append(self.stems, self._spellings.extend(stems[bare.sizes > 0]))
-
-    def _add_groups(self) -> None:
-        groups = np.flatnonzero((self.units["kind"] == GROUP) & (self.units["status"] != DEPRECATED))
-        self.pieces = self._add_spellings(self.headwords(groups), unit=groups)
-
-    def _count_pieces(self, release: Release) -> None:
-        listed = [release.arrays(Piece, tag) for tag in self.languages.tags]
-        ids, bands = (np.concatenate([table[field] for table in listed]) for field in ("unit", "zipf"))
-        weights = np.repeat(self.languages.weights, [len(table["unit"]) for table in listed])
-        is_character, is_surrogate = (ids >= 0) & (ids < CHARACTERS.stop), (ids >= 0xD800) & (ids <= 0xDFFF)
-        groups = np.flatnonzero(self.units["kind"] == GROUP)
-        live = np.full(len(groups), ABSENT)
-        live[self.units["status"][groups] != DEPRECATED] = self.pieces
-        pieces = np.full(len(ids), ABSENT)
-        pieces[~is_character] = live[Places(self.units["id"][groups]).of(ids[~is_character])]
-        pieces[is_character & ~is_surrogate] = self.characters(ids[is_character & ~is_surrogate])
-        counted = (pieces != ABSENT) & (weights > 0)
-        pieces, bands = pieces[counted], bands[counted].clip(0, MAX_ZIPF)
-        np.add.at(self.spellings["uses"], pieces, USES[bands] * weights[counted])
-        np.maximum.at(self.spellings["band"], pieces, bands.astype(np.uint8))
+        return self.spelling_store.extend(records(SPELLING, len(texts), text=texts.spans, shape=shapes, **fields))
 
 
 def is_private(ids: Numbers) -> Mask:

@@ -18,11 +18,11 @@ def omissions(lexicon: Lexicon, selection: Selection, profile: Profile) -> dict[
     """For a table's metadata: their `count`, and the first of them as [form, headword, language, cause]."""
     whole, spellings = selection.whole_units, lexicon.spellings
     words = np.concatenate([own[whole[spellings["unit"][own]]] for own in lexicon.words[:-1]])
-    words = words[~np.isin(words, [*selection.splits])]
-    lost = words[~np.isin(words, selection.spellings)]
-    has_row = np.isin(spellings["unit"][lost], spellings["unit"][selection.spellings]) & (profile.share != "surface")
+    given = selection.spellings[whole[spellings["unit"][selection.spellings]]]
+    lost = words[np.isin(words, [*given, *selection.splits], invert=True)]
+    has_row = np.isin(spellings["unit"][lost], spellings["unit"][given]) & (profile.share != "surface")
     causes = np.where(can_match(lexicon, lost, profile.digits), np.where(has_row, "cell", "room"), "shape").tolist()
-    aside = lexicon.set_aside[whole[lexicon.set_aside["unit"]]]
+    aside = lexicon.set_aside.items[whole[lexicon.set_aside.items["unit"]]]
     causes += np.where(aside["winner"] == ABSENT, "shape", "outranked").tolist()
 
     units: Numbers = np.concatenate([spellings["unit"][lost], aside["unit"]])[:_MAX_LISTED]

@@ -81,6 +81,6 @@ def _named(lexicon: Lexicon, wanted: Wanted) -> Mask:
 
 def _spellings_of(lexicon: Lexicon, units: Mask) -> Numbers:
     """The words that spell some units: their own readings, and those of others that go before theirs."""
-    aside = lexicon.set_aside
+    aside = lexicon.set_aside.items
     winners = aside["winner"][units[aside["unit"]] & (aside["winner"] != ABSENT)]
     return np.concatenate([*(words[units[lexicon.spellings["unit"][words]]] for words in lexicon.words), winners])

@@ -45,8 +45,8 @@ def wanted(lexicon: Lexicon, profile: Profile, own_words: Numbers) -> Wanted:
 def _margins(lexicon: Lexicon) -> Numbers:
     texts = [*PREFIXES, *ENDINGS] if lexicon.rules.margins else []
     lexicon.characters(np.array([ord(text) for text in texts if len(text) == 1], int))
-    pieces = np.array([*map(lexicon.piece, texts)], int)
-    return np.asarray(pieces[pieces != ABSENT])
+    places = Texts.of(texts).places_in(lexicon.texts(lexicon.pieces))
+    return np.asarray(lexicon.pieces[places[places != ABSENT]])
 
 
 def in_own_case(lexicon: Lexicon, word: int, text: str) -> int:

@@ -12,6 +12,7 @@ from lexicode import _native
 ABSENT = -1
 
 _UNMAPPED = np.empty(0, np.uint32)
+_BLOCK = 1 << 16
 _SIZE_SHIFT = np.uint64(32)
 
 
@@ -76,6 +77,9 @@ class Texts:
 
     def utf16(self) -> tuple[NDArray[np.uint16], NDArray[np.int64]]:
         """The code units of all the texts, and how many each text has."""
+        if len(self) > _BLOCK:  # since the steps below take ten times the memory of the texts
+            blocks = [self[at : at + _BLOCK].utf16() for at in range(0, len(self), _BLOCK)]
+            return np.concatenate([units for units, _ in blocks]), np.concatenate([sizes for _, sizes in blocks])
         packed = self.packed()
         pool, ends = packed.pool, packed.sizes.cumsum()
         units_so_far = np.zeros(len(pool) + 1, np.int32)
