@@ -1,6 +1,7 @@
 """What the readers of several formats must each decide about a word."""
 
 import re
+from functools import lru_cache
 
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.markup import PLACEHOLDERS
@@ -14,6 +15,7 @@ _NO_FORM = re.compile(r"(?i)n/?\.?a\.?|none|nil|no \w+|(un)?countable|invariable
 _ADJECTIVE_POSITION = re.compile(r"\((a|p|ip)\)$")
 
 
+@lru_cache(maxsize=256)  # a lemma's forms come in a run
 def word_or_affix(language: str, text: str, homograph: int = 1) -> facts.Key:
     """`-ize`, `pre-` and `=ka` are morphemes."""
     text = text.strip()

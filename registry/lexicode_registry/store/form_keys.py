@@ -18,16 +18,17 @@ SELECT string_agg(text, E'\n') FROM (
         AND NOT EXISTS (SELECT FROM form_keys k WHERE k.spelling = f.text)
 ) unkeyed GROUP BY unit / 4096
 """
+# With NOT EXISTS, Postgres would scan a table that it takes for empty once for each row, while that table grows.
 _ADD = """
-INSERT INTO form_keys SELECT * FROM unnest(%s::text[], %s::text[]) AS added (key, spelling)
-WHERE NOT EXISTS (SELECT FROM form_keys k WHERE k.key = added.key AND k.spelling = added.spelling)
+INSERT INTO form_keys SELECT * FROM unnest(%(keys)b::text[], %(spellings)b::text[])
+EXCEPT SELECT key, spelling FROM form_keys WHERE key = ANY(%(keys)b::text[])
 """
 
 
 def add(connection: Connection, spellings: Iterable[str]) -> None:
     """For forms that are being written."""
     if listed := [spelling for spelling in set(spellings) if not (spelling.isascii() and spelling.isalnum())]:
-        driver(connection).execute(_ADD, (search_keys(listed), listed), prepare=False)
+        driver(connection).execute(_ADD, {"keys": search_keys(listed), "spellings": listed}, prepare=False)
 
 
 def add_loaded(connection: Connection) -> None:
