@@ -50,15 +50,17 @@ async def lookup(
     language: LanguageTag = None,
     release: ReleaseName = None,
 ) -> Page[Reading]:
-    tag = optional_tag(language)
-    (readings,) = await service.lookups.read(lambda connection: look_up(Snapshot.of(connection, release), [text], tag))
+    def read(snapshot: Snapshot) -> list[list[Reading]]:
+        return look_up(snapshot, [text], optional_tag(snapshot, language))
+
+    (readings,) = await service.lookups.read(lambda connection: read(Snapshot.of(connection, release)))
     return Page[Reading](items=readings)
 
 
 @router.post("/lookup", summary="The readings of many strings, in their order")
 def lookup_many(service: Shared, body: Texts) -> Page[Readings]:
     with service.snapshot(body.release) as snapshot:
-        found = look_up(snapshot, body.texts, optional_tag(body.language))
+        found = look_up(snapshot, body.texts, optional_tag(snapshot, body.language))
     return Page(items=[Readings(text=text, readings=read) for text, read in zip(body.texts, found, strict=True)])
 
 
@@ -75,7 +77,7 @@ def search_units(
     limit: Limit = DEFAULT_LIMIT,
 ) -> Page[Found]:
     with service.snapshot(release) as snapshot:
-        return search(snapshot, q, match, Filters(kind, optional_tag(language), status), cursor, limit)
+        return search(snapshot, q, match, Filters(kind, optional_tag(snapshot, language), status), cursor, limit)
 
 
 @router.get("/units/{id}", summary="One unit, with its forms, links, sources and history")
@@ -94,7 +96,7 @@ def equivalents(
     limit: Limit = MAX_LIMIT,
 ) -> Page[Equivalent]:
     with service.snapshot(release) as snapshot:
-        found = units.equivalents(snapshot, units.find_unit(snapshot, unit_id), optional_tag(language))
+        found = units.equivalents(snapshot, units.find_unit(snapshot, unit_id), optional_tag(snapshot, language))
     return page_of(found, cursor, limit)
 
 
@@ -115,7 +117,7 @@ def schemas(
     limit: Limit = DEFAULT_LIMIT,
 ) -> Page[Schema]:
     with service.snapshot(release) as snapshot:
-        return page_of(languages.schemas(snapshot, optional_tag(language)), cursor, limit)
+        return page_of(languages.schemas(snapshot, optional_tag(snapshot, language)), cursor, limit)
 
 
 @router.get("/paradigms/preview", summary="The forms that a paradigm would give a word")

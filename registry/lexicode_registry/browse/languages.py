@@ -5,7 +5,7 @@ from collections import defaultdict
 from lexicode_registry.browse.snapshot import Snapshot, holds
 from lexicode_registry.browse.views import LanguageView, Schema
 from lexicode_registry.catalogue.facts import Rule
-from lexicode_registry.catalogue.languages import canonical_tag
+from lexicode_registry.catalogue.held_tags import held_tag
 from lexicode_registry.support.refusals import RefusalError
 
 
@@ -47,5 +47,8 @@ def paradigm_names(snapshot: Snapshot) -> list[tuple[str, str]]:
     return snapshot.rows(f"SELECT DISTINCT language, paradigm FROM paradigm_rules r WHERE {holds('r')} ORDER BY 1, 2")
 
 
-def optional_tag(written: str | None) -> str | None:
-    return canonical_tag(written) if written else None
+def optional_tag(snapshot: Snapshot, written: str | None) -> str | None:
+    if not written:
+        return None
+    (held,) = snapshot.rows(f"SELECT string_agg(tag, ' ') AS tags FROM languages l WHERE {holds('l')}")
+    return held_tag(written, (held.tags or "").split())

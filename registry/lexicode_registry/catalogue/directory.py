@@ -1,6 +1,6 @@
 """Finding the units that facts refer to, and minting those that are new."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from lexicode.formats import ids
 from lexicode.formats.records import KINDS, NO_LANGUAGE
 from lexicode_registry.catalogue.facts import WORDNET_ENTRY, Key, OutsideId, Reference
-from lexicode_registry.catalogue.languages import canonical_tag
+from lexicode_registry.catalogue.held_tags import held_tag, own_tag, refiling
 from lexicode_registry.catalogue.orthography import matching_key, orthography
 from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.catalogue.spelling import MAX_SPELLING, prose, spelling
@@ -55,7 +55,10 @@ class Naming(NamedTuple):
 
 
 def canonical(reference: Reference) -> Reference:
-    """As it is written. This finds a unit that was minted under earlier rules; a new one needs `vetted`."""
+    """As it is written. This finds a unit that was minted under earlier rules; a new one needs `vetted`.
+
+    Both take a key's language as it is, so that must be the registry's tag for it.
+    """
     if isinstance(reference, int):
         if not 0 <= reference < ids.REGISTRY_PRIVATE.stop:
             raise Problem("unknown-unit", f"no unit of a registry has the id {reference}; look the unit up")
@@ -69,17 +72,17 @@ def canonical(reference: Reference) -> Reference:
         raise Problem("bad-kind", f"a {quoted(kind)} is not named by its spelling; give its id")
     if not 1 <= homograph <= MAX_HOMOGRAPH:
         raise Problem("bad-number", f"the homograph number {homograph} is not from 1 to {MAX_HOMOGRAPH}; correct it")
-    language = NO_LANGUAGE if kind in ("group", "control") else canonical_tag(language)
+    language = NO_LANGUAGE if kind in ("group", "control") else language
     text = spelling(kind, text, language)
     return Key("phrase" if kind == "lemma" and " " in text else kind, language, text, homograph)
 
 
-def vetted(reference: Reference) -> Naming:
+def vetted(reference: Reference, keep_figures: bool = False) -> Naming:
     """As it would be minted. A homograph number that is written on the spelling counts, unless another is given."""
     if not isinstance(reference, Key) or reference.kind not in WORD_KINDS:
         return Naming(canonical(reference))
     kind, language, text, homograph = reference
-    said = vet(text, canonical_tag(language), kind)
+    said = vet(text, language, kind, keep_figures)
     kind = "lemma" if kind == "phrase" and " " in text.strip() and " " not in said.text else kind
     return Naming(canonical(Key(kind, language, said.text, homograph if homograph != 1 else said.homograph or 1)), said)
 
@@ -96,13 +99,33 @@ def _may_vary(key: Key) -> bool:
 class Directory:
     """The units of one batch of facts. `fetch` comes first; the caller inserts `new` before the next batch."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, languages: Collection[str], keep_figures: bool) -> None:
         self._connection = connection
+        self.keep_figures = keep_figures
+        self._languages = set(languages)
+        self._tags: dict[str, str] = {}
+        self.refilings: set[str] = set()
         self._namings: dict[Reference, Naming] = {}
         self._known: dict[Reference, Known] = {}
         self._alike: dict[Key, Known] = {}
         self.first_id = self.next_id = mint(connection).start
         self.new: list[tuple[Reference, Known, str]] = []
+
+    def tag(self, written: str) -> str:
+        """The registry's tag for a language."""
+        if written not in self._tags:
+            self._tags[written] = held_tag(written, self._languages)
+            self.refilings.update(filter(None, [refiling(written, self._tags[written])]))
+        return self._tags[written]
+
+    def declare_language(self, written: str) -> None:
+        self._languages.add(own_tag(written, self._languages))
+        self._tags.clear()
+
+    def _tagged(self, reference: Reference) -> Reference:
+        if isinstance(reference, Key) and reference.kind in (*WORD_KINDS, "class"):
+            return reference._replace(language=self.tag(reference.language))
+        return reference
 
     def fetch(self, references: Iterable[Reference]) -> None:
         self._namings, self._known, self._alike, self.new = {}, {}, {}, []
@@ -110,10 +133,10 @@ class Directory:
         for reference in set(references):
             # A problem is raised again, to be reported with its line, when the fact's turn comes.
             with suppress(Problem):
-                self._namings[reference] = vetted(reference)
+                self._namings[reference] = self.naming(reference)
             if reference not in self._namings or self._namings[reference].reference != reference:
                 with suppress(Problem):
-                    written[reference] = canonical(reference)
+                    written[reference] = canonical(self._tagged(reference))
         wanted = {*written.values(), *(naming.reference for naming in self._namings.values())}
         keys = [key for key in wanted if isinstance(key, Key)]
         outside = [name for name in wanted if isinstance(name, OutsideId)]
@@ -144,7 +167,7 @@ class Directory:
         return self._known.setdefault(row[0], Known(row[0], Key(*row[1:5]), row[5]))
 
     def naming(self, reference: Reference) -> Naming:
-        return self._namings.get(reference) or vetted(reference)
+        return self._namings.get(reference) or vetted(self._tagged(reference), self.keep_figures)
 
     def find(self, reference: Reference, source: str, label: str = "") -> Known:
         """The unit, minted if it is new and is named by a key, or is a concept that has a label."""

@@ -18,7 +18,22 @@ _TAG = regex.compile(
     r"(?P<extensions>(?:-[a-wyz0-9](?:-[a-z0-9]{2,8})+)*(?:-x(?:-[a-z0-9]{1,8})+)?)"
 )
 # Whole tags from before BCP 47 had codes for these languages.
-_GRANDFATHERED = {"no-bok": "nb", "no-nyn": "nn", "zh-min-nan": "nan", "zh-hakka": "hak", "art-lojban": "jbo"}
+_GRANDFATHERED = {
+    "art-lojban": "jbo",
+    "cel-gaulish": "xtg",
+    "el-polytoni": "el-polyton",
+    "en-gb-oed": "en-gb-oxendict",
+    "hy-arevela": "hy",
+    "hy-arevmda": "hyw",
+    "no-bok": "nb",
+    "no-nyn": "nn",
+    "sgn-us": "ase",
+    "sv-aaland": "sv-ax",
+    "zh-guoyu": "zh",
+    "zh-hakka": "hak",
+    "zh-min-nan": "nan",
+    "zh-xiang": "hsn",
+}
 # ISO 15924 codes that no letter has, and the scripts that they stand for.
 _WRITING_SYSTEMS = {
     "Hans": "Hani",
@@ -85,9 +100,15 @@ def canonical_tag(tag: str) -> str:
     return str(parts._replace(script="") if parts.script == _about("language", parts.language).detail else parts)
 
 
+@lru_cache(maxsize=4096)
+def tidy_tag(tag: str) -> str:
+    """Canonical but for a default script, which stays, as a registry may hold the language with it."""
+    return str(_parsed(tag))
+
+
 def tag_of(name_or_tag: str) -> str:
     """Read a language as people write it in a table: by its English name, or by its tag."""
-    return _tags_by_name().get(name_or_tag.strip().casefold()) or canonical_tag(name_or_tag)
+    return _tags_by_name().get(name_or_tag.strip().casefold()) or tidy_tag(name_or_tag)
 
 
 @cache

@@ -97,8 +97,7 @@ LOOSE_END = _sign(r"^[-=]|[-=]$", "is an affix or a part of a word; give the who
 NO_CLICK = _sign(r"^!\p{Ll}", "starts with a source's own mark; give the plain spelling")
 SYLLABLE_DOTS = _sign(r"\p{L}[·•]\p{L}", "has dots between its syllables; give the word as it is written")
 LENGTH_MARK = _sign("[ːˑ]", "has a phonetic mark of length; give the spelling, or add -fonipa to the language")
-# mp3, B12 and km2 are words. porta1 may be a homograph, a footnote, a tone or a name.
-FINAL_NUMBER = _sign(
-    rf"^(?!(?i:[b-df-hj-np-tv-xz])+.$){_LONG_WORD}[-.]?0?[1-9¹²³⁴-⁹]$",
-    "ends in what may be a homograph number; give the word without it, and the number as its homograph",
-)
+# mp3, B12, km2 and IPv6 are words. porta1 may be a homograph, a footnote, a tone or a name, and so may web3.
+FINAL_NUMBER = regex.compile(rf"(?!(?i:[b-df-hj-np-tv-xz])+.$|\p{{Lu}}{{2}}){_LONG_WORD}[-.]?0?[1-9¹²³⁴-⁹]")
+# By this an author says that the figure belongs to the word.
+AS_WRITTEN = regex.compile(r"(?i)(?P<word>\S*\p{N}) ?(?:\[sic\]|\(sic\))")

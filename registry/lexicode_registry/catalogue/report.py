@@ -44,6 +44,7 @@ class Report:
     notices: dict[str, Notice] = field(default_factory=dict)  # by their messages
     # Facts that gave way to what the catalogue, or an earlier row, says of the same thing.
     overruled: Counter[str] = field(default_factory=Counter)
+    refilings: set[str] = field(default_factory=set)  # of languages, as messages
 
     @property
     def refused(self) -> int:

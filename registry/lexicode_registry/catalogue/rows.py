@@ -8,7 +8,6 @@ from lexicode.formats.ids import format_id
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.directory import Directory, Known
 from lexicode_registry.catalogue.features import Inventory, rewrite
-from lexicode_registry.catalogue.languages import canonical_tag
 from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.catalogue.spelling import MAX_SPELLING, composed, exact, prose
 from lexicode_registry.catalogue.vetting import Vetted, vet
@@ -92,7 +91,7 @@ class Checker:
                 self.directory.name(name, unit)
 
     def _spelling(self, text: str, language: str, kind: str) -> str:
-        vetted = vet(text, language, kind)
+        vetted = vet(text, language, kind, self.directory.keep_figures)
         self._notice(text, vetted)
         return vetted.text
 
@@ -160,25 +159,28 @@ class Checker:
                 yield "notes", (self._find(reference, source).id, field, prose(text), source)
             case facts.Piece(language, reference, zipf):
                 unit = self._find(reference, source, ("group", "character"))
-                yield "pieces", (canonical_tag(language), unit.id, _number("zipf", zipf, MAX_ZIPF), source)
+                yield "pieces", (self.directory.tag(language), unit.id, _number("zipf", zipf, MAX_ZIPF), source)
 
     def _about_languages(self, fact: facts.Fact, source: str) -> Iterator[Row]:
         match fact:
             case facts.Frequency(language, text, zipf):
-                language = canonical_tag(language)
+                language = self.directory.tag(language)
                 text = self._spelling(text, language, "lemma")
                 yield "frequencies", (language, text, _number("zipf", zipf, MAX_ZIPF), source)
             case facts.Merge(rank):
                 groups = [self._find(group, source).id for group in references(fact)]
                 yield "merges", (_number("rank", rank, MAX_RANK), *groups, source)
             case facts.Rule(language, paradigm, inflection, strip, append):
-                language, inflection = canonical_tag(language), self.inventory.inflection(inflection)
+                language, inflection = self.directory.tag(language), self.inventory.inflection(inflection)
                 if inflection:
                     yield "modifier_values", (language, "inflection", inflection)
                 endings = composed(exact(strip)), composed(exact(append))
                 yield "paradigm_rules", (language, prose(paradigm, MAX_SPELLING), inflection, *endings, source)
             case facts.Attachment(language, slot, text):
-                yield "attachments", (canonical_tag(language), _one_of(slot, ("before", "after")), exact(text), source)
+                yield (
+                    "attachments",
+                    (self.directory.tag(language), _one_of(slot, ("before", "after")), exact(text), source),
+                )
 
     def _schema(self, fact: facts.Fact) -> Iterator[Row]:
         match fact:
@@ -189,7 +191,7 @@ class Checker:
                 yield "sources", (name, prose(licence, MAX_SPELLING), _one_of(method, METHODS), *details)
             case records.Language(tag, name, scripts, direction, casing):
                 habits = _one_of(direction, ("ltr", "rtl")), _one_of(casing, ("default", "turkic"))
-                yield "languages", (canonical_tag(tag), prose(name, MAX_SPELLING), exact(scripts), *habits)
+                yield "languages", (self.directory.tag(tag), prose(name, MAX_SPELLING), exact(scripts), *habits)
             case records.Feature():
                 self.inventory.declare(fact)
                 yield "features", fact
@@ -199,6 +201,6 @@ class Checker:
                 yield "mappings", fact
             case facts.Value(language, dimension, value):
                 value = self.inventory.inflection(value) if dimension == "inflection" else exact(value)
-                yield "modifier_values", (canonical_tag(language), prose(dimension, MAX_SPELLING), value)
+                yield "modifier_values", (self.directory.tag(language), prose(dimension, MAX_SPELLING), value)
             case _:
                 raise TypeError(f"{fact!r} is not a fact")

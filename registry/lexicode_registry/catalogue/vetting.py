@@ -17,7 +17,7 @@ from lexicode_registry.catalogue.orthography import TWO_ALPHABETS, Orthography, 
 from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.catalogue.spelling import MAX_SPELLING, composed, exact, spelling
 
-__all__ = ["OTHER_SCRIPT", "WORD_KINDS", "Vetted", "matching_key", "vet", "vetted_text"]
+__all__ = ["OTHER_SCRIPT", "WORD_KINDS", "Vetted", "as_written", "matching_key", "vet", "vetted_text"]
 
 WORD_KINDS = ("lemma", "phrase", "sentence", "morpheme")
 OTHER_SCRIPT = "is not in a script of"
@@ -65,8 +65,11 @@ class Vetted(NamedTuple):
             yield "suspect", f"{quoted(self.text)} {self.doubt}; check it"
 
 
-def vet(text: str, language: str, kind: str = "lemma") -> Vetted:
-    """The spelling to file for a unit of this kind, or for one of its forms. Raises `Problem` if there is none."""
+def vet(text: str, language: str, kind: str = "lemma", keep_figures: bool = False) -> Vetted:
+    """The spelling to file for a unit of this kind, or for one of its forms. Raises `Problem` if there is none.
+
+    A final figure, as in `web3`, is in doubt unless `keep_figures` or a following `[sic]` says that it belongs.
+    """
     if kind not in WORD_KINDS or language == CODE:
         return Vetted(spelling(kind, text, language))
     if not text.isascii() and len(text) <= _LONGEST_PLAIN and all(map(_harmless(language), text)):
@@ -74,7 +77,25 @@ def vet(text: str, language: str, kind: str = "lemma") -> Vetted:
     habits = orthography(language)
     if len(text) <= _LONGEST_PLAIN and _is_plain(text, habits):
         return Vetted(text) if in_own_script(language, text) else Vetted(text, doubt=_doubt(text, language, habits))
-    return _vet_in_full(text, language, kind)
+    if marked := markup.AS_WRITTEN.fullmatch(text.strip()[: 2 * MAX_SPELLING + 1]):
+        said = _vet_in_full(marked["word"], language, kind)
+        return said._replace(cleaned=(*said.cleaned, "the mark [sic]"))
+    said = _vet_in_full(text, language, kind)
+    if not keep_figures and (meant := as_written(said.text, language, kind)) != said.text:
+        raise Problem(
+            "markup",
+            f"{quoted(text.strip())} ends in what may be a homograph number; give the word without it and the number "
+            f"as its homograph, or write {quoted(meant)} if the figure belongs to the word",
+        )
+    return said
+
+
+def as_written(text: str, language: str, kind: str) -> str:
+    """A clean spelling as it must be written to pass again: `web3 [sic]` for `web3`."""
+    habits = orthography(language)
+    is_tonal = habits.phonetic or "tone_numbers" in habits.signs
+    in_doubt = kind in ("lemma", "morpheme") and language != CODE and not is_tonal
+    return f"{text} [sic]" if in_doubt and markup.FINAL_NUMBER.fullmatch(text) else text
 
 
 def vetted_text(text: str, language: str, kind: str = "lemma") -> str | None:
@@ -166,8 +187,6 @@ def _signs(kind: str, habits: Orthography) -> Iterator[markup.Sign]:
     yield from (sign for sign in markup.SIGNS if kind != "sentence" or sign.in_sentences)
     if kind in ("lemma", "phrase"):
         yield markup.LOOSE_END
-    if kind in ("lemma", "morpheme") and not habits.phonetic and "tone_numbers" not in habits.signs:
-        yield markup.FINAL_NUMBER
     if habits.settled:
         yield from (markup.LENGTH_MARK, markup.NO_CLICK)
         if "middle_dot" not in habits.signs:

@@ -7,6 +7,7 @@ the next batch to find. All else is staged, and merged at the end with one state
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from sqlalchemy import Connection
 
 from lexicode.errors import InputError
 from lexicode.formats.ids import STANDARD
-from lexicode.formats.records import CODE, NO_LANGUAGE, Feature, Source
+from lexicode.formats.records import CODE, NO_LANGUAGE, Feature, Language, Source
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.directory import Directory
 from lexicode_registry.catalogue.features import INVENTORY, Inventory
@@ -47,15 +48,17 @@ def write(
     replace: bool = False,
     strict: bool = False,
     skip_bad: bool = False,
+    keep_figures: bool = False,
 ) -> Report:
     """Write within the caller's transaction. New units get their ids in the order in which they are first mentioned.
 
     What the catalogue already says stands, and only its gaps are filled, unless `replace` is set. An entry with a
     problem is left out and reported; under `strict` it raises that problem, and nothing is written. Too many
     spellings in one cell stop the write, unless `skip_bad` allows those past the limit to be refused.
+    With `keep_figures`, a figure at the end of a word is part of its spelling.
     """
     with connection.begin_nested():
-        return _Writer(connection, source, replace, strict, skip_bad).write(statements)
+        return _Writer(connection, source, replace, strict, skip_bad, keep_figures).write(statements)
 
 
 class _Numbered(NamedTuple):
@@ -91,16 +94,18 @@ def _batches(items: Iterable[_Numbered]) -> Iterator[list[_Numbered]]:
 
 
 class _Writer:
-    def __init__(self, connection: Connection, source: str, replace: bool, strict: bool, skip_bad: bool) -> None:
+    def __init__(
+        self, connection: Connection, source: str, replace: bool, strict: bool, skip_bad: bool, keep_figures: bool
+    ) -> None:
         self.connection, self.replace, self.strict = connection, replace, strict
         self.report = Report()
         self.entries = 0  # that were accepted
         self.lines = array("q", [0])  # by the number of a statement
-        self.directory = Directory(connection)
         self.staging = Staging(connection)
         self.merger = Merger(self.staging, self.report, replace, skip_bad)
         self.licences = dict(self._held("name, license FROM sources"))
         self.languages = {NO_LANGUAGE, CODE, *(tag for (tag,) in self._held("tag FROM languages"))}
+        self.directory = Directory(connection, self.languages, keep_figures)
         features = [Feature(*row) for row in self._held("tag, category, position, alias_of FROM features")]
         self.missing_features = set(INVENTORY) - set(features)
         self.checker = Checker(self.directory, Inventory([*INVENTORY, *features]), self.licences, source)
@@ -117,6 +122,7 @@ class _Writer:
             # Only now is it known which spellings have no reading.
             self.merger.merge("forms", "frequencies")
             self._enter_unread()
+        self.report.refilings = self.directory.refilings
         self.report.minted = range(self.directory.first_id, self.directory.next_id)
         self.merger.merge(*self.staging.rows)
         for number, message in sorted(self.merger.crowded.items()):
@@ -145,6 +151,7 @@ class _Writer:
     def _enter_unread(self) -> None:
         """Spellings of a frequency list that have no reading become words. They were vetted and counted before."""
         counted = self.entries, self.report.rows.suspect, dict(self.report.notices)
+        self.directory.keep_figures = True
         self._stream(self._unread())
         self.entries, self.report.rows.suspect, self.report.notices = counted
 
@@ -161,10 +168,13 @@ class _Writer:
     def _stream(self, items: Iterable[_Numbered]) -> None:
         for batch in _batches(items):
             stated = [(n, fact) for n, item in batch if isinstance(item, facts.Entry) for fact in item.facts]
-            self.directory.fetch(reference for _, fact in stated for reference in references(fact))
             for number, fact in stated:
                 if isinstance(fact, Source):
                     self._declare(fact, number)
+                elif isinstance(fact, Language):
+                    with suppress(Problem):  # it is refused when its turn comes
+                        self.directory.declare_language(fact.tag)
+            self.directory.fetch(reference for _, fact in stated for reference in references(fact))
             for number, item in batch:
                 self._refuse(item) if isinstance(item, facts.Refusal) else self._enter(item, number)
             self._flush()

@@ -12,7 +12,7 @@ from lexicode.errors import InputError
 from lexicode.inputs import sheets, storage, textio
 from lexicode.inputs.delimited import Row
 from lexicode_registry.catalogue.facts import Entry, Fact, Omission, Refusal
-from lexicode_registry.catalogue.languages import canonical_tag, describe, in_own_script
+from lexicode_registry.catalogue.languages import canonical_tag, describe, in_own_script, tidy_tag
 from lexicode_registry.catalogue.problems import Problem, quoted
 
 MAX_REMARKS = 1_000
@@ -71,7 +71,7 @@ class Resource:
         if self.language is None:
             remedy = "name it by" if self.uploaded else "pass --language with"
             raise InputError(f"{self.path} does not name its language; {remedy} a BCP 47 tag")
-        return canonical_tag(self.language)
+        return tidy_tag(self.language)
 
     def chosen(self, stated: str) -> str:
         """The tag under which to file what the file says is in a language. Leaves it out if another is asked for."""
@@ -79,11 +79,11 @@ class Resource:
         wanted = tag if self.language is None else canonical_tag(self.language)
         # The user may know more than the file: its `sr` is `sr-Latn`.
         if f"{wanted}-".startswith(f"{tag}-"):
-            return wanted
+            return tidy_tag(self.language or stated)
         # Or take its `en-GB` as `en`, but not its `sr-Latn` as `sr`. Private subtags name languages of their own.
         scripts = [set(describe(either).scripts.split()) for either in (tag, wanted)]
         if tag.startswith(f"{wanted}-") and (set.intersection(*scripts) or not all(scripts)):
-            return tag if "-x-" in tag and not scripts[1] else wanted
+            return tag if "-x-" in tag and not scripts[1] else self.sole_language()
         raise LeftOut(OTHER_LANGUAGE)
 
     @contextmanager

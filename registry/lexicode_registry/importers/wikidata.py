@@ -6,6 +6,7 @@ from functools import partial
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.features import bundles, own_feature, rewrite
 from lexicode_registry.catalogue.inventory import pairs
+from lexicode_registry.catalogue.languages import canonical_tag
 from lexicode_registry.catalogue.problems import quoted
 from lexicode_registry.importers.documents import Json, read_objects, text
 from lexicode_registry.importers.resource import LeftOut, Resource, entry
@@ -59,17 +60,17 @@ def _entities(resource: Resource, line: int, value: Json) -> Iterator[facts.Stat
 def _lemma(lexeme: Json, code: str, lemma: str, keys: dict[str, facts.Key], resource: Resource) -> list[facts.Fact]:
     """Several lemmas of a lexeme are its spellings in other scripts or regions."""
     language = resource.chosen(_tag(code))
-    if language in keys:
-        return [facts.Form(keys[language], "", lemma)]
+    if (tag := canonical_tag(language)) in keys:
+        return [facts.Form(keys[tag], "", lemma)]
     is_affix = lexeme.get("lexicalCategory") in _AFFIXES
-    key = keys[language] = facts.Key("morpheme", language, lemma) if is_affix else word_or_affix(language, lemma)
+    key = keys[tag] = facts.Key("morpheme", language, lemma) if is_affix else word_or_affix(language, lemma)
     return [facts.Unit(key), facts.Identifier(key, "wikidata", text(lexeme["id"]))]
 
 
 def _forms(
     lexeme: Json, form: Json, code: str, spelled: str, keys: dict[str, facts.Key], resource: Resource
 ) -> list[facts.Fact]:
-    key = keys.get(resource.chosen(_tag(code)))
+    key = keys.get(canonical_tag(resource.chosen(_tag(code))))
     if key is None:
         raise LeftOut("a form in a spelling that has no lemma")
     items = form.get("grammaticalFeatures") or ()

@@ -7,7 +7,7 @@ from functools import partial
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.features import bundles, own_feature, rewrite
 from lexicode_registry.catalogue.inventory import pairs
-from lexicode_registry.catalogue.languages import in_own_script, script_of
+from lexicode_registry.catalogue.languages import canonical_tag, in_own_script, script_of
 from lexicode_registry.catalogue.orthography import orthography
 from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.importers.documents import Json, read_objects, text
@@ -67,7 +67,7 @@ def _language(code: str, word: str, resource: Resource) -> str:
     if code == "sh":
         # Serbo-Croatian has an entry in each alphabet.
         code = "sr" if in_own_script("sr", word) else "sr-Latn"
-        if resource.language and resource.sole_language() != code:
+        if resource.language and canonical_tag(resource.language) != code:
             raise LeftOut(OTHER_LANGUAGE)
     if "-" not in code or code in _TAGS:
         return resource.chosen(_TAGS.get(code, code))

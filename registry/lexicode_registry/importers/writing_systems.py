@@ -35,7 +35,7 @@ class WritingSystems:
 
     def files_under(self, name: str, language: str) -> bool:
         try:
-            return self.language(name) == language
+            return canonical_tag(self.language(name)) == canonical_tag(language)
         except (LeftOut, Problem):
             return False
 

@@ -48,7 +48,8 @@ def apply(plan: Plan, source: records.Source, number: int) -> list[int | None]:
     _make_room(plan)
 
     def write(stated: Iterable[facts.Fact]) -> range:
-        return writer.write(connection, stated, source.name, replace=True, strict=True).minted
+        # The plan has vetted each spelling, and has taken off any [sic].
+        return writer.write(connection, stated, source.name, replace=True, strict=True, keep_figures=True).minted
 
     stated = _overruled([fact for step in plan.steps for fact in step.stated])
     # Deprecations come last, since nothing may be said of a deprecated unit.

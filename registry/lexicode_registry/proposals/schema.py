@@ -7,6 +7,7 @@ import icu
 from lexicode.formats.records import Feature
 from lexicode_registry.browse.snapshot import holds
 from lexicode_registry.catalogue import facts
+from lexicode_registry.catalogue.held_tags import doubles, own_tag
 from lexicode_registry.catalogue.languages import describe
 from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.catalogue.spelling import composed, exact, prose
@@ -19,8 +20,12 @@ _FEATURE = re.compile("[A-Z][A-Z0-9]{0,15}")
 def add_language(plan: Plan, change: changes.AddLanguage) -> None:
     with plan.at("tag"):
         known = describe(change.tag)
-        if known.tag in plan.scope.languages:
-            raise Problem("duplicate-language", f"this registry has {known.tag} ({known.name}); leave the change out")
+        if (tag := own_tag(change.tag, plan.scope.languages)) in plan.scope.languages:
+            raise Problem("duplicate-language", f"this registry has {tag} ({known.name}); leave the change out")
+        for _, other in doubles([tag], plan.scope.languages):
+            plan.warn(
+                "suspect", f"words of {tag} have been filed under {other}, and stay there; check that they differ"
+            )
     with plan.at("scripts"):
         for script in change.scripts or ():
             if icu.Char.getPropertyValueEnum(icu.UProperty.SCRIPT, script) < 0:

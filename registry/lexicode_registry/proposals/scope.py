@@ -17,7 +17,8 @@ from lexicode_registry.browse.views import Reading
 from lexicode_registry.catalogue import facts, paradigms
 from lexicode_registry.catalogue.directory import alike, canonical, vetted
 from lexicode_registry.catalogue.features import INVENTORY, Inventory
-from lexicode_registry.catalogue.languages import canonical_tag, describe
+from lexicode_registry.catalogue.held_tags import held_tag
+from lexicode_registry.catalogue.languages import describe
 from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.catalogue.spelling import MAX_SPELLING, prose
 from lexicode_registry.catalogue.vetting import WORD_KINDS, Vetted
@@ -44,12 +45,11 @@ class Node:
         return quoted(self.key.text) + (f" ({ids.format_id(self.id)})" if self.id >= 0 else "")
 
 
-def identity_key(identity: Identity) -> facts.Key:
-    kind = identity.kind or facts.word(identity.language, identity.text).kind
-    if kind == "concept":
-        return facts.Key(kind, NO_LANGUAGE, prose(identity.text, MAX_SPELLING))
-    key = canonical(facts.Key(kind, identity.language, identity.text, identity.homograph))
-    return key if isinstance(key, facts.Key) else facts.Key("character", NO_LANGUAGE, identity.text)
+def _filed(written: facts.Key) -> facts.Key:
+    if written.kind == "concept":
+        return facts.Key(written.kind, NO_LANGUAGE, prose(written.text, MAX_SPELLING))
+    key = canonical(written)
+    return key if isinstance(key, facts.Key) else facts.Key("character", NO_LANGUAGE, written.text)
 
 
 class Scope:
@@ -75,7 +75,7 @@ class Scope:
         return Inventory([*INVENTORY, *(Feature(*row) for row in rows)])
 
     def language(self, written: str) -> Language:
-        if (tag := canonical_tag(written)) not in self.languages:
+        if (tag := held_tag(written, self.languages)) not in self.languages:
             raise Problem(
                 "unknown-language", f"this registry lacks the language {tag}; add it first, with add_language"
             )
@@ -129,16 +129,21 @@ class Scope:
                 return self.node(row.id)
         return None
 
+    def _written(self, identity: Identity) -> facts.Key:
+        kind = identity.kind or facts.word(identity.language, identity.text).kind
+        language = held_tag(identity.language, self.languages) if kind in (*WORD_KINDS, "class") else NO_LANGUAGE
+        return facts.Key(kind, language, identity.text, identity.homograph)
+
     def key_to_add(self, identity: Identity) -> tuple[facts.Key, Vetted | None]:
         """A new unit's key, and what vetting says of its spelling. A unit that exists is not vetted again."""
-        kind = identity.kind or facts.word(identity.language, identity.text).kind
-        if kind not in WORD_KINDS:
-            return identity_key(identity), None
+        written = self._written(identity)
+        if written.kind not in WORD_KINDS:
+            return _filed(written), None
         with suppress(Problem):
-            if (node := self.find(key := identity_key(identity))) and node.key == key:
+            if (node := self.find(key := _filed(written))) and node.key == key:
                 return key, None
-        naming = vetted(facts.Key(kind, identity.language, identity.text, identity.homograph))
-        return naming.reference if isinstance(naming.reference, facts.Key) else identity_key(identity), naming.vetted
+        naming = vetted(written)
+        return naming.reference if isinstance(naming.reference, facts.Key) else _filed(written), naming.vetted
 
     def add(self, key: facts.Key) -> Node:
         # The writer names a new concept by an outside id, since its label is no identity.
@@ -161,7 +166,7 @@ class Scope:
 
     def resolve(self, reference: int | str | Identity) -> Node:
         if isinstance(reference, Identity):
-            key = identity_key(reference)
+            key = _filed(self._written(reference))
             if found := self.find(key):
                 return found
             raise Problem("unknown-unit", f"there is no {key.kind} {quoted(key.text)} in {key.language}; add it first")

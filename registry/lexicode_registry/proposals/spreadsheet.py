@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
@@ -16,8 +17,9 @@ from lexicode_registry.browse.snapshot import Snapshot, holds
 from lexicode_registry.catalogue.directory import alike
 from lexicode_registry.catalogue.facts import Key, Omission, Refusal
 from lexicode_registry.catalogue.features import rewrite
+from lexicode_registry.catalogue.held_tags import refiling
 from lexicode_registry.catalogue.problems import Problem, quoted
-from lexicode_registry.catalogue.vetting import vet
+from lexicode_registry.catalogue.vetting import as_written, vet
 from lexicode_registry.importers import table
 from lexicode_registry.importers.resource import MAX_REMARKS, Resource
 from lexicode_registry.proposals.changes import MAX_CHANGES, AddForm, AddGloss, AddLink, AddUnit, Change, Identity
@@ -94,13 +96,14 @@ def _vetted(scope: Scope, word: table.Word, remarks: list[str]) -> table.Word:
     key, said = scope.key_to_add(_checked(Identity, **_identity(word)))
     notices, forms = list(said.notices(word.text)) if said else [], []
     for text, features in word.forms:
-        vetted = vet(text, key.language, key.kind)
+        vetted = vet(text, key.language, key.kind, keep_figures=text == key.text)
         notices += vetted.notices(text)
         is_rewrite = features == rewrite(word.text, text)
         forms.append((vetted.text, rewrite(key.text, vetted.text) if features and is_rewrite else features))
         scope.inventory.inflection(features)
     remarks += [f"line {word.line}: {message}" for _, message in notices]
-    return word._replace(kind=key.kind, text=key.text, homograph=key.homograph, forms=forms)
+    remarks += filter(None, [refiling(word.language, key.language)])
+    return word._replace(kind=key.kind, language=key.language, text=key.text, homograph=key.homograph, forms=forms)
 
 
 def _attempt(snapshot: Snapshot, name: str, words: list[table.Word], *, blame_forms: bool) -> _Attempt:
@@ -174,7 +177,8 @@ def _identity(word: table.Word) -> dict[str, object]:
 def _changes(scope: Scope, rows: list[table.Word]) -> Iterator[_Wanted]:
     """For the rows of one word, which a long table repeats for each form."""
     first = rows[0]
-    forms = [(row, {"text": text, "features": features}) for row in rows for text, features in row.forms]
+    marked = partial(as_written, language=first.language, kind=first.kind)
+    forms = [(row, {"text": marked(text), "features": features}) for row in rows for text, features in row.forms]
     concepts = {row.concept: row for row in reversed(rows) if row.concept}
     noted = {field: row for row in reversed(rows) for field in _NOTES if getattr(row, field)}
     node = scope.find(Key(first.kind, first.language, first.text, first.homograph))
@@ -182,7 +186,8 @@ def _changes(scope: Scope, rows: list[table.Word]) -> Iterator[_Wanted]:
         details = {field: getattr(row, field) for field, row in noted.items()}
         details["zipf"] = next((row.zipf for row in rows if row.zipf is not None), None)
         details["forms"], details["concepts"] = [form for _, form in forms], list(reversed(concepts))
-        yield _Wanted(_checked(AddUnit, op="add_unit", **_identity(first), **details), rows, [row for row, _ in forms])
+        identity = _identity(first._replace(text=marked(first.text)))
+        yield _Wanted(_checked(AddUnit, op="add_unit", **identity, **details), rows, [row for row, _ in forms])
         return
     unit = format_id(node.id)
     for row, form in forms:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from lexicode.formats.ids import format_id
 from lexicode.formats.records import NO_LANGUAGE
 from lexicode_registry.catalogue import facts
+from lexicode_registry.catalogue.held_tags import refiling
 from lexicode_registry.catalogue.languages import script_of
 from lexicode_registry.catalogue.merging import MAX_VARIANTS
 from lexicode_registry.catalogue.problems import Problem, quoted
@@ -23,8 +24,10 @@ _WRITING_SYSTEMS = {"Hans": "Hani", "Hant": "Hani", "Hrkt": "Hira Kana", "Jpan":
 def add_unit(plan: Plan, change: changes.AddUnit) -> None:
     if change.kind not in ("group", "concept"):
         with plan.at("language"):
-            if plan.scope.language(change.language).tag == NO_LANGUAGE:
+            if (tag := plan.scope.language(change.language).tag) == NO_LANGUAGE:
                 raise Problem("unknown-language", "a word needs a language; give its tag, such as si")
+            if refiled := refiling(change.language, tag):
+                plan.warn("normalized", refiled)
     with plan.at("text"):
         node = _new_node(plan, change)
     plan.steps[-1].unit = plan.scope.by_change[len(plan.steps) - 1] = node
@@ -121,7 +124,7 @@ def _add_forms(plan: Plan, node: Node, forms: Sequence[changes.NewForm]) -> int:
     """Add those that the unit lacks, and count them."""
     held, values, size = plan.scope.forms(node), plan.scope.values(node.key.language), plan.size
     for form in forms[: max(0, MAX_FACTS + 1 - size)]:
-        vetted = vet(form.text, node.key.language, node.key.kind)
+        vetted = vet(form.text, node.key.language, node.key.kind, keep_figures=form.text == node.key.text)
         text, inflection = vetted.text, plan.scope.inventory.inflection(form.features)
         if (text, inflection) in held or (text, inflection) == (node.key.text, ""):
             continue

@@ -1,5 +1,6 @@
 """Bringing a standard release into a registry: the first one, or a newer one."""
 
+import warnings
 from collections.abc import Callable
 
 import psycopg
@@ -8,7 +9,9 @@ from sqlalchemy.exc import DataError, IntegrityError
 
 from lexicode.errors import FormatError, RegistryError
 from lexicode.formats import bundle, ids
+from lexicode.formats.records import Language
 from lexicode.formats.release import Release
+from lexicode_registry.catalogue.held_tags import doubles
 from lexicode_registry.people import audit
 from lexicode_registry.releases import rebasing
 from lexicode_registry.releases.archives import lock_releases, publish, seal
@@ -59,6 +62,7 @@ def _load(connection: Connection, release: Release, progress: Callable[[str], No
     if first:
         _fill(connection, release, progress)
     else:
+        _warn_of_doubles(connection, release)
         rebasing.adopt(connection, release, base, progress)
     progress("Making search keys")
     form_keys.add_loaded(connection)
@@ -70,6 +74,15 @@ def _load(connection: Connection, release: Release, progress: Callable[[str], No
         rebasing.replay(connection)
         succeed_twins(connection)
     return loaded
+
+
+def _warn_of_doubles(connection: Connection, release: Release) -> None:
+    """A word's language is part of its identity, so the registry's own tag cannot give way to the release's."""
+    held = set(connection.scalars(select(models.Language.tag).where(models.Language.holds())))
+    standard = {language.tag for language in release.read(Language)}
+    for tag, own in doubles(standard - held, held - standard):
+        message = f"release {release.version} has the language {tag}, which this registry has filed under {own}"
+        warnings.warn(f"{message}; both stay, so give new words the tag {tag}", stacklevel=1)
 
 
 def publish_loaded(connection: Connection, release: Release) -> Published:

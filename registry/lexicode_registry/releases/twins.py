@@ -1,33 +1,41 @@
 """A mirror's private word that a standard release now has: it is deprecated, with the standard one as its successor."""
 
 from collections import defaultdict
+from typing import Any
 
-from sqlalchemy import ARRAY, Connection, Integer, any_, exists, insert, literal, select, update
+from sqlalchemy import ARRAY, Connection, Integer, Row, any_, exists, insert, literal, select, update
 
 from lexicode.formats import ids
+from lexicode_registry.catalogue.held_tags import identity
 from lexicode_registry.catalogue.vetting import matching_key
-from lexicode_registry.store.models import Link, Unit
+from lexicode_registry.store.models import Language, Link, Unit
 
 _PRIVATE = Unit.id >= ids.REGISTRY_PRIVATE.start
 
 
 def succeed_twins(connection: Connection) -> None:
-    """Two encodings of one spelling, such as `hoà` and `hòa`, are one word."""
+    """Two encodings of one spelling, such as `hoà` and `hòa`, are one word, and `grc-Grek` and `grc` one language."""
     succeeded = exists().where(Link.unit == Unit.id, Link.relation == "successor", Link.holds())
     words = select(Unit.id, Unit.kind, Unit.language, Unit.text, Unit.homograph, Unit.source).where(
         Unit.holds(), Unit.kind != "concept"
     )
     own = defaultdict(list)
     for word in connection.execute(words.where(_PRIVATE, ~succeeded)):
-        own[word.kind, word.language, matching_key(word.text, word.language), word.homograph].append(word)
+        own[_likeness(word)].append(word)
 
     links = {}
-    standard = words.where(~_PRIVATE, Unit.language.in_({language for _, language, *_ in own})).order_by(Unit.id)
+    languages = {language for _, language, *_ in own}
+    languages |= {tag for tag in connection.scalars(select(Language.tag)) if identity(tag) in languages}
+    standard = words.where(~_PRIVATE, Unit.language.in_(languages)).order_by(Unit.id)
     for twin in connection.execute(standard, execution_options={"yield_per": 10_000}):
-        for word in own.get((twin.kind, twin.language, matching_key(twin.text, twin.language), twin.homograph), ()):
+        for word in own.get(_likeness(twin), ()):
             if word.id not in links or word.text == twin.text:
                 links[word.id] = {"unit": word.id, "target": twin.id, "source": word.source}
     if links:
         twins = Unit.id == any_(literal(list(links), ARRAY(Integer)))
         connection.execute(update(Unit).where(twins, Unit.holds()).values(status="deprecated"))
         connection.execute(insert(Link).values(relation="successor", position=1), list(links.values()))
+
+
+def _likeness(word: Row[Any]) -> tuple[str, str, str, int]:
+    return word.kind, identity(word.language), matching_key(word.text, word.language), word.homograph

@@ -42,10 +42,10 @@ def search_page(visit: Visiting, form: Asked, page: PageNumber = 1) -> Response:
         versions = [release.version for release in releases.published(connection)]
         with form.checking():
             asked = form.read(_Search)
-            with about("language"):
-                filters = Filters(asked.kind, optional_tag(form["language"]), asked.status)
             with about("release"):
                 snapshot = Snapshot.of(connection, form["release"])
+            with about("language"):
+                filters = Filters(asked.kind, optional_tag(snapshot, form["language"]), asked.status)
             if asked.q or any(filters):
                 found = search_listing(snapshot, asked.q, asked.match, filters, page, DEFAULT_LIMIT)
                 shown = {"found": found, "senses": senses(snapshot, found.items)}

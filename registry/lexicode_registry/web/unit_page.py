@@ -121,7 +121,7 @@ def _candidates(snapshot: Snapshot, unit: UnitDetail, form: Form) -> dict[str, A
     found: list[Found] = []
     if query.strip() and form["edit"] in ("merge", "sense"):
         with form.checking(), about("language"):
-            language = unit.language if merging else optional_tag(form["language"])
+            language = unit.language if merging else optional_tag(snapshot, form["language"])
             kinds = ("concept",) if merging and unit.kind == "concept" else _WORDS
             matches = search(
                 snapshot,

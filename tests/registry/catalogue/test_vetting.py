@@ -158,3 +158,21 @@ def test_the_quick_paths_agree_with_the_full_rules(written, language):
             return problem.code
 
     assert outcome(vet) == outcome(vetting._vet_in_full)
+
+
+@pytest.mark.parametrize("written", ["MP3", "H2O", "B12", "COVID-19", "3D", "PS5", "CO2", "IPv6", "catch-22", "A4"])
+def test_a_figure_that_is_no_homograph_number_passes(written):
+    assert vet(written, "en") == Vetted(written)
+
+
+@pytest.mark.parametrize("written", ["utf8", "web3", "omega-3", "Python3"])
+def test_a_figure_in_doubt_passes_once_it_is_said_to_belong(written):
+    with pytest.raises(Problem, match=rf"write '{written} \[sic\]'"):
+        vet(written, "en")
+    assert vet(f"{written} [sic]", "en").text == vet(written, "en", keep_figures=True).text == written
+
+
+@pytest.mark.parametrize("written", ["recieve [sic]", "fiets_bel2 [sic]", "123 [sic]"])
+def test_sic_excuses_nothing_else(written):
+    with pytest.raises(Problem):
+        vet(written, "en")

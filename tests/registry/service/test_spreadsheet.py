@@ -57,3 +57,15 @@ def test_a_faulty_form_is_refused_at_its_own_line_and_costs_no_other(site):
     assert [[form["text"] for form in change["forms"]] for change in sheet["changes"]] == [["blorps", "blorped"]]
     faults = [(3, "markup"), (4, "unknown-feature"), (5, "wrong-script"), (6, "malformed")]
     assert [(row["line"], row["code"]) for row in sheet["refused"]] == faults
+
+
+def test_a_word_that_ends_in_a_figure_is_added_as_its_refusal_says(site):
+    (refused,) = read(site, "word\nweb3\n")["refused"]
+    assert "write 'web3 [sic]'" in refused["message"]
+    sheet = read(site, "word,form,features\nweb3 [sic],web3,N;SG\nweb3 [sic],web3s,N;PL\n")
+    site.change(*sheet["changes"])
+    unit = site.unit("web3")
+    assert (unit["kind"], unit["homograph"]) == ("lemma", 1)
+    assert sorted(form["text"] for form in unit["forms"]) == ["web3", "web3s"]
+    (added,) = read(site, "word,gloss\nweb3,a fashion\n")["changes"]
+    assert added["op"] == "add_gloss"
