@@ -8,31 +8,49 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from sqlalchemy import inspect, text
 
 from lexicode.errors import FormatError, InputError, RegistryError
-from lexicode.support.files import replacing
+from lexicode.support.files import followed, replacing
+from lexicode.support.outputs import check_output
 from lexicode_registry.people import audit
 from lexicode_registry.store.cluster import program
 from lexicode_registry.store.database import Registry
 from lexicode_registry.store.models import ArchivePart
 
 
-def back_up(registry: Registry, path: Path) -> None:
+def back_up(registry: Registry, path: Path, *, force: bool = False) -> None:
     """Write a backup. The registry can go on serving and writing."""
-    with replacing(path) as scratch:
+    check_output(path, b"PGDMP", force=force)
+    with replacing(followed(path)) as scratch:
         # It holds the hashes of the tokens.
         scratch.touch(mode=0o600)
         if failure := _run(registry, "pg_dump", "--format=custom", "--compress=1", f"--file={scratch}"):
             raise RegistryError(f"cannot write {path} ({failure}); check the folder and its space")
 
 
+def check(path: Path) -> None:
+    """Read all of a backup, which needs no database."""
+    _check_contents(path)
+    read = _read(path, f"--file={os.devnull}")
+    if read.returncode:
+        raise FormatError(f"cannot restore {path} ({_reason(read.stderr)}); use another backup")
+
+
+def _check_contents(path: Path) -> None:
+    listing = _read(path, "--list")
+    if f" {ArchivePart.__tablename__} ".encode() not in listing.stdout:
+        reason = _reason(listing.stderr) or "it lacks a registry's tables"
+        raise FormatError(f"cannot read {path} ({reason}); name a file that `lexicode-registry backup` wrote")
+
+
+def _read(path: Path, option: str) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run([program("pg_restore"), option, path.absolute()], capture_output=True, check=False)
+
+
 def restore(registry: Registry, path: Path) -> None:
     """Fill a database that has no tables, wholly or not at all, and bring its schema up to date."""
     if inspect(registry.engine).get_table_names():
         raise InputError("this database is not empty; restore into a new --data-dir or a new database")
+    _check_contents(path)
     source = str(path.absolute())
-    listing = subprocess.run([program("pg_restore"), "--list", source], capture_output=True, check=False)
-    if f" {ArchivePart.__tablename__} ".encode() not in listing.stdout:
-        reason = _reason(listing.stderr) or "it lacks a registry's tables"
-        raise FormatError(f"cannot read {path} ({reason}); name a file that `lexicode-registry backup` wrote")
     if failure := _run(registry, "pg_restore", "--single-transaction", "--no-owner", "--no-privileges", source):
         raise FormatError(f"cannot restore {path} ({failure}); check the disk's space, or use another backup")
     registry.migrate()

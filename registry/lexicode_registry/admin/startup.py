@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from platformdirs import user_data_path
 from sqlalchemy import Connection, inspect, update
@@ -17,7 +18,7 @@ from lexicode_registry.people import audit
 from lexicode_registry.releases import seeding
 from lexicode_registry.releases.loading import is_empty, load
 from lexicode_registry.releases.versions import Published, newest_standard, order
-from lexicode_registry.store.cluster import private_cluster
+from lexicode_registry.store.cluster import NoRegistryError, private_cluster
 from lexicode_registry.store.database import Registry, cause, is_root
 from lexicode_registry.store.models import State
 
@@ -34,7 +35,7 @@ def connect(data_dir: Path | None = None, *, create: bool = True) -> Iterator[Re
             registry = Registry(cluster.url, cluster.start)
         stack.callback(registry.close)
         if not create and not inspect(registry.engine).has_table(State.__tablename__):
-            raise RegistryError("this database holds no registry; check --data-dir and DATABASE_URL")
+            raise NoRegistryError("this database holds no registry; check --data-dir and DATABASE_URL")
         yield registry
 
 
@@ -57,6 +58,18 @@ def open_registry(
             if empty:
                 with reporting("Loading the bundled releases") as bar:
                     seeding.seed(registry, [Release.bundled(version) for version in seeds], bar.describe)
+        yield registry
+
+
+@contextmanager
+def temporary_registry() -> Iterator[Registry]:
+    """An empty registry on a private Postgres, which is deleted afterwards."""
+    with (
+        TemporaryDirectory(prefix="lexicode-") as folder,
+        private_cluster(Path(folder)) as cluster,
+        closing(Registry(cluster.url)) as registry,
+    ):
+        registry.migrate()
         yield registry
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from lexicode.cli.options import force_option
-from lexicode.support.outputs import check_output
 from lexicode.support.progress import reporting
 from lexicode_registry.admin import backups
 from lexicode_registry.admin.startup import connect
@@ -18,9 +17,8 @@ from lexicode_registry.cli.options import data_dir_option
 @data_dir_option
 def backup(path: Path, force: bool, data_dir: Path | None) -> None:
     """Save the catalogue, releases, proposals and accounts in one file."""
-    check_output(path, b"PGDMP", force=force)
     with connect(data_dir, create=False) as registry, reporting("Backing up"):
-        backups.back_up(registry, path)
+        backups.back_up(registry, path, force=force)
 
 
 @click.command()
@@ -31,5 +29,6 @@ def restore(path: Path, data_dir: Path | None) -> None:
 
     A backup holds SQL that is run, so restore only your own.
     """
+    backups.check(path)  # before a data folder is made
     with connect(data_dir) as registry, reporting("Restoring"):
         backups.restore(registry, path)

@@ -5,8 +5,6 @@ from pathlib import Path
 import click
 
 from lexicode.cli.options import force_option, refuse_options
-from lexicode.formats.release import ARCHIVE_OPENING
-from lexicode.support.outputs import check_output
 from lexicode.support.progress import reporting
 from lexicode_registry import releases
 from lexicode_registry.admin.startup import open_registry
@@ -31,13 +29,11 @@ def export(
     """
     if format_name == "release" and language:
         raise click.UsageError("a release has all its languages, so leave out --language")
-    if format_name == "release" and path.suffix.lower() == ".zip":
-        check_output(path, ARCHIVE_OPENING, force=force)
-    elif format_name == "release":
+    if format_name == "release" and path.suffix.lower() != ".zip":
         refuse_options("on a folder, which must be new or empty", "force")
     with open_registry(data_dir, create=False) as registry, reporting("Exporting") as bar:
         if format_name == "release":
-            written = releases.export_release(registry, version or "latest", path, progress=bar.describe)
+            written = releases.export_release(registry, version or "latest", path, progress=bar.describe, force=force)
             summary = f"{written.version} {written.digest}"
         else:
             with registry.reading() as connection:

@@ -1,13 +1,15 @@
 """`lexicode-registry import`."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import click
+from sqlalchemy import Connection
 
 from lexicode.cli.options import force_option, quotes_option, refuse_options
 from lexicode.cli.running import emit
@@ -15,15 +17,18 @@ from lexicode.formats.records import Source
 from lexicode.inputs import workbooks
 from lexicode.support.outputs import check_output
 from lexicode.support.progress import reporting
-from lexicode_registry.admin.startup import open_registry
+from lexicode_registry.admin.startup import open_registry, temporary_registry
 from lexicode_registry.catalogue.facts import Refusal
 from lexicode_registry.catalogue.report import Notice
 from lexicode_registry.catalogue.rows import METHODS
 from lexicode_registry.catalogue.writer import Report, write
 from lexicode_registry.cli.options import data_dir_option
+from lexicode_registry.exporters.units import sources
 from lexicode_registry.importers import importing
 from lexicode_registry.importers.resource import Resource
 from lexicode_registry.people import audit
+from lexicode_registry.store.cluster import NoRegistryError
+from lexicode_registry.store.database import Registry
 
 _SHOWN = 50
 _SHOWN_NOTICES = 10
@@ -47,6 +52,7 @@ _SHOWN_NOTICES = 10
     help="A frequency list. Of the forms that Hunspell's affixes make, take only those in it.",
 )
 @click.option("--skip-bad", is_flag=True, help="Refuse a row that would stop the import, and go on.")
+@click.option("--keep-figures", is_flag=True, help="Take a final figure, as in web3, as part of the word.")
 @click.option("--confirm", is_flag=True, help="Import although many rows are refused or suspect.")
 @click.option("--dry-run", is_flag=True, help="Report what would be added, matched and refused, and write nothing.")
 @click.option("--strict", is_flag=True, help="Write nothing if any entry is refused.")
@@ -66,6 +72,7 @@ def import_(
     url: str,
     method: str | None,
     columns: str,
+    keep_figures: bool,
     confirm: bool,
     dry_run: bool,
     strict: bool,
@@ -87,13 +94,15 @@ def import_(
     _refuse_idle_options(format_name, resource, strict, report_path)
     if report_path:
         check_output(report_path, importing.REPORT_OPENING, [path, resource.attested], force)
-    credited = Source(source.strip(), licence, method or importing.FORMATS[format_name].method, credit or source, url)
+    named = Source(source.strip(), licence, method or "", credit, url)
     statements = importing.read(format_name, resource)
-    with open_registry(data_dir) as registry, registry.writing() as connection:
+    with _for_dry_run(data_dir) if dry_run else open_registry(data_dir) as registry, registry.writing() as connection:
+        credited = _credited(connection, named, importing.FORMATS[format_name].method, replace, resource)
         with reporting(f"Importing {path.name}") as bar:
             resource.watchers.append(bar.update)
             statements = chain([credited], statements)
-            report = write(connection, statements, credited.name, replace=replace, skip_bad=resource.skip_bad)
+            rules = {"replace": replace, "skip_bad": resource.skip_bad, "keep_figures": keep_figures}
+            report = write(connection, statements, credited.name, **rules)
         if report_path:
             importing.write_refusals(report_path, importing.findings(report))
         if not as_json:
@@ -105,6 +114,28 @@ def import_(
             counts = {"added": report.added, "changed": report.changed, "refused": report.refused}
             audit.record(connection, audit.OPERATOR, "import", f"source/{credited.name}", format=format_name, **counts)
     emit(_as_json(resource, report, dry_run)) if as_json else _show_counts(report, dry_run)
+
+
+@contextmanager
+def _for_dry_run(data_dir: Path | None) -> Iterator[Registry]:
+    """A dry run only reads, so it makes no registry. Someone who has none yet can still try a file."""
+    with ExitStack() as stack:
+        try:
+            registry = stack.enter_context(open_registry(data_dir, create=False))
+        except NoRegistryError as error:
+            click.echo(f"warning: {error}. The file is tried on an empty one, so no word is matched", err=True)
+            registry = stack.enter_context(temporary_registry())
+        yield registry
+
+
+def _credited(connection: Connection, named: Source, method: str, replace: bool, resource: Resource) -> Source:
+    """What the options leave out of a source's entry stays as the registry has it, also with --replace."""
+    held = next((source for source in sources(connection, None) if source.name == named.name), None)
+    usual = held or named._replace(method=method, credit=named.name)
+    for field in ("method", "credit", "url") if held and not replace else ():
+        if getattr(named, field) not in ("", getattr(held, field)):
+            resource.remark(f"--{field} is not taken, as the source is known; --replace overrules the registry's")
+    return Source(*(given or default for given, default in zip(named, usual, strict=True)))
 
 
 def _refuse_idle_options(format_name: str, resource: Resource, strict: bool, report_path: Path | None) -> None:
@@ -136,7 +167,7 @@ def _show_problems(resource: Resource, report: Report, report_path: Path | None)
 
 def _remarks(resource: Resource, report: Report) -> Counter[str]:
     overruled = "a gloss or another note is not taken, as its unit has one; --replace overrules the registry's"
-    return resource.remarks + Counter({overruled: report.overruled["notes"]})
+    return Counter(sorted(report.refilings)) + resource.remarks + Counter({overruled: report.overruled["notes"]})
 
 
 def _show_counts(report: Report, dry_run: bool) -> None:

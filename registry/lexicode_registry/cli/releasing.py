@@ -21,7 +21,7 @@ def release(version: str | None, name: str | None, data_dir: Path | None) -> Non
 
     VERSION defaults to the next one. The registry goes on taking writes meanwhile.
     """
-    with open_registry(data_dir) as registry, reporting("Cutting") as bar:
+    with open_registry(data_dir, create=False) as registry, reporting("Cutting") as bar:
         made = releases.cut(registry, version, name, progress=bar.describe)
     _show(made)
 

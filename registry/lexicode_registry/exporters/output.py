@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, tostring
 
 from lexicode.errors import InputError
 from lexicode.support import outputs
-from lexicode.support.files import replacing
+from lexicode.support.files import followed, replacing
 
 _PACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -25,7 +25,7 @@ def output(path: Path, opening: bytes | None, force: bool) -> Iterator[IO[str]]:
     is_guarded = path.is_file() and not force
     if is_guarded and opening and not _starts_with(path, opener, opening):
         outputs.check_replaceable(path, None)
-    with replacing(path) as scratch:
+    with replacing(followed(path)) as scratch:
         with opener(scratch, "wt", encoding="utf-8", newline="\n") as file:
             yield file
         if is_guarded and not opening and not _is_part_of(path, scratch, opener):

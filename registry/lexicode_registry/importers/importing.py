@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lexicode.errors import InputError
-from lexicode.support.files import replacing
+from lexicode.support.files import followed, replacing
 from lexicode_registry.catalogue.facts import Refusal, Statement
 from lexicode_registry.catalogue.languages import canonical_tag
 from lexicode_registry.catalogue.report import Notice, Report
@@ -116,7 +116,7 @@ def findings(report: Report) -> list[Refusal | Notice]:
 
 def write_refusals(path: Path, refusals: Iterable[Refusal | Notice]) -> None:
     # The byte-order mark makes Excel read UTF-8.
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
+    with replacing(followed(path)) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
         rows = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
         rows.writerow(("line", "code", "message"))
         rows.writerows((line, code, _FORMULA.sub(r"\g<0>'", message)) for line, code, message in refusals)

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from sqlalchemy import Connection, select
 
 from lexicode.errors import InputError, RegistryError
-from lexicode.formats.release import Release, write_release
+from lexicode.formats.release import ARCHIVE_OPENING, Release, write_release
+from lexicode.support.outputs import check_output
 from lexicode_registry.people import audit
 from lexicode_registry.releases.archives import lock_releases, publish, saved_archive, seal
 from lexicode_registry.releases.tables import members
@@ -57,10 +58,14 @@ def cut(
         return made
 
 
-def export_release(registry: Registry, version: str, path: Path, *, progress: Progress | None = None) -> Release:
+def export_release(
+    registry: Registry, version: str, path: Path, *, progress: Progress | None = None, force: bool = False
+) -> Release:
     """Write a release from the catalogue's rows: as an archive if `path` ends in .zip, else as a new folder."""
     archive = path.suffix.lower() == ".zip"
-    if not archive and path.exists() and (not path.is_dir() or any(path.iterdir())):
+    if archive:
+        check_output(path, ARCHIVE_OPENING, force=force)
+    elif path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise InputError(f"{path} exists; name a new folder, or a file that ends in .zip")
     with registry.reading() as connection:
         wanted = find(connection, version)
@@ -68,7 +73,7 @@ def export_release(registry: Registry, version: str, path: Path, *, progress: Pr
             if release.digest != wanted.digest:
                 raise RegistryError(f"the catalogue no longer gives the digest of {wanted.version}; restore a backup")
             if archive:
-                release.pack(path)
+                release.pack(path, force=force)
             else:
                 _copy_folder(release.path, path.absolute())
     return Release(path)

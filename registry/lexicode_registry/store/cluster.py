@@ -41,6 +41,10 @@ client_connection_check_interval = 1s
 """
 
 
+class NoRegistryError(RegistryError):
+    """A place that was only to be read holds no registry."""
+
+
 def program(name: str, major: int | None = None) -> Path:
     """One of Postgres's programs, of the given major version or else the newest."""
     if chosen := os.environ.get("LEXICODE_POSTGRES_BIN"):
@@ -166,7 +170,7 @@ def private_cluster(data_dir: Path, *, create: bool = True) -> Iterator[Cluster]
     with ExitStack() as stack:
         try:
             if not create and not folder.exists():
-                raise RegistryError(f"{data_dir} holds no registry; check --data-dir")
+                raise NoRegistryError(f"{data_dir} holds no registry; check --data-dir")
             # Anyone who can reach the socket is trusted, so the folder's mode is the guard.
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if os.geteuid() == 0 and folder.stat().st_uid == 0:

@@ -9,6 +9,7 @@ from lexicode.formats.records import Source
 from lexicode_registry.catalogue.facts import Refusal
 from lexicode_registry.catalogue.writer import write
 from lexicode_registry.cli.importing import import_
+from lexicode_registry.exporters.units import sources
 from lexicode_registry.importers.importing import write_refusals
 
 
@@ -101,3 +102,18 @@ def test_a_report_replaces_only_an_earlier_report(run, tmp_path):
 def test_an_option_that_has_no_effect_is_refused(run, options):
     result, held = run(*options.split())
     assert ("has no effect" in result.stderr, held) == (True, 0)
+
+
+def test_final_figures_are_kept_where_the_file_or_the_user_says_so(run):
+    content = "web3\tweb3s\tN;PL\nutf8 [sic]\tutf8s\tN;PL\n"
+    assert [run(*options, content=content)[1] for options in ((), ("--keep-figures",))] == [1, 2]
+
+
+def test_a_source_keeps_what_is_not_named_again_and_says_what_is_not_taken(run, registry):
+    run("--credit", "The Bus Society", "--url", "https://example.org/a", "--method", "rule")
+    assert "--url is not taken" in run("--url", "https://example.org/b")[0].stderr
+    run("--replace", "--url", "https://example.org/b")
+    with registry.reading() as connection:
+        assert Source("mine", "CC0-1.0", "rule", "The Bus Society", "https://example.org/b") in sources(
+            connection, None
+        )

@@ -87,9 +87,9 @@ def fit(
 
 
 def _refuse_unused(files: tuple[str, ...], has_word: bool, has_list: bool, reading: dict[str, Any]) -> None:
-    if files and not has_list:
-        options.refuse_unused_reading(files, reading)
-    if not files:
+    if files:
+        options.refuse_unused_reading(files, reading, used=("encoding", "quotes") if has_list else ())
+    else:
         options.refuse_options("without FILES", "method", "phrases", "documents", "field", "format")
     if not files and not has_list:
         options.refuse_options("without a file to read", "encoding", "skip_bad", "quotes")

@@ -3,7 +3,7 @@
 import filecmp
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeVar
@@ -136,13 +136,14 @@ def refuse_options(reason: str, *names: str) -> None:
             raise click.UsageError(f"{shown or parameter.human_readable_name} has no effect {reason}; leave it out")
 
 
-def refuse_unused_reading(files: Iterable[str], reading: Mapping[str, Any]) -> None:
-    """Refuse the reading options that none of the files has a use for."""
+def refuse_unused_reading(files: Iterable[str], reading: Mapping[str, Any], used: Collection[str] = ()) -> None:
+    """Refuse the reading options that none of the files has a use for, but for those `used` on other files."""
     from lexicode.inputs.documents import Reading
     from lexicode.inputs.storage import expand
 
     for name, reason in Reading(**reading).unused(expand(files)).items():
-        refuse_options(reason, name)
+        if name not in used:
+            refuse_options(reason, name)
 
 
 @contextmanager

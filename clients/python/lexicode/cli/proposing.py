@@ -58,6 +58,8 @@ def propose(
             options.refuse_options("on a proposal in JSON", "language", "encoding", "skip_refused")
             draft = _read_draft(file)
         else:
+            if file.suffix.lower() == ".xlsx":
+                options.refuse_options("on a workbook", "encoding")
             draft = _from_list(file, client.read_table(file, language=language, encoding=encoding), skip_refused)
     else:
         raise click.UsageError("give WORD with --language and its details, or --file")

@@ -5,6 +5,7 @@ from itertools import islice
 
 import click
 
+from lexicode.cli.options import refuse_options
 from lexicode.cli.proposing import propose
 from lexicode.cli.remote import connected, outcome, say
 from lexicode.cli.running import emit
@@ -29,6 +30,8 @@ _RELATED = ("components", "concepts", "equivalents", "classes", "members", "succ
 @connected
 def search(client: RegistryClient, query: tuple[str, ...], limit: int, as_json: bool, **filters: str | None) -> None:
     """Find a registry's units, with or without accents or in Latin letters."""
+    if not query:
+        refuse_options("without a QUERY", "match")
     found = list(islice(client.search(" ".join(query), **filters), limit))
     if as_json:
         emit(found)

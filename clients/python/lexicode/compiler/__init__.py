@@ -25,7 +25,8 @@ from lexicode.formats.ids import CONTROL_NAMES
 from lexicode.formats.profile import Profile
 from lexicode.formats.records import Respelling, Source
 from lexicode.formats.release import Release, notice
-from lexicode.formats.table import ENCODER_VERSION, write_table
+from lexicode.formats.table import ENCODER_VERSION, MAGIC, write_table
+from lexicode.support.outputs import check_output
 
 __all__ = ["ENCODER_VERSION", "compile_table"]
 
@@ -40,8 +41,10 @@ def compile_table(
     encoder: int | None = None,
     extension: Extension | None = None,
     progress: Callable[[str], object] | None = None,
+    force: bool = False,
 ) -> str:
     """Write the table and return its digest. `encoder` is the release's unless a lock names another."""
+    check_output(Path(path), MAGIC, force=force)
     report = progress or (lambda _stage: None)
     own, rules = extension or Extension(), RULES[encoder or release.encoder]
     languages = Languages(release, profile, own, rules.encoder)

@@ -5,13 +5,13 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
-from pathlib import Path
 from typing import Any
 
 from lexicode.corpus.manifest import read_manifest
 from lexicode.corpus.shard import Shard, joined
 from lexicode.encoder.tokenizer import Tokenizer, Tokens
 from lexicode.errors import FormatError, InputError, MismatchError
+from lexicode.support.files import checked_path
 
 # Each mapping holds a file descriptor, and a process may have as few as 256.
 _OPEN_SHARDS = 128
@@ -25,7 +25,7 @@ class Corpus:
     """A folder that `lexicode corpus` wrote. Given a tokenizer, it refuses a corpus of any other table."""
 
     def __init__(self, folder: str | os.PathLike[str], tokenizer: Tokenizer | None = None) -> None:
-        self.folder = Path(folder).absolute()
+        self.folder = checked_path(folder).absolute()
         self.manifest, self.digest, self._entries = read_manifest(self.folder)
         if tokenizer is not None and tokenizer.digest != self.digest:
             raise MismatchError(

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from lexicode.errors import FormatError, InputError
 from lexicode.formats.ids import CONTROL_NAMES
-from lexicode.support.files import replacing
+from lexicode.support.files import checked_path, replacing
 from lexicode.support.outputs import check_output
 
 FORMAT = 1
@@ -64,13 +64,14 @@ class Extension:
         return hashlib.sha256(self._canonical()).hexdigest()
 
     def write(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
-        check_output(Path(path), OPENING, force=force)
+        check_output(checked_path(path), OPENING, force=force)
         more = {"settings": dict(self.settings)} if self.settings else {}
         with replacing(Path(path)) as scratch:
             scratch.write_bytes(self._canonical(**more) + b"\n")
 
     @classmethod
     def read(cls, path: Path) -> "Extension":
+        path = checked_path(path)
         try:
             if path.stat().st_size > MAX_BYTES:
                 raise ValueError(f"it is larger than {MAX_BYTES:,} bytes")

@@ -18,7 +18,8 @@ from lexicode.errors import FormatError
 from lexicode.formats import bundle
 from lexicode.formats.records import LANGUAGE_TABLES, SHARED_TABLES, Source
 from lexicode.formats.versions import checked_encoder
-from lexicode.support.files import replacing
+from lexicode.support.files import checked_path, replacing
+from lexicode.support.outputs import check_output
 from lexicode.support.texts import Texts
 
 FORMAT = 2
@@ -104,7 +105,7 @@ class Release:
     """An open release. Opening checks the manifest, and each member is checked as it is read."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path = path = checked_path(path)
         with self._reading(MANIFEST):
             manifest = json.loads(self._stored(MANIFEST, MAX_MANIFEST_BYTES))
             if manifest["format"] > FORMAT:
@@ -179,8 +180,9 @@ class Release:
                 if _seal(file) != file.read():
                     raise ValueError("its checksum does not match")
 
-    def pack(self, archive: Path) -> None:
+    def pack(self, archive: Path, *, force: bool = False) -> None:
         """Write the release as one file. The same files always give the same bytes."""
+        check_output(archive, ARCHIVE_OPENING, force=force)
         with replacing(archive) as scratch, scratch.open("w+b") as file:
             with zipfile.ZipFile(file, "w") as packed:
                 packed.comment = bytes(_SEAL_BYTES)

@@ -80,6 +80,8 @@ class Table:
     """An open table. Opening checks the header and the directory; `verify` checks every byte."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
+        if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+            raise InputError(f"expected a table's path, not {path!r:.60}; `lexicode.load()` gives the default table")
         self.path = Path(path).absolute()
         try:
             with self.path.open("rb") as file:

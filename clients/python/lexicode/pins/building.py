@@ -26,7 +26,13 @@ def build_table(release: ReleasePin, profile: Profile, extension: ExtensionPin |
             source, additions = open_release(release), open_extension(extension) if extension else None
             with reporting(f"Compiling release {release.version}") as bar:
                 compile_table(
-                    source, profile, path, encoder=release.encoder, extension=additions, progress=bar.describe
+                    source,
+                    profile,
+                    path,
+                    encoder=release.encoder,
+                    extension=additions,
+                    progress=bar.describe,
+                    force=True,
                 )
             warn_of_omissions(Tokenizer(path), additions)
     return path

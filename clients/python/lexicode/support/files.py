@@ -16,9 +16,16 @@ def checked_path(given: PathLike) -> Path:
     return Path(given)
 
 
+def followed(path: Path) -> Path:
+    """The file that a link leads to, so that an output takes the file's place and not the link's."""
+    return path.resolve() if path.is_symlink() and path.is_file() else path
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that is flushed and renamed to `path` if the block succeeds, and removed otherwise."""
+    if path.is_char_device() or path.is_block_device() or path.is_fifo() or path.is_socket():
+        raise InputError(f"{path} is a device or a pipe, which would be replaced; name a file")
     scratch = path.parent / f".{path.name}.{os.urandom(6).hex()}.part"
     try:
         yield scratch
