@@ -170,7 +170,7 @@ private:
                     path_.add_word(chunks_.starts[chunk], [&](auto count) {
                         count(table_.speaks_for(item.language(), true), std::abs(item.lead));
                     });
-            } else if (!(item.flags & IN_PIECES)) {
+            } else if (!(item.flags & IN_PIECES) || (item.link() && item.lead != UNKNOWN_LEAD)) {
                 add_word(words_.word_of(item, chunk,
                                         stop - chunk > 1 ? phrase_end(chunks_, items, stop - 1) : chunks_.end(chunk)),
                          chunk);

@@ -129,7 +129,7 @@ private:
         return uncovered;
     }
 
-    // Returns whether the chunk is a word.
+    // Returns false if the chunk has yet to be cut into pieces.
     [[gnu::always_inline]] bool make_item(u32 chunk, const Entry& entry, u32 expected) {
         const u32 start = chunks_.starts[chunk], begin = chunks_.begin(chunk), end = chunks_.end(chunk);
         Item& item = items_[chunk] = {0, 0, entry.link << 1 | chunks_.spaced(chunk),
@@ -144,7 +144,18 @@ private:
             item.flags |= HAS_MARKS;
         else
             return false;
+        if (item.row == table_.split_row() && is_witness(as_listed(chunk, entry))) [[unlikely]]
+            return false;
         return remember(chunk), true;
+    }
+
+    // A word that is listed only to tell the path its language has no parts, so in any reading it is simply cut.
+    [[gnu::noinline]] bool is_witness(const Word& word) const {
+        bool witness = table_.rules.switch_cost && !table_.settings.markers;
+        each_reading(table_, word, [&](const Reading& reading, u64) {
+            return !(witness &= reading.row == table_.split_row() && table_.parts[reading.cell] == END_OF_PARTS);
+        });
+        return witness;
     }
 
     [[gnu::noinline]] bool settle_marked(u32 chunk, u32 expected, bool capitalized) {
@@ -157,13 +168,17 @@ private:
         pieces_.search(table_);
         for (u32 chunk : std::span(missed_.data(), count)) {
             Item& item = items_[chunk];
-            item.row = cache_.piece_count, item.flags |= IN_PIECES, item.unsettle();
+            const bool is_word = item.flags & UNSETTLED;
+            item.row = cache_.piece_count, item.flags = (item.flags & ~BY_PLACE) | IN_PIECES, item.unsettle();
             cache_.piece_count += item.modifiers = pieces_.next(table_, cache_.pieces, item.row);
             // Words among the pieces may be in any language.
             const Piece* first = &cache_.pieces[item.row];
             for (const Piece& piece : std::span(first, item.modifiers))
-                if (piece.node)
+                if (piece.node && is_word) {
+                    item.flags &= ~IN_PIECES;  // they say nothing of the language, which only the emitter allows for
+                } else if (piece.node) {
                     item.lead = UNKNOWN_LEAD, __builtin_prefetch(&table_.readings[table_.leaves[piece.node].link]);
+                }
             remember(chunk);
         }
     }
