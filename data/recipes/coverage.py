@@ -19,6 +19,7 @@ _INFLECTED = 1_000
 class Coverage(NamedTuple):
     words: int  # lemmas and phrases that are not deprecated
     attested: int  # those of them that have a frequency, or a form that has one
+    spellings: int  # distinct headwords and forms that have a frequency
     provisional: int
     forms: int
     with_features: int
@@ -38,6 +39,7 @@ def _count(release: Release, tag: str) -> Coverage:
     return Coverage(
         int(words.sum()),
         int((words & used).sum()),
+        len({*units["text"][words & (units["zipf"] > 0)].strings(), *forms["text"][forms["zipf"] > 0].strings()}),
         int((words & (statuses == "provisional")).sum()),
         cells.total() - cells[BOUND],
         sum(count for inflection, count in cells.items() if is_bundle(inflection)),
@@ -51,7 +53,8 @@ def count(release: Release) -> dict[str, Coverage]:
 
 
 _TOTALS: dict[str, Callable[[Coverage], int]] = {
-    "languages with 10,000 words and their frequencies": lambda each: each.attested >= 10_000,
+    "languages with 10,000 words and their frequencies, counting forms": lambda each: each.spellings >= 10_000,
+    "the same, counting only lemmas and phrases": lambda each: each.attested >= 10_000,
     "languages with 1,000 words": lambda each: each.words >= 1_000,
     "languages with inflected forms under their lemmas": lambda each: each.with_features >= _INFLECTED,
     "forms": lambda each: each.forms,
@@ -77,9 +80,9 @@ def totals(counts: Mapping[str, Mapping[str, Coverage]]) -> str:
 def languages(release: Release, counts: Mapping[str, Coverage], verdicts: Mapping[str, Verdict]) -> str:
     names = {language.tag: f"{language.name} `{language.tag}`" for language in release.read(Language)}
     junk = {tag: f"{found.junk} of {found.judged}" if found.judged else "" for tag, found in verdicts.items()}
-    rows = sorted([names[tag], each.words, *each[2:], junk[tag]] for tag, each in counts.items())
+    rows = sorted([names[tag], each.words, *each[3:], junk[tag]] for tag, each in counts.items())
     total = f"{sum(found.junk for found in verdicts.values()):,} of {sum(v.judged for v in verdicts.values()):,}"
-    words, _, *sums, _ = map(sum, zip(*counts.values(), strict=True))
+    words, _, _, *sums, _ = map(sum, zip(*counts.values(), strict=True))
     header = ["language", "words", "provisional", "forms", "with features", "morphemes", "concepts", "junk"]
     return _table(header, [*rows, ["all", words, *sums, "", total]])
 

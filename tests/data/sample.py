@@ -12,8 +12,8 @@ VERBS = [
 ]
 NEWS = {
     **{"na": 9000, "Na": 400, "ya": 8000, "kwa": 5000, "mbwa": 300, "paka": 250, "kitabu": 240, "habari": 230},
-    **{"Tanzania": 700, "tanzania": 9, "Lakini": 300, "lakini": 200, "LAKINI": 30, "Mwanzo": 100, "mwanzo": 15},
-    **{"the": 40, "house": 30, "london": 5, "habarri": 20, "saaana": 50, "kitabu,": 30, "книга": 30, "xq": 1},
+    **{"Tanzania": 700, "tanzania": 9, "Lakini": 300, "lakini": 200, "LAKINI": 30, "Mwanzo": 100, "mwanzo": 8},
+    **{"the": 40, "house": 5, "london": 5, "habarri": 20, "saaana": 50, "kitabu,": 30, "книга": 30, "xq": 1},
     **dict.fromkeys(VERBS, 60),
     **{"pikasoma": 1, "tulipa": 1},
 }
