@@ -6,7 +6,7 @@ Run it to add a fixture for a new release or a new schema. A fixture that has be
 import hashlib
 import json
 import sys
-from itertools import groupby
+from itertools import groupby, repeat
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -26,11 +26,12 @@ FROZEN = Path(__file__).with_name("frozen")
 BLOCK = 1 << 14
 
 
-def identities(release):
+def identities(release, languages=None):
     """Each id with what it stands for, in order."""
     found = [(c, "character") for span in release.read(records.Characters) for c in range(span.first, span.last + 1)]
-    for language in release.folders:
-        found += [(u.id, u.kind, language, u.text, u.homograph) for u in release.read(records.Unit, language)]
+    for language in languages or release.folders:
+        ids, kinds, texts, homographs, *_ = release.columns(records.Unit, language)
+        found += zip(ids, kinds, repeat(language), texts, homographs, strict=False)
     return sorted(found)
 
 
@@ -48,9 +49,9 @@ def freeze_identities(release):
     return {"version": release.version, "digest": release.digest, "blocks": blocks}
 
 
-def changed_blocks(frozen, release):
+def changed_blocks(frozen, release, languages=None):
     """The first id of each frozen block in which the release drops or changes an identity."""
-    now = {identity[0]: identity for identity in identities(release)}
+    now = {identity[0]: identity for identity in identities(release, languages)}
     return [
         block["runs"][0][0]
         for block in frozen["blocks"]
@@ -59,7 +60,7 @@ def changed_blocks(frozen, release):
 
 
 def write_identities():
-    frozen = freeze_identities(Release.bundled())
+    frozen = freeze_identities(Release.bundled("latest"))
     (FROZEN / f"identities-{frozen['version']}.json").write_text(json.dumps(frozen) + "\n")
 
 

@@ -4,7 +4,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from lexicode.formats import ids, records
+from lexicode.formats import bundle, ids, records
 from lexicode.formats.release import Release
 from lexicode_registry import releases
 from lexicode_registry.admin.backups import restore
@@ -29,12 +29,13 @@ def test_a_backup_of_each_schema_restores_and_carries_on(new_registry, dump, tmp
         assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
 
 
-def test_the_bundled_release_keeps_every_released_identity():
-    bundled = Release.bundled()
-    released = [json.loads(path.read_text()) for path in FROZEN.glob("identities-*.json")]
-    assert {frozen["version"]: frozen["digest"] for frozen in released}[bundled.version] == bundled.digest
-    for frozen in released:
-        assert changed_blocks(frozen, bundled) == []
+def test_the_newest_bundled_release_keeps_every_released_identity():
+    released = {
+        version: json.loads((FROZEN / f"identities-{version}.json").read_text()) for version in bundle.versions()
+    }
+    assert all(Release.bundled(version).digest == frozen["digest"] for version, frozen in released.items())
+    for version in list(released)[:-1]:
+        assert changed_blocks(released[version], Release.bundled("latest"), Release.bundled(version).folders) == []
 
 
 @pytest.mark.parametrize(
