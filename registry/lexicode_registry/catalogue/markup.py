@@ -99,5 +99,7 @@ SYLLABLE_DOTS = _sign(r"\p{L}[·•]\p{L}", "has dots between its syllables; giv
 LENGTH_MARK = _sign("[ːˑ]", "has a phonetic mark of length; give the spelling, or add -fonipa to the language")
 # mp3, B12, km2 and IPv6 are words. porta1 may be a homograph, a footnote, a tone or a name, and so may web3.
 FINAL_NUMBER = regex.compile(rf"(?!(?i:[b-df-hj-np-tv-xz])+.$|\p{{Lu}}{{2}}){_LONG_WORD}[-.]?0?[1-9¹²³⁴-⁹]")
+# So may `paka 2`, which would otherwise pass for a phrase, and `type 2`.
+SPACED_NUMBER = regex.compile(r"[\p{L}\p{M}'’-]+ [1-9]")
 # By this an author says that the figure belongs to the word.
-AS_WRITTEN = regex.compile(r"(?i)(?P<word>\S*\p{N}) ?(?:\[sic\]|\(sic\))")
+AS_WRITTEN = regex.compile(r"(?i)(?P<word>.*\p{N}) ?(?:\[sic\]|\(sic\))")

@@ -94,8 +94,8 @@ def as_written(text: str, language: str, kind: str) -> str:
     """A clean spelling as it must be written to pass again: `web3 [sic]` for `web3`."""
     habits = orthography(language)
     is_tonal = habits.phonetic or "tone_numbers" in habits.signs
-    in_doubt = kind in ("lemma", "morpheme") and language != CODE and not is_tonal
-    return f"{text} [sic]" if in_doubt and markup.FINAL_NUMBER.fullmatch(text) else text
+    is_numbered = markup.SPACED_NUMBER.fullmatch(text) or (not is_tonal and markup.FINAL_NUMBER.fullmatch(text))
+    return f"{text} [sic]" if is_numbered and kind != "sentence" and language != CODE else text
 
 
 def vetted_text(text: str, language: str, kind: str = "lemma") -> str | None:

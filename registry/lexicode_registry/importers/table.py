@@ -59,7 +59,7 @@ def _facts(word: Word) -> Iterator[facts.Fact]:
 def rows(resource: Resource) -> Iterator[Word | facts.Refusal | facts.Omission]:
     """The rows as they are written, which a proposal needs."""
     found, unheaded = False, list[facts.Omission]()
-    for sheet in resource.sheets(lambda cells: 0 if resource.columns else len(set(meanings(cells)) - {""})):
+    for sheet in resource.sheets(lambda cells: 0 if resource.columns else len(set(_meanings(resource, cells)) - {""})):
         fields, body = _layout(resource, sheet)
         if not fields:
             if sheet.name and (first := next(body, None)):
@@ -103,11 +103,20 @@ def _layout(resource: Resource, sheet: sheets.Sheet) -> tuple[list[str], Iterato
         sample = [row.cells for row in start if row.cells and not wordlists.is_comment(row.cells)]
         return _unheaded(resource, sample), chain(start, sheet.rows)
     headings = sheet.headings.cells if sheet.headings else list(resource.columns)
-    fields = meanings(headings)
+    fields = _meanings(resource, headings)
     if not fields:
         raise InputError("--columns names no word; write it as in word,-,gloss, with - for a column to leave out")
     _remark_unknown(resource, headings, fields)
     return fields, sheet.rows
+
+
+def _meanings(resource: Resource, cells: list[str]) -> list[str]:
+    """Beside another known heading, the language's name heads its words, as in `Sinhala, English`."""
+    if (found := meanings(cells)) or not resource.language:
+        return found
+    name = describe(resource.language).name.partition(" (")[0].casefold()
+    found = meanings(["word" if cell.strip().casefold() == name else cell for cell in cells])
+    return found if len(set(found) - {""}) > 1 else []
 
 
 def _remark_unknown(resource: Resource, headings: Sequence[str], fields: list[str]) -> None:

@@ -165,7 +165,7 @@ def test_a_figure_that_is_no_homograph_number_passes(written):
     assert vet(written, "en") == Vetted(written)
 
 
-@pytest.mark.parametrize("written", ["utf8", "web3", "omega-3", "Python3"])
+@pytest.mark.parametrize("written", ["utf8", "web3", "omega-3", "Python3", "type 2"])
 def test_a_figure_in_doubt_passes_once_it_is_said_to_belong(written):
     with pytest.raises(Problem, match=rf"write '{written} \[sic\]'"):
         vet(written, "en")

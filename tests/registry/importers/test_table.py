@@ -127,3 +127,9 @@ def test_another_encoding_must_be_named(save):
 def test_a_list_that_cannot_be_read_names_the_cause(save, content, name, language, message):
     with pytest.raises(InputError, match=message):
         rows(save(content, name), language)
+
+
+def test_the_languages_name_heads_its_words(save):
+    for content in ("Yoruba,English\nilé,house\n", "No.;ENGLISH;yoruba\n1;house;ilé\n"):
+        assert rows(save(content, "words.csv"), "yo") == [("lemma", "yo", "ilé", 1, [], "house", "", "", None, "")]
+    assert [row[2] for row in rows(save("සිංහල,Sinhala\nපොත,book\n", "words.csv"), "si")] == ["සිංහල", "පොත"]
