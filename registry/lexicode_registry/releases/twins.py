@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from sqlalchemy import ARRAY, Connection, Integer, Row, any_, exists, insert, literal, select, update
+from sqlalchemy import ARRAY, Connection, Integer, any_, exists, insert, literal, select, update
 
 from lexicode.formats import ids
 from lexicode_registry.catalogue.held_tags import identity
@@ -37,5 +37,5 @@ def succeed_twins(connection: Connection) -> None:
         connection.execute(insert(Link).values(relation="successor", position=1), list(links.values()))
 
 
-def _likeness(word: Row[Any]) -> tuple[str, str, str, int]:
+def _likeness(word: Any) -> tuple[str, str, str, int]:
     return word.kind, identity(word.language), matching_key(word.text, word.language), word.homograph

@@ -64,6 +64,7 @@ def fit(
         raise InputError(f"{output} is the lock, and would be overwritten; name another file with -o")
     check_output(output, OPENING, [*words, *files], force)
     named = {"method": method, "phrases": phrases, "language": language}
+    settings: dict[str, Any]
     settings = {name: extension.settings.get(name) if value is None else value for name, value in named.items()}
     settings = {name: value for name, value in settings.items() if value is not None}
     language = settings.get("language")
