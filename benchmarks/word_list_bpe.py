@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, trainers
 
+from lexicode.compiler.characters import UNSPACED_SCRIPTS
 from lexicode.compiler.languages import ONE, Languages
 from lexicode.formats.extension import Extension
 from lexicode.formats.ids import CHARACTERS
@@ -15,7 +16,7 @@ from lexicode.formats.release import Release
 WORDS_A_LANGUAGE = 1_000_000
 # Words this frequent are merged whole whatever their count, so more copies would only cost time.
 MOST_COPIES = 3000
-UNSPACED = {"Hani", "Hans", "Hant", "Jpan", "Thai"}
+UNSPACED = UNSPACED_SCRIPTS | {"Hans", "Hant", "Jpan"}
 # Words with their marks, split at a capital; up to three digits; marks with their line ends; blanks.
 SPLIT = r" ?[\p{Lu}\p{Lt}]*[\p{Ll}\p{Lo}\p{Lm}\p{M}\x{200C}\x{200D}]+| ?[\p{L}\p{M}]+| ?\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"  # noqa: E501
 
