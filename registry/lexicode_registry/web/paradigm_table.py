@@ -43,7 +43,7 @@ def grids(inflections: Iterable[str], language: str) -> list[Grid]:
     plain: list[str] = []
     for inflection in sorted(set(inflections)):
         (by_part[part_of_speech(inflection)] if is_bundle(inflection) else plain).append(inflection)
-    parts = sorted(by_part, key=lambda part: (not part, _order((part,))))
+    parts = sorted(by_part, key=lambda part: (not part, -len(by_part[part]), _order((part,))))
     made = [grid for part in parts for grid in _of_part(part, by_part[part], language)]
     others = Section("", [Row(in_words(inflection), [inflection]) for inflection in plain])
     return [*made, Grid("Other spellings", [], [others])] if plain else made

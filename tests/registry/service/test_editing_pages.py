@@ -146,7 +146,7 @@ def test_an_inflection_is_said_in_words(inflection, language, said):
 
 def test_cells_are_laid_out_by_part_of_speech_number_and_case():
     present = ["V;PRS;1;SG", "V;PRS;3;SG", "V;PRS;1;PL"]
-    noun, verb, others, rest = grids(["N;GEN;PL", "N;GEN;SG", "N;NOM;SG", *present, "V;NFIN", "-y+i"], "en")
+    verb, others, noun, rest = grids(["N;GEN;PL", "N;GEN;SG", "N;NOM;SG", *present, "V;NFIN", "-y+i"], "en")
     assert (noun.caption, noun.columns) == ("Noun forms", ["singular", "plural"])
     assert noun.sections == [("", [("nominative", ["N;NOM;SG", "N;NOM;PL"]), ("genitive", ["N;GEN;SG", "N;GEN;PL"])])]
     assert [(heading, [row.label for row in rows]) for heading, rows in verb.sections] == [
