@@ -156,10 +156,14 @@ def test_indentation_underscores_and_line_ends_are_modifiers(sample):
     ]
 
 
+def test_a_line_end_stays_a_token_where_each_form_has_a_row(sample):
+    assert [token.text for token in sample(share="surface").explain("walk\nwalked")] == ["walk", "\n", "walked"]
+
+
 def test_the_new_modifiers_travel_between_tables_and_encoders(sample):
     text = "    snake_case\nFussball доро\u0301га qxpenzv مَدْرَسَة"
     tokens = Exchange(sample()).to_portable(sample().encode(text))
-    for other in (sample(share="concept", markers=True), sample(share="surface"), sample(encoder=1)):
+    for other in (sample(share="concept", markers=True), sample(split="morphemes"), sample(encoder=1)):
         ids, modifiers = Exchange(other).from_portable(tokens)
         assert other.decode(ids, modifiers) == text
         assert other.metadata["encoder"] == 1 or Exchange(other).to_portable(ids, modifiers) == tokens

@@ -62,7 +62,7 @@ def compile_table(
         del lexicon, selection
         if rules.language_path:
             respellings = {tag: release.read(Respelling, tag) for tag in languages.tags}
-            meaning = complete(meaning, languages, respellings, meaning.pop("borrowings"))
+            meaning = complete(meaning, languages, profile, respellings, meaning.pop("borrowings"))
     except (KeyError, IndexError, OverflowError, ValueError) as error:
         raise FormatError(
             f"the release {release.path} contradicts itself ({error!r}); report it to its registry"

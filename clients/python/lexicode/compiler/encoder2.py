@@ -13,6 +13,7 @@ from lexicode.compiler.arrays import Numbers, Records, records
 from lexicode.compiler.languages import Languages
 from lexicode.compiler.respellings import Respelled, check, marks_of, respell
 from lexicode.formats import sections
+from lexicode.formats.profile import Profile
 from lexicode.formats.records import KINDS, Respelling
 from lexicode.formats.sections import ADDED_MEANING, CELL_SHIFT, Rules
 
@@ -32,7 +33,11 @@ _RESPELLED_RANK = 1 << 15
 
 
 def complete(
-    meaning: Meaning, languages: Languages, respellings: Mapping[str, list[Respelling]], borrowings: Records
+    meaning: Meaning,
+    languages: Languages,
+    profile: Profile,
+    respellings: Mapping[str, list[Respelling]],
+    borrowings: Records,
 ) -> Meaning:
     """Takes and returns sections with their end records. `borrowings` has none."""
     by_language = [[], *(respellings.get(tag, []) for tag in languages.tags[1:-1])]
@@ -41,7 +46,7 @@ def complete(
         check(own)
     _weigh_code(meaning)
     added = {
-        "rules": np.array([_rules(meaning, languages.tags)], ADDED_MEANING["rules"]),
+        "rules": np.array([_rules(meaning, languages.tags, profile)], ADDED_MEANING["rules"]),
         "languages": _languages(meaning, languages.weights[:-1], by_language),
         "borrowings": borrowings[of_words],
         "ranges": _with_line_breaks(meaning["ranges"][:-1]),
@@ -55,7 +60,7 @@ def _text(meaning: Meaning, offset: int, length: int) -> str:
     return meaning["text"][offset : offset + length].tobytes().decode("utf-16-le")
 
 
-def _rules(meaning: Meaning, tags: list[str]) -> Rules:
+def _rules(meaning: Meaning, tags: list[str], profile: Profile) -> Rules:
     """The margins are the rows that follow the controls. Attached words take the bits of a prefix."""
     rows = meaning["rows"]
     first = int(np.argmax(rows["kind"] != KINDS.index("control")))
@@ -63,7 +68,9 @@ def _rules(meaning: Meaning, tags: list[str]) -> Rules:
     labels = [_text(meaning, *label) for label in following[["label", "label_length"]].tolist()]
     prefixes = len([*takewhile(sections.PREFIXES.__contains__, labels)])
     endings = len([*takewhile(sections.ENDINGS.__contains__, labels[prefixes:])])
-    if meaning["settings"][0]["attach"]:
+    if profile.share == "surface":  # which is for comparing with plain tokenizers, where a line end is a token
+        endings = 0
+    if profile.attach:
         first, prefixes = first + prefixes, 0
     code_language = tags.index(_CODE_LANGUAGE) if _CODE_LANGUAGE in tags else sections.NEUTRAL
     return _RULES._replace(code_language=code_language, first_margin=first, prefixes=prefixes, endings=endings)
