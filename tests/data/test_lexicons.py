@@ -195,3 +195,10 @@ def test_a_wrong_setting_is_named(settings):
 def test_the_tables_of_each_language_can_be_read(tag):
     draft = applied(tag, {"a": 9})
     assert all(form.inflection == inflection(form.inflection) for word in draft.words.values() for form in word.forms)
+
+
+def test_an_elision_keeps_its_published_band():
+    draft = Draft(Language("fr", "French", "Latn", "ltr", "default"))
+    draft.add("le", "test").forms.append(Form("", "l'", 73, 0, "test"))
+    morphology.apply(draft, {}, usage_of({"le": 2e7, "l": 2e7}))
+    assert readings(draft, "l'") == [("le", "", 73)]

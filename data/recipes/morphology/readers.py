@@ -53,6 +53,9 @@ def read_published(lexicon: Lexicon, draft: Draft, *, but: str = "") -> None:
             lemma = lexicon.lemma(word.text, word.source, vouched=word.status == "active", weight=_weight(word))
             lemma.published, lemma.leading = True, word.rank == 0
             for form in sorted(word.forms, key=lambda form: form.rank):
+                # The frequency lists count `l'` as `l`, so an elision keeps its published band.
+                if form.zipf and form.text.endswith("'"):
+                    lexicon.rates.setdefault(lexicon.key(form.text), 10 ** (form.zipf / 10))
                 if form.inflection != BOUND and form.source != but:
                     cell = (
                         form.inflection if features.is_bundle(form.inflection) else UNLABELLED * bool(form.inflection)
