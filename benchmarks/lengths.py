@@ -7,7 +7,7 @@ import argparse
 import os
 import re
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import islice
 from pathlib import Path
 from statistics import mean
@@ -27,13 +27,17 @@ OURS, ATTACH, BPE = "Lexicode", "with `attach`", "word-list BPE"
 Scores = dict[str, dict[str, Score]]
 
 
-def measure(parallel: Path, languages: Sequence[str], field: list[contenders.Contender]) -> Scores:
+def read(parallel: Path, languages: Sequence[str]) -> dict[str, list[str]]:
     texts = {}
     for path in sorted(parallel.glob("*.txt*")):
         tag = path.name.partition(".")[0]
         texts[tag] = list(islice(read_texts([path], Reading("line")), None if tag in languages else OTHER_LINES))
     library = sorted(Path(os.__file__).parent.glob("*.py"))
     texts["code"] = ["".join(path.read_text("utf-8") for path in library)[:CODE_CHARACTERS]]
+    return texts
+
+
+def measure(texts: dict[str, list[str]], field: list[contenders.Contender]) -> Scores:
     scores: Scores = {name: {} for name in texts}
     for score in evaluate(texts, field, "en"):
         scores.get(score.file, {})[score.tokenizer] = score
@@ -44,11 +48,29 @@ def table(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (rows[0], ["---", *["--:"] * (len(rows[0]) - 1)], *rows[1:]))
 
 
+def sets_of(texts: Collection[str], languages: Sequence[str]) -> dict[str, list[str]]:
+    """The texts that each line of a table is the mean of."""
+    seeded, others = [tag for tag in languages if tag in texts], sorted({*texts} - {*languages, "code"})
+    sets = {tag: [tag] for tag in seeded} | {f"**mean of the {len(seeded)}**": seeded}
+    return sets | ({f"mean of {len(others)} others": others} if others else {}) | {"Python code": ["code"]}
+
+
+def report_tokens(texts: dict[str, list[str]], field: list[contenders.Contender], languages: Sequence[str]) -> str:
+    tokens = {each.name: {tag: sum(len(each.cut(x).rows) for x in texts[tag]) for tag in texts} for each in field}
+    o200k = tokens.pop("o200k")
+    rows = [
+        [label, *(f"{mean(own[tag] / o200k[tag] for tag in tags):.2f}" for own in tokens.values())]
+        for label, tags in sets_of(texts, languages).items()
+    ]
+    others = [tag for tag in texts if tag not in (*languages, "code")]
+    longer = [sum(tokens[OURS][tag] > peer[tag] for tag in others) for peer in (o200k, tokens["XLM-R"])]
+    losses = f"Of the {len(others)} others, Lexicode is longer than o200k in {longer[0]} and than XLM-R in {longer[1]}."
+    return "\n\n".join(["Tokens over o200k's. Lower is better.", table([["text", *tokens], *rows]), losses])
+
+
 def report(scores: Scores, languages: Sequence[str]) -> str:
     names = list(scores["code"])
-    seeded, others = [tag for tag in languages if tag in scores], sorted(scores.keys() - {*languages, "code"})
-    sets = {tag: [tag] for tag in seeded} | {f"**mean of the {len(seeded)}**": seeded}
-    sets |= ({f"mean of {len(others)} others": others} if others else {}) | {"Python code": ["code"]}
+    seeded, sets = [tag for tag in languages if tag in scores], sets_of(scores, languages)
 
     def length(files: list[str], name: str) -> float:
         return mean(scores[file][name].tokens / scores[file]["o200k"].tokens for file in files)
@@ -107,18 +129,27 @@ def main() -> None:
     parser.add_argument("--cl100k", default="cl100k_base", help="a .tiktoken file; downloaded if not given")
     parser.add_argument("--o200k", default="o200k_base", help="a .tiktoken file; downloaded if not given")
     parser.add_argument("--xlm-r", required=True, help="XLM-R's sentencepiece.bpe.model or tokenizer.json")
+    parser.add_argument("--release", default="2.0.0", help="a bundled version")
+    parser.add_argument("--tokens-only", action="store_true", help="no other measure, and no BPE to train")
     arguments = parser.parse_args()
 
-    default, release = lexicode.load(), Release.bundled()
-    trained = Path(tempfile.gettempdir()) / f"word-list-bpe-{release.digest[:16]}.json"
-    if not trained.exists():
-        word_list_bpe.train(release, default.vocab_size, trained)
-    peers = {BPE: str(trained), "XLM-R": arguments.xlm_r, "o200k": arguments.o200k, "cl100k": arguments.cl100k}
-    field = [contenders.Table(OURS, default), contenders.Table(ATTACH, lexicode.load(attach=True))]
-    opened = [contenders.open_peer(source, name) for name, source in peers.items()]
-    figures = report(measure(arguments.parallel, default.languages, [*field, *opened]), default.languages)
+    release, first_twenty = Release.bundled(arguments.release), lexicode.load().languages
+    default, attached = (lexicode.load(release=release.version, attach=attach) for attach in (False, True))
+    texts, peers = read(arguments.parallel, first_twenty), {"XLM-R": arguments.xlm_r, "o200k": arguments.o200k}
+    if not arguments.tokens_only:
+        trained = Path(tempfile.gettempdir()) / f"word-list-bpe-{release.digest[:16]}.json"
+        if not trained.exists():
+            word_list_bpe.train(release, default.vocab_size, trained)
+        peers = {BPE: str(trained), **peers, "cl100k": arguments.cl100k}
+    field = [contenders.Table(OURS, default), contenders.Table(ATTACH, attached)]
+    field += [contenders.open_peer(source, name) for name, source in peers.items()]
+    if arguments.tokens_only:
+        figures = report_tokens(texts, field, first_twenty)
+    else:
+        figures = report(measure(texts, field), first_twenty)
     print(figures)
-    between = re.compile(r"(?<=<!-- lengths -->\n).*(?=<!-- end of lengths -->)", re.DOTALL)
+    block = f"lengths of {re.escape(release.version)}"
+    between = re.compile(f"(?<=<!-- {block} -->\n).*(?=<!-- end of {block} -->)", re.DOTALL)
     PAGE.write_text(between.sub(lambda _: f"{figures}\n", PAGE.read_text("utf-8")), "utf-8")
 
 
