@@ -87,9 +87,9 @@ class Unicode:
         return [int(self._traits[ord(character)]) for character in text]
 
     def shapes(self, texts: Texts) -> Records:
-        shapes: Records = np.empty(len(texts), SHAPE)
-        _native.text_shapes(texts, self._properties, shapes.view(np.uint8))
-        return shapes
+        shapes = np.empty(len(texts) * SHAPE.itemsize, np.uint8)
+        _native.text_shapes(texts, self._properties, shapes)
+        return shapes.view(SHAPE)
 
     @cached_property
     def _wholes(self) -> dict[tuple[int, int], int]:

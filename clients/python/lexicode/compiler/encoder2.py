@@ -93,7 +93,7 @@ def _first_groups(meaning: Meaning) -> Numbers:
     """Of each form. One that starts beyond the first plane counts as a symbol."""
     ranges = meaning["ranges"][:-1]
     groups = np.repeat(ranges["group"], ranges["last"] - ranges["first"] + 1)
-    return groups[meaning["text"][meaning["forms"]["text"]]]
+    return np.asarray(groups[meaning["text"][meaning["forms"]["text"]]])
 
 
 def _weigh_code(meaning: Meaning) -> None:
@@ -116,7 +116,7 @@ def _with_line_breaks(ranges: Records) -> Records:
 
 def _within_lines(meaning: Meaning, attachments: Records) -> Records:
     places = meaning["forms"][attachments["form"]][["text", "length"]].tolist()
-    return attachments[np.array(["\n" not in _text(meaning, *place) for place in places], bool)]
+    return np.asarray(attachments[np.array(["\n" not in _text(meaning, *place) for place in places], bool)])
 
 
 def _respelled(meaning: Meaning, respellings: list[list[Respelling]]) -> list[Respelled]:
