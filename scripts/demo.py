@@ -37,7 +37,7 @@ def registry(project: Path) -> Iterator[str]:
         port = probe.getsockname()[1]
     url, log = f"http://127.0.0.1:{port}", project / "registry.log"
     command = ["lexicode-registry", "serve", "--port", str(port), "--data-dir", "registry"]
-    say(f"$ {shlex.join(command)} &\nStarting a private Postgres and loading the bundled releases, which takes a minute or two.")
+    say(f"$ {shlex.join(command)} &\nStarting a private Postgres and loading the releases, in a minute or two.")
     with log.open("wb") as output, subprocess.Popen(command, cwd=project, stdout=output, stderr=output) as server:
         try:
             deadline = time.monotonic() + START_SECONDS

@@ -56,9 +56,9 @@ def serve(
             newer = newer_bundled(connection)
         click.echo(f"Serving {role} at {listener.open()}")
         where = f" --data-dir {shlex.quote(str(data_dir))}" if data_dir else ""
-        if newer:
-            click.echo(f"Release {newer[-1]} is bundled. Take it up with: lexicode-registry load {newer[-1]}{where}")
         if not has_tokens:
             click.echo(f"Nobody can write yet. Make a token with: lexicode-registry token NAME --role admin{where}")
+        if newer:
+            click.echo(f"Release {newer[-1]} is bundled. Take it up with: lexicode-registry load {newer[-1]}{where}")
         worker = Worker(registry.url, request_limit, write_limit, registry if workers == 1 else None)
         run(listener, worker, workers, log_level)

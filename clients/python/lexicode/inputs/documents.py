@@ -56,7 +56,7 @@ class Reading(NamedTuple):
         """The fields that have no effect on any of these files, each with the reason."""
         formats = {self.format_of(path) for path in paths}
         reasons = {
-            "documents": "text" not in formats and "where each record is a document",
+            "documents": "text" not in formats and self.documents != "line" and "where each record is a document",
             "field": formats == {"text"} and "on plain text",
             "encoding": formats == {"parquet"} and "on Parquet",
             "quotes": "csv" not in formats and "without a CSV or TSV file",
