@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from lexicode.compiler.arrays import Numbers, Records
+from lexicode.compiler.arrays import Numbers, Records, opens_run
 from lexicode.formats import sections
 from lexicode.formats.extension import MAX_SPELLING
 from lexicode.formats.records import Respelling
 
 MARK = "mark"
 _BETWEEN = "\0"
+_SUSPECT_BANDS = 10
 
 
 class Respelled(NamedTuple):
@@ -50,7 +52,7 @@ def respell(
     joined = _joined(forms[numbers], pool)
     if len(texts := joined.split(_BETWEEN)) != len(numbers):
         raise ValueError("a word holds U+0000")
-    listed, made = set(texts), set[tuple[int, str]]()
+    listed, made = set(compress(texts, _are_sure(forms, numbers).tolist())), set[tuple[int, str]]()
     ends = np.cumsum(np.fromiter(map(len, texts), int, len(texts)) + 1)
     for rule, pairs in rules.items():
         pattern = re.compile("|".join(map(re.escape, sorted(pairs, key=len, reverse=True))))
@@ -61,6 +63,16 @@ def respell(
         made.update(fresh)
         if fresh := [each for each in fresh if 0 < len(each[1]) <= MAX_SPELLING]:
             yield Respelled(rule, numbers[[place for place, _ in fresh]], [text for _, text in fresh])
+
+
+def _are_sure(forms: Records, numbers: Numbers) -> Numbers:
+    """A form ten times as common as its headword may owe its count to a respelling, as `Strasse` of `Strass` does.
+
+    The respelling is then listed too, and the heavier of the two is read.
+    """
+    rows = forms["row"][numbers]
+    headwords = numbers[np.maximum.accumulate(np.arange(len(rows)) * opens_run(rows))]
+    return np.asarray(forms["weight"][numbers].astype(int) - forms["weight"][headwords] < _SUSPECT_BANDS)
 
 
 def _pairs(respellings: list[Respelling], rule: str, capitals: dict[int, int]) -> dict[str, str]:
