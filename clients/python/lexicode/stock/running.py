@@ -42,7 +42,7 @@ class Runner:
             raise InputError(
                 f"{base.name} has {weights.bytes / 1e9:.0f} GB, more than this machine's memory; use --no-run"
             )
-        abilities = getattr(torch.cpu, "get_capabilities", dict)()  # older versions do not say
+        abilities: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()  # older versions do not say
         quick = weights.dtype == "BF16" and (abilities.get("avx512_bf16") or abilities.get("bf16"))
         dtype = "auto" if quick or weights.bytes >= _SMALL_BYTES else torch.float32
         with loading(f"the model {base.name}"):
