@@ -63,7 +63,7 @@ class Unicode:
         self._composites = composites[best_of_each(composites["base"].astype(np.int64) << 32 | composites["mark"])]
         unspaced = np.zeros(256, np.uint32)
         unspaced[[self._groups[script] for script in UNSPACED_SCRIPTS & self._groups.keys()]] = 1 << 16
-        self._properties = unspaced[self.groups] | self._traits.astype(np.uint32) << 8 | self.groups
+        self._properties: NDArray[Any] = unspaced[self.groups] | self._traits.astype(np.uint32) << 8 | self.groups
 
     def _group(self, span: Characters) -> int:
         if span.category == "Zs":
