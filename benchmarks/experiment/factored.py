@@ -13,8 +13,9 @@ from benchmarks.experiment.model import Ends, Tokens
 from lexicode.fitting import fit
 from lexicode.formats import sealed
 from lexicode.formats.release import Release
-from lexicode.formats.sections import CHAR_ROW
 from lexicode.torch import Embedding, Head
+
+CHECKED_ROWS, MOST_LISTED = 4, 50_000
 
 
 class FactoredEnds(Ends):
@@ -35,23 +36,20 @@ class FactoredEnds(Ends):
 
     @torch.no_grad()
     def checks(self) -> dict[str, float]:
-        """The probabilities of all valid tokens, summed for a random state. The shared row counts as one token."""
+        """For a random state and a few rows, the mean of the sum of the probabilities of a row's valid tokens."""
         head, tokenizer, device = self.head, self.head.tokenizer, self.head.row_bias.device
-        if tokenizer.profile.attach:  # Its tokens are too many to list.
-            return {}
-        ids = np.delete(np.arange(tokenizer.vocab_size), CHAR_ROW)
+        ids = np.linspace(len(tokenizer.controls) + 2, tokenizer.vocab_size - 1, CHECKED_ROWS).astype(np.int64)
         values = np.zeros((len(ids), len(tokenizer.dimensions)), np.int64)
         for dimension in range(len(tokenizer.dimensions)):
             parents, chosen = head.embedding.choices.mask(ids, values, dimension).nonzero()
+            if len(parents) > MOST_LISTED:  # Attachments and marks make too many.
+                return {}
             ids, values = ids[parents], values[parents]
             values[:, dimension] = chosen
         hidden = torch.randn(head.embedding.width, device=device)
-        rows = head.row_logits(hidden).double().softmax(0)
-        total = rows[CHAR_ROW]
-        for part in torch.tensor(np.stack([ids, tokenizer.schema.pack(values)]), device=device).split(8192, dim=1):
-            nats = head.modifier_nats(hidden.expand(part.shape[1], -1), *part).sum(1)
-            total = total + (rows[part[0]] * (-nats).exp()).sum()
-        return {"total_probability": round(total.item(), 6)}
+        tokens = torch.tensor(np.stack([ids, tokenizer.schema.pack(values)]), device=device)
+        nats = head.modifier_nats(hidden.expand(len(ids), -1), *tokens).sum(1)
+        return {"total_probability": round((-nats).double().exp().sum().item() / CHECKED_ROWS, 6)}
 
 
 class Factored:

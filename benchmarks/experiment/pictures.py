@@ -11,10 +11,11 @@ COLOURS = ("#555555", "#0072b2", "#d55e00", "#009e73")
 
 
 def draw_curves(runs: Runs, path: Path) -> None:
-    lines = -(-len(runs.corpora) // 2)
+    corpora = list(dict.fromkeys(setting.corpus for setting in runs.settings() if runs.of(setting, runs.cost)))
+    lines = max(1, -(-len(corpora) // 2))
     figure = Figure(figsize=(9, 3.2 * lines), layout="constrained")
-    for number, corpus in enumerate(runs.corpora, 1):
-        axes = figure.add_subplot(lines, min(2, len(runs.corpora)), number, title=corpus)
+    for number, corpus in enumerate(corpora, 1):
+        axes = figure.add_subplot(lines, min(2, len(corpora)), number, title=corpus)
         shown = [(corpus, runs.main_size, arm) for arm in (runs.baseline, OURS)]
         for setting, colour in zip((s for s in runs.settings() if s[:3] in shown), COLOURS, strict=False):
             if seeds := runs.of(setting, runs.cost):

@@ -3,11 +3,12 @@
 #
 #     sh benchmarks/experiment/series.sh TEXTS PARTS [OPTION...]
 #
-# TEXTS is a folder with the files that the page names. PARTS is any of "headline causes russian bilingual".
+# TEXTS is a folder with the files that the page names. PARTS is a list, in quotes, of the parts below.
 set -eu
 texts=$1 parts=$2
 shift 2
 
+seeds="--seed 1 --seed 2 --seed 3"
 english="$texts/childrens-books.train.txt.xz $texts/childrens-books.dev.txt.xz --language en --text-bytes 1100000"
 english_theirs=learning_rate=0.016:body_share=0.2:batch=12
 english_ours=learning_rate=0.02:body_share=0.15:batch=16
@@ -34,13 +35,16 @@ causes() {
 
 for part in $parts; do
     case $part in
-    headline)
-        seeds="--seed 1 --seed 2 --seed 3"
+    english)
         run $english $seeds --baseline "bpe-spelling:$english_theirs" --arm "lexicode-spelling:$english_ours" "$@"
+        ;;
+    sinhala)
         run $sinhala $seeds --baseline "bpe-spelling:$sinhala_theirs" --arm "lexicode-spelling:$sinhala_ours" "$@"
         ;;
-    causes)
+    english-causes)
         causes "$english" $english_theirs $english_ours "$@"
+        ;;
+    sinhala-causes)
         causes "$sinhala" $sinhala_theirs $sinhala_ours "$@"
         ;;
     russian)

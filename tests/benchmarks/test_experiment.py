@@ -117,7 +117,10 @@ def test_renyi_efficiency_follows_its_definition():
     assert measures.renyi_efficiency(torch.tensor([7, 7, 7, 9])) == pytest.approx(expected, abs=1e-4)
 
 
-@pytest.mark.parametrize(("name", "shown"), [("experiment-operations", ["arms_compute"])])
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [("experiment", ["headline_time", "arms_time", "tuning"]), ("experiment-operations", ["arms_compute"])],
+)
 def test_the_pages_tables_are_those_of_the_published_runs(name, shown):
     page = (REPO / "docs/figures/experiment.md").read_text("utf-8")
     tables = report.tables(Runs(read_results(REPO / f"benchmarks/results/{name}.jsonl")))
