@@ -20,7 +20,7 @@ demo: $(VENV)/.registry
 test: $(VENV)/.dev
 	$(RUN) ruff check
 	$(RUN) ruff format --check
-	$(RUN) lint-imports --no-cache
+	$(RUN) lint-imports --no-cache --no-logo
 	$(RUN) mypy
 	rm -rf build/test-cache
 	$(RUN) LEXICODE_CACHE="$(CURDIR)/build/test-cache" OMP_NUM_THREADS=1 pytest -n 2 --dist worksteal $(PYTEST_ARGS)

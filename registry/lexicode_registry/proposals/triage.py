@@ -69,7 +69,7 @@ def following(connection: Connection, selection: Selection, number: int) -> Any:
     query = query.where((Proposal.status == "open") | (Proposal.id == number)).order_by(*_ORDERS[selection.order])
     rows = connection.execute(query).all()
     own = next((place for place, row in enumerate(rows) if row.id == number), -1)
-    return next((row for row in rows[own + 1 :] + rows if row.id != number), None)
+    return next((row for row in (*rows[own + 1 :], *rows) if row.id != number), None)
 
 
 def conflicts(connection: Connection, numbers: Sequence[int]) -> dict[int, list[Conflict]]:
@@ -84,8 +84,8 @@ def conflicts(connection: Connection, numbers: Sequence[int]) -> dict[int, list[
         .order_by(other.status, other.id)
     )
     found: dict[int, list[Conflict]] = {}
-    for number, *conflict in connection.execute(query):
-        found.setdefault(number, []).append(Conflict(*conflict))
+    for number, rival_number, status in connection.execute(query):
+        found.setdefault(number, []).append(Conflict(rival_number, status))
     return found
 
 
@@ -115,7 +115,7 @@ def log(connection: Connection, selection: LogSelection, number: int, size: int)
     return selected(connection, query.order_by(AuditEntry.id.desc()), number, size)
 
 
-def _matching(query: Select[Any], selection: Selection) -> Select[Any]:
+def _matching(query: Select[*tuple[Any, ...]], selection: Selection) -> Select[*tuple[Any, ...]]:
     if selection.author:
         query = query.where(Proposal.author == selection.author)
     if words := selection.q:

@@ -94,7 +94,7 @@ def sliced(items: Sequence[Item], number: int, size: int) -> Listing[Item]:
     return joined([len(items)], lambda _, skipped, wanted: items[skipped : skipped + wanted], number, size)
 
 
-def selected(connection: Connection, query: Select[Any], number: int, size: int) -> Listing[Any]:
+def selected(connection: Connection, query: Select[*tuple[Any, ...]], number: int, size: int) -> Listing[Any]:
     def read(_: int, skipped: int, wanted: int) -> Sequence[Any]:
         return connection.execute(query.offset(skipped).limit(wanted)).all()
 

@@ -48,7 +48,7 @@ def evaluate(
     """Compare tables and other tokenizers on FILES: length, bits per byte, parity, efficiency and round trips."""
     paths = storage.expand([*files, *filter(None, [english])])
     options.refuse_unused_reading(paths, reading)
-    inputs = [*paths, *tables, *against]
+    inputs: list[str | Path] = [*paths, *tables, *against]
     if html:
         check_output(html, report.OPENING, inputs, force)
     else:
