@@ -1,6 +1,7 @@
 import json
 import sys
 import threading
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
@@ -11,6 +12,7 @@ from lexicode import Profile, Tokenizer
 from lexicode.cli import main
 from lexicode.compiler import compile_table
 from tests.client.crowd import CROWD
+from tests.client.encoder.sample import write_sample_release
 from tests.tiny_release import tiny_tables, write_tiny_release
 
 
@@ -36,6 +38,25 @@ def compiled(tmp_path_factory):
         return Tokenizer(folder / "table.lxc")
 
     return built
+
+
+@pytest.fixture(scope="session")
+def sample_release(tmp_path_factory):
+    return write_sample_release(tmp_path_factory.mktemp("sample-release"))
+
+
+@pytest.fixture(scope="session")
+def sample(sample_release, tmp_path_factory):
+    """`sample(**profile)` is a tokenizer on the sample release, with encoder 2 unless another is named."""
+
+    @cache
+    def compiled(encoder, profile):
+        path = tmp_path_factory.mktemp("sample-table") / "table.lxc"
+        compile_table(sample_release, profile, path, encoder=encoder)
+        return path
+
+    opened = cache(Tokenizer)
+    return lambda backend="native", encoder=2, **profile: opened(compiled(encoder, Profile.of(**profile)), backend)
 
 
 class Commands:
