@@ -14,7 +14,7 @@ from lexicode_registry.catalogue.vetting import Vetted, vet
 
 MAX_ZIPF = 90
 MAX_RANK = 1 << 30
-METHODS = ("lexicon", "corpus", "rule", "model", "contributor")
+METHODS = ("lexicon", "corpus", "rule", "model", "guess", "contributor")
 SPELLED = ("lemma", "phrase", "sentence", "morpheme", "group")
 WRITTEN = (*SPELLED, "character")
 DEPRECABLE = (*SPELLED, "class", "concept")

@@ -204,7 +204,7 @@ class Changes(Strict):
 class NewSource(Strict):
     name: Title
     license: Title = Field(description="An SPDX identifier")
-    method: Literal["lexicon", "corpus", "rule", "model", "contributor"] = "lexicon"
+    method: Literal["lexicon", "corpus", "rule", "model", "guess", "contributor"] = "lexicon"
     credit: Title
     url: Text = ""
 

@@ -253,3 +253,14 @@ def test_a_unit_from_before_vetting_is_still_found_by_its_spelling(write, monkey
 def test_a_paradigm_applies_its_longest_fitting_rules():
     rules = [f.Rule("en", "noun", "N;PL", *ending) for ending in [("", "s"), ("s", "ses"), ("s", "sses"), ("y", "ies")]]
     assert [text for _, text in paradigms.inflect("bus", rules)] == ["buses", "busses"]
+
+
+def test_a_guess_a_choice_of_cases_and_a_headwords_own_cell_are_kept(write, held):
+    dog = f.word("de", "Hund")
+    guessed = records.Source("endings", "CC0-1.0", "guess", "", "")
+    forms = f.Form(dog, "N;NOM;SG", "Hund"), f.Form(dog, "PL;N;GEN/NOM/ACC", "Hunde", source="endings")
+    assert not write(guessed, *forms).refusals
+    assert held("text, inflection, source FROM forms") == [
+        ("Hund", "N;NOM;SG", "test"),
+        ("Hunde", "N;NOM/ACC/GEN;PL", "endings"),
+    ]
