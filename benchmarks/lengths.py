@@ -133,7 +133,7 @@ def main() -> None:
     parser.add_argument("--tokens-only", action="store_true", help="no other measure, and no BPE to train")
     arguments = parser.parse_args()
 
-    release, first_twenty = Release.bundled(arguments.release), lexicode.load().languages
+    release, first_twenty = Release.bundled(arguments.release), lexicode.load(release="1.0.0").languages
     default, attached = (lexicode.load(release=release.version, attach=attach) for attach in (False, True))
     texts, peers = read(arguments.parallel, first_twenty), {"XLM-R": arguments.xlm_r, "o200k": arguments.o200k}
     if not arguments.tokens_only:

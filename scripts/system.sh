@@ -59,6 +59,8 @@ case $missing in *llama*)
     missing=$(echo "$missing" | sed 's/ llama//')
     if [ -n "$conda" ]; then
         "$conda" create -q -y -p "$PWD/build/llama" --override-channels -c conda-forge 'llama.cpp=*=cpu*' || true
+        # Its bin also holds an icu-config, by which PyICU would be built against the wrong ICU.
+        mkdir -p build/llama/tools && ln -sf "$PWD"/build/llama/bin/llama-* build/llama/tools/
     elif found brew; then
         brew install llama.cpp || true
     fi

@@ -10,7 +10,7 @@ import numpy as np
 from data.recipes.junk import Verdict
 from lexicode.formats.records import BOUND, CODE, NO_LANGUAGE, Form, Language, Link, Source, Unit
 from lexicode.formats.release import Release
-from lexicode_registry.catalogue.features import is_bundle
+from lexicode.words.features import is_bundle
 
 # A language counts as having inflected forms from this many on.
 _INFLECTED = 1_000

@@ -7,8 +7,8 @@ from itertools import count
 
 from data.recipes.draft import Draft, Form, Word
 from lexicode.formats import records
-from lexicode_registry.catalogue.features import inflection
-from lexicode_registry.catalogue.problems import Problem
+from lexicode.words.features import inflection
+from lexicode.words.problems import Problem
 from lexicode_registry.catalogue.vetting import matching_key, vetted_text
 
 

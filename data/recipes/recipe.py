@@ -12,8 +12,8 @@ import regex
 from data.recipes.pinned import Folder, Package, Repository
 from lexicode.errors import InputError
 from lexicode.formats.records import Language, Source
-from lexicode_registry.catalogue.languages import canonical_tag
-from lexicode_registry.catalogue.problems import Problem
+from lexicode.words.problems import Problem
+from lexicode.words.tags import canonical_tag
 
 _SCRIPT = regex.compile(r"[A-Z][a-z]{3}")
 _RIGHT_TO_LEFT = {"Adlm", "Arab", "Hebr", "Mand", "Nkoo", "Rohg", "Samr", "Syrc", "Thaa"}

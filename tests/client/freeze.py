@@ -33,7 +33,7 @@ def freeze(folder, scratch):
     extension = Extension((Word("wombat", "en", 50),), {"bat": 45}, ("USER",))
     release, profile = releases.pin_release(folder / "release.zip"), Profile(size=4096, attach=True)
     pinning.pin_with(folder / "tiny.lock", release, profile, extension, folder / "tiny.fit")
-    pinning.pin(folder / "seed.lock", releases.bundled(), Profile(), None)
+    pinning.pin(folder / "seed.lock", releases.bundled("1.0.0"), Profile(), None)
     (scratch / "texts.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in TEXTS))
     encode_corpus(load(folder / "tiny.lock"), [scratch / "texts.jsonl"], folder / "corpus")
     expected = {"texts": TEXTS} | {name: tokens(folder / name) for name in ("tiny.lock", "seed.lock")}

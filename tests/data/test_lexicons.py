@@ -14,7 +14,7 @@ from data.recipes.morphology.settings import TABLES
 from data.recipes.usage import Attested, Usage, band
 from lexicode.errors import InputError
 from lexicode.formats.records import BOUND, Language
-from lexicode_registry.catalogue.features import inflection
+from lexicode.words.features import inflection
 
 
 def lexicon_of(tag, rates, *readings):

@@ -11,7 +11,7 @@ from lexicode.formats.release import Release
 
 @cache
 def seed():
-    return Release.bundled()
+    return Release.bundled("1.0.0")
 
 
 @cache

@@ -21,6 +21,7 @@ from lexicode.formats.release import Release
 from lexicode.formats.sections import MAX_PHRASE_CHUNKS, MAX_PIECE
 from lexicode.formats.table import Table
 from lexicode.upgrades import ReleaseLike, release_of
+from lexicode.words.tags import resolve_language
 
 _SHORTEN = "give its parts a token each instead"
 
@@ -80,10 +81,8 @@ def obstacle(tokenizer: Tokenizer, text: str) -> Reason | None:
 
 
 def _tag(given: str, tokenizer: Tokenizer, release: Release | None) -> str:
-    known = {tag.lower(): tag for tag in (*tokenizer.languages, *(release.folders if release else ()))}
-    if (tag := known.get(given.strip().lower().replace("_", "-"))) is None:
-        raise InputError(f"the table and its release have no language {given!r:.40}; name one by its tag, such as en")
-    return tag
+    held = (*tokenizer.languages, *(release.folders if release else ()))
+    return resolve_language(given, held, "the table's release" if release else "this table")
 
 
 def _is_own(token: Token, language: str | None) -> bool:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from data.recipes.morphology import sources
 from data.recipes.morphology.lexicon import Lexicon, Reading, part_of
 from data.recipes.morphology.settings import table
-from lexicode_registry.catalogue import features
+from lexicode.words import features
 
 # A word is not its host with a clitic if it is this many times as frequent as the host.
 _IMPLAUSIBLE = 12

@@ -8,7 +8,7 @@ import numpy as np
 from data.recipes.morphology import sources
 from data.recipes.morphology.analogy import EXACT, Analogy, edit
 from data.recipes.morphology.lexicon import OPEN_CLASSES, UNLABELLED, Example, Lemma, Lexicon, Reading, part_of
-from lexicode_registry.catalogue import features
+from lexicode.words import features
 
 _STEPS, _STEP_SIZE, _DAMPING = 25, 0.6, 2.0
 # What the look of a paradigm counts for, in votes of a source.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from lexicode_registry.catalogue.features import INVENTORY
+from lexicode.words.features import INVENTORY
 
 # The inflection of a form whose source gives only its lemma.
 UNLABELLED = "?"

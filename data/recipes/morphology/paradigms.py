@@ -14,7 +14,7 @@ import regex
 
 from data.recipes.morphology.settings import TABLES
 from lexicode.formats.records import ParadigmRule
-from lexicode_registry.catalogue.features import inflection
+from lexicode.words.features import inflection
 
 
 class Ending(NamedTuple):

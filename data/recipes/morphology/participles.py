@@ -4,7 +4,7 @@ from functools import cache
 
 from data.recipes.morphology import sources
 from data.recipes.morphology.lexicon import Lemma, Lexicon, Reading
-from lexicode_registry.catalogue import features
+from lexicode.words import features
 
 # By the language's setting, the cells whose adjectives go to the lemma that has the cell. A participle that is spelled
 # as a present form is, such as `besucht`, may be listed only as that.

@@ -25,7 +25,8 @@ from data.recipes.morphology.lexicon import (
 from data.recipes.morphology.settings import Settings, table
 from data.recipes.pinned import NLTK_DATA, Repository
 from lexicode.formats.records import BOUND
-from lexicode_registry.catalogue import facts, features
+from lexicode.words import features
+from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.orthography import orthography
 from lexicode_registry.importers import omw, unimorph
 from lexicode_registry.importers.resource import Resource

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
+from lexicode.words.features import INVENTORY
 from lexicode_registry.browse.figures import Figures
 from lexicode_registry.browse.snapshot import Snapshot, holds
-from lexicode_registry.catalogue.features import INVENTORY
 
 PARTS_OF_SPEECH = [
     feature.tag for feature in INVENTORY if feature.category == "part of speech" and not feature.alias_of

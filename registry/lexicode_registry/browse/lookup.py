@@ -5,9 +5,9 @@ from typing import Any
 
 import icu
 
+from lexicode.words.casing import lower
 from lexicode_registry.browse.snapshot import SUMMARY, Snapshot, character, holds, summary
 from lexicode_registry.browse.views import Reading
-from lexicode_registry.catalogue.languages import lower
 from lexicode_registry.catalogue.spelling import composed
 
 MAX_TEXT = 1_000

@@ -9,10 +9,10 @@ from sqlalchemy import Connection
 
 from lexicode.formats import ids
 from lexicode.formats.records import KINDS, NO_LANGUAGE
+from lexicode.words.problems import Problem, quoted
 from lexicode_registry.catalogue.facts import WORDNET_ENTRY, Key, OutsideId, Reference
 from lexicode_registry.catalogue.held_tags import held_tag, own_tag, refiling
 from lexicode_registry.catalogue.orthography import matching_key, orthography
-from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.catalogue.spelling import MAX_SPELLING, prose, spelling
 from lexicode_registry.catalogue.vetting import WORD_KINDS, Vetted, vet
 from lexicode_registry.store.database import driver, is_root

@@ -6,8 +6,8 @@ Earlier registries took their tags from ICU, which wrote `grc-Grek` for `grc`, a
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
-from lexicode_registry.catalogue.languages import canonical_tag, tidy_tag
-from lexicode_registry.catalogue.problems import Problem
+from lexicode.words.problems import Problem
+from lexicode.words.tags import canonical_tag, tidy_tag
 
 # Languages of their own in BCP 47, and those under which ICU files them.
 _FOLDED = {"ayr": "ay", "dik": "din", "kmr": "ku", "knc": "kr", "quy": "qu", "tl": "fil", "tw": "ak"}

@@ -6,7 +6,7 @@ from typing import Any
 
 from lexicode.errors import InputError
 from lexicode.formats.ids import format_id
-from lexicode_registry.catalogue.problems import quoted
+from lexicode.words.problems import quoted
 from lexicode_registry.catalogue.report import Report
 from lexicode_registry.catalogue.staging import ENTRY_SHIFT, Staging
 from lexicode_registry.store.models import OPEN, Base

@@ -9,7 +9,7 @@ from typing import Any
 
 import regex
 
-from lexicode_registry.catalogue.languages import describe
+from lexicode.words.tags import describe
 
 # Ligatures, presentation forms of Arabic and Hebrew, and letters of another width.
 _COMPATIBLE = (

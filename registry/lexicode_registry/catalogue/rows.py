@@ -5,10 +5,10 @@ from typing import Any
 
 from lexicode.formats import records
 from lexicode.formats.ids import format_id
+from lexicode.words.features import Inventory, rewrite
+from lexicode.words.problems import Problem, quoted
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.directory import Directory, Known
-from lexicode_registry.catalogue.features import Inventory, rewrite
-from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.catalogue.spelling import MAX_SPELLING, composed, exact, prose
 from lexicode_registry.catalogue.vetting import Vetted, vet
 

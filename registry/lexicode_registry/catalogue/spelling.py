@@ -5,7 +5,7 @@ import unicodedata
 import regex
 
 from lexicode.formats.records import CODE
-from lexicode_registry.catalogue.problems import Problem, quoted
+from lexicode.words.problems import Problem, quoted
 
 MAX_SPELLING = 200
 MAX_NOTE = 2_000

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import regex
 
 from lexicode.formats.records import CODE
+from lexicode.words.problems import Problem, quoted
 from lexicode_registry.catalogue import markup
-from lexicode_registry.catalogue.languages import in_own_script, script_of
 from lexicode_registry.catalogue.orthography import TWO_ALPHABETS, Orthography, matching_key, orthography
-from lexicode_registry.catalogue.problems import Problem, quoted
+from lexicode_registry.catalogue.scripts import in_own_script, script_of
 from lexicode_registry.catalogue.spelling import MAX_SPELLING, composed, exact, spelling
 
 __all__ = ["OTHER_SCRIPT", "WORD_KINDS", "Vetted", "as_written", "matching_key", "vet", "vetted_text"]

@@ -16,12 +16,12 @@ from sqlalchemy import Connection
 from lexicode.errors import InputError
 from lexicode.formats.ids import STANDARD
 from lexicode.formats.records import CODE, NO_LANGUAGE, Feature, Language, Source
+from lexicode.words.features import INVENTORY, Inventory
+from lexicode.words.problems import Problem, quoted
+from lexicode.words.tags import describe
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.directory import Directory
-from lexicode_registry.catalogue.features import INVENTORY, Inventory
-from lexicode_registry.catalogue.languages import describe
 from lexicode_registry.catalogue.merging import Merger
-from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.catalogue.report import Notice, Report
 from lexicode_registry.catalogue.rows import Checker, Row, references
 from lexicode_registry.catalogue.staging import ENTRY_SHIFT, Staging

@@ -5,7 +5,7 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from lexicode.errors import InputError
-from lexicode_registry.catalogue.features import is_bundle
+from lexicode.words.features import is_bundle
 from lexicode_registry.exporters.output import output
 from lexicode_registry.exporters.units import held_language, units
 from lexicode_registry.importers.unimorph import HOMOGRAPH

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, SubElement
 from sqlalchemy import Connection, select
 
 from lexicode.formats.ids import format_id
-from lexicode_registry.catalogue.languages import describe
+from lexicode.words.tags import describe
 from lexicode_registry.exporters.output import output, require_entries, xml
 from lexicode_registry.exporters.units import Json, held_language, sources, units
 from lexicode_registry.importers.wn_lmf import INFLECTION_TAG

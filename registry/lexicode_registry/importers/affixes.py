@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from lexicode_registry.catalogue.problems import Problem, quoted
+from lexicode.words.problems import Problem, quoted
 from lexicode_registry.importers.resource import MALFORMED
 
 Flags = frozenset[str]

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Iterator
 
 from lexicode.errors import InputError
+from lexicode.words.problems import Problem, quoted
+from lexicode.words.tags import canonical_tag
 from lexicode_registry.catalogue import facts
-from lexicode_registry.catalogue.languages import canonical_tag, with_script_of
 from lexicode_registry.catalogue.markup import PLACEHOLDERS
 from lexicode_registry.catalogue.orthography import orthography
-from lexicode_registry.catalogue.problems import Problem, quoted
+from lexicode_registry.catalogue.scripts import with_script_of
 from lexicode_registry.importers.csvw import Cells, Table, tables
 from lexicode_registry.importers.resource import LeftOut, Resource, entry
 from lexicode_registry.importers.words import NO_VALUE, label, word_or_affix

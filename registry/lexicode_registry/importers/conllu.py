@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lexicode.words.casing import lower
+from lexicode.words.features import from_ud, inflection, own_feature, rewrite
+from lexicode.words.problems import Problem
 from lexicode_registry.catalogue import facts
-from lexicode_registry.catalogue.features import from_ud, inflection, own_feature, rewrite
-from lexicode_registry.catalogue.languages import in_own_script, lower
-from lexicode_registry.catalogue.problems import Problem
+from lexicode_registry.catalogue.scripts import in_own_script
 from lexicode_registry.importers.resource import MALFORMED, LeftOut, Resource, entry
 
 NEEDS = "word lines of ten tab-separated columns that start with the word's number"

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from lexicode.errors import InputError
 from lexicode.inputs import delimited
 from lexicode.inputs.wordlists import TOO_MANY_CELLS
+from lexicode.words.problems import quoted
 from lexicode_registry.catalogue.facts import Omission, Refusal
-from lexicode_registry.catalogue.problems import quoted
 from lexicode_registry.importers.documents import Json, document
 from lexicode_registry.importers.resource import MALFORMED, Resource
 

@@ -6,8 +6,8 @@ from itertools import islice
 from typing import Any
 
 from lexicode.errors import InputError
+from lexicode.words.problems import Problem
 from lexicode_registry.catalogue.facts import Omission, Refusal, Statement
-from lexicode_registry.catalogue.problems import Problem
 from lexicode_registry.importers.resource import MALFORMED, LeftOut, Resource
 
 MAX_DOCUMENT = 64 << 20

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from xml.parsers import expat
 
 from lexicode.errors import InputError
-from lexicode_registry.catalogue.problems import quoted
+from lexicode.words.problems import quoted
 from lexicode_registry.importers.resource import Resource
 
 MAX_TAG_BYTES = 1 << 20

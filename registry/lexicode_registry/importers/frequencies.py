@@ -11,8 +11,8 @@ from typing import NamedTuple
 from lexicode.errors import InputError
 from lexicode.inputs import sheets, workbooks
 from lexicode.inputs.wordlists import CONVERTED_CELL, TOO_MANY_CELLS, is_comment, is_total, repeats
+from lexicode.words.problems import Problem
 from lexicode_registry.catalogue import facts
-from lexicode_registry.catalogue.problems import Problem
 from lexicode_registry.importers.headings import meaning
 from lexicode_registry.importers.resource import MALFORMED, LeftOut, Resource, entry, require_own_script
 

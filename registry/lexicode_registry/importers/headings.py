@@ -4,8 +4,8 @@ import re
 
 from lexicode.inputs.sheets import heading_name
 from lexicode.inputs.wordlists import LANGUAGE_HEADINGS, WORD_HEADINGS
-from lexicode_registry.catalogue.features import inflection
-from lexicode_registry.catalogue.problems import Problem
+from lexicode.words.features import inflection
+from lexicode.words.problems import Problem
 from lexicode_registry.importers.terms import FEATURES
 
 _NAMES = {

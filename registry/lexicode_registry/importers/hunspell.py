@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 from lexicode.errors import InputError
 from lexicode.inputs import storage
+from lexicode.words.casing import lower
+from lexicode.words.features import bundles, own_feature, rewrite
+from lexicode.words.inventory import pairs
+from lexicode.words.problems import Problem, quoted
 from lexicode_registry.catalogue import facts
-from lexicode_registry.catalogue.features import bundles, own_feature, rewrite
-from lexicode_registry.catalogue.inventory import pairs
-from lexicode_registry.catalogue.languages import lower
 from lexicode_registry.catalogue.orthography import matching_key
-from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.catalogue.spelling import composed
 from lexicode_registry.importers import frequencies
 from lexicode_registry.importers.affixes import Affix, Affixes, Flags, Word

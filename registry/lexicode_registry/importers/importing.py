@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from lexicode.errors import InputError
 from lexicode.support.files import followed, replacing
+from lexicode.words.tags import canonical_tag
 from lexicode_registry.catalogue.facts import Refusal, Statement
-from lexicode_registry.catalogue.languages import canonical_tag
 from lexicode_registry.catalogue.report import Notice, Report
 from lexicode_registry.importers import (
     cldf,

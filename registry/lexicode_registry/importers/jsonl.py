@@ -5,8 +5,8 @@ from functools import partial
 
 from lexicode.formats import ids
 from lexicode.formats.records import Source
+from lexicode.words.problems import Problem
 from lexicode_registry.catalogue import facts
-from lexicode_registry.catalogue.problems import Problem
 from lexicode_registry.importers.documents import Json, number, read_objects, text
 from lexicode_registry.importers.resource import Resource
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from lexicode.errors import InputError
 from lexicode.formats.records import BOUND
+from lexicode.words.features import inflection
+from lexicode.words.problems import Problem
 from lexicode_registry.catalogue import facts
-from lexicode_registry.catalogue.features import inflection
-from lexicode_registry.catalogue.problems import Problem
 from lexicode_registry.catalogue.spelling import MAX_NOTE
 from lexicode_registry.importers.elements import Element, records
 from lexicode_registry.importers.headings import meaning

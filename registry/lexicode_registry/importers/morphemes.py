@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from lexicode.words.features import rewrite
+from lexicode.words.problems import Problem
 from lexicode_registry.catalogue import facts
-from lexicode_registry.catalogue.features import rewrite
-from lexicode_registry.catalogue.problems import Problem
 from lexicode_registry.importers.resource import MALFORMED, LeftOut, Resource, entry
 from lexicode_registry.importers.words import word_or_affix
 

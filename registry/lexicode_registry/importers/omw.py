@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from lexicode.words.problems import Problem
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.markup import PLACEHOLDERS
-from lexicode_registry.catalogue.problems import Problem
 from lexicode_registry.importers.resource import MALFORMED, LeftOut, Resource, entry, require_own_script
 from lexicode_registry.importers.words import NO_VALUE, from_wordnet, label, word_or_affix
 

@@ -11,9 +11,10 @@ from typing import IO, Any
 from lexicode.errors import InputError
 from lexicode.inputs import sheets, storage, textio
 from lexicode.inputs.delimited import Row
+from lexicode.words.problems import Problem, quoted
+from lexicode.words.tags import canonical_tag, describe, tidy_tag
 from lexicode_registry.catalogue.facts import Entry, Fact, Omission, Refusal
-from lexicode_registry.catalogue.languages import canonical_tag, describe, in_own_script, tidy_tag
-from lexicode_registry.catalogue.problems import Problem, quoted
+from lexicode_registry.catalogue.scripts import in_own_script
 
 MAX_REMARKS = 1_000
 MALFORMED = "malformed"

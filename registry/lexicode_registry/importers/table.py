@@ -10,11 +10,12 @@ from lexicode.errors import InputError
 from lexicode.formats.ids import parse_id
 from lexicode.inputs import sheets, wordlists
 from lexicode.inputs.delimited import Row
+from lexicode.words.features import rewrite
+from lexicode.words.problems import Problem, quoted
+from lexicode.words.tags import describe, tag_of
 from lexicode_registry.catalogue import facts
-from lexicode_registry.catalogue.features import rewrite
-from lexicode_registry.catalogue.languages import describe, in_own_script, tag_of
 from lexicode_registry.catalogue.markup import PLACEHOLDERS
-from lexicode_registry.catalogue.problems import Problem, quoted
+from lexicode_registry.catalogue.scripts import in_own_script
 from lexicode_registry.importers.headings import meaning, meanings
 from lexicode_registry.importers.resource import MALFORMED, Resource, entry
 from lexicode_registry.importers.terms import FEATURES, PARTS_OF_SPEECH, part_of_speech

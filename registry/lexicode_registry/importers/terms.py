@@ -1,7 +1,7 @@
 """Grammatical terms in English, as Wiktionary's tags and the headings of word lists have them."""
 
 from lexicode.inputs.sheets import heading_name
-from lexicode_registry.catalogue.inventory import UD_PARTS_OF_SPEECH, pairs
+from lexicode.words.inventory import UD_PARTS_OF_SPEECH, pairs
 
 PARTS_OF_SPEECH = pairs(
     "noun:N name:PROPN proper-noun:PROPN verb:V adj:ADJ adjective:ADJ adv:ADV adverb:ADV pron:PRO pronoun:PRO det:DET "

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from lexicode.words.features import OWN, inflection
+from lexicode.words.problems import Problem, quoted
 from lexicode_registry.catalogue import facts
-from lexicode_registry.catalogue.features import OWN, inflection
-from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.importers.resource import MALFORMED, LeftOut, Resource, entry
 from lexicode_registry.importers.words import NO_VALUE, is_no_form, word_or_affix
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
+from lexicode.words.features import bundles, own_feature, rewrite
+from lexicode.words.inventory import pairs
+from lexicode.words.problems import quoted
+from lexicode.words.tags import canonical_tag
 from lexicode_registry.catalogue import facts
-from lexicode_registry.catalogue.features import bundles, own_feature, rewrite
-from lexicode_registry.catalogue.inventory import pairs
-from lexicode_registry.catalogue.languages import canonical_tag
-from lexicode_registry.catalogue.problems import quoted
 from lexicode_registry.importers.documents import Json, read_objects, text
 from lexicode_registry.importers.resource import LeftOut, Resource, entry
 from lexicode_registry.importers.words import label, word_or_affix

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from lexicode.words.features import bundles, own_feature, rewrite
+from lexicode.words.inventory import pairs
+from lexicode.words.problems import Problem, quoted
+from lexicode.words.tags import canonical_tag
 from lexicode_registry.catalogue import facts
-from lexicode_registry.catalogue.features import bundles, own_feature, rewrite
-from lexicode_registry.catalogue.inventory import pairs
-from lexicode_registry.catalogue.languages import canonical_tag, in_own_script, script_of
 from lexicode_registry.catalogue.orthography import orthography
-from lexicode_registry.catalogue.problems import Problem, quoted
+from lexicode_registry.catalogue.scripts import in_own_script, script_of
 from lexicode_registry.importers.documents import Json, read_objects, text
 from lexicode_registry.importers.resource import OTHER_LANGUAGE, LeftOut, Resource, entry
 from lexicode_registry.importers.terms import FEATURES, PARTS_OF_SPEECH

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from lexicode.formats.ids import parse_id
+from lexicode.words.features import inflection
+from lexicode.words.problems import Problem, quoted
 from lexicode_registry.catalogue import facts
-from lexicode_registry.catalogue.features import inflection
 from lexicode_registry.catalogue.markup import PLACEHOLDERS
-from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.catalogue.spelling import MAX_SPELLING
 from lexicode_registry.importers.elements import Element, records
 from lexicode_registry.importers.resource import MALFORMED, LeftOut, Resource, entry

@@ -7,8 +7,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from lexicode_registry.catalogue.languages import canonical_tag
-from lexicode_registry.catalogue.problems import Problem
+from lexicode.words.problems import Problem
+from lexicode.words.tags import canonical_tag
 from lexicode_registry.importers.resource import LeftOut, Resource
 
 _AUDIO = re.compile(r"(?i)-(Zxxx|audio)\b")

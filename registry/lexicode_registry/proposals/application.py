@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from sqlalchemy import delete, exists, select, tuple_, update
 
 from lexicode.formats import records
+from lexicode.words.problems import Problem, quoted
 from lexicode_registry.browse.lookup import look_up
 from lexicode_registry.browse.snapshot import Snapshot
 from lexicode_registry.catalogue import facts, writer
-from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.catalogue.spelling import prose
 from lexicode_registry.proposals.changes import NewSource
 from lexicode_registry.proposals.plan import Plan

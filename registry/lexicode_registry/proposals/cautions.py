@@ -10,8 +10,8 @@ from lexicode import Tokenizer
 from lexicode.formats.records import Source
 from lexicode.formats.sections import MAX_PHRASE_CHUNKS
 from lexicode.reasons import obstacle
+from lexicode.words.problems import quoted
 from lexicode_registry.catalogue import facts
-from lexicode_registry.catalogue.problems import quoted
 from lexicode_registry.proposals.plan import Plan, Step
 from lexicode_registry.store.models import State
 from lexicode_registry.support.refusals import Finding

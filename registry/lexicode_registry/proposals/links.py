@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from lexicode.words.problems import Problem
 from lexicode_registry.catalogue import facts
-from lexicode_registry.catalogue.problems import Problem
 from lexicode_registry.catalogue.rows import DEPRECABLE, SPELLED, WRITTEN
 from lexicode_registry.proposals import changes
 from lexicode_registry.proposals.plan import Plan

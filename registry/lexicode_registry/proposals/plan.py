@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel, Field
 
+from lexicode.words.problems import Problem
 from lexicode_registry.catalogue import facts
-from lexicode_registry.catalogue.problems import Problem
 from lexicode_registry.proposals.changes import NewForm
 from lexicode_registry.proposals.scope import Node, Scope
 from lexicode_registry.support.refusals import Finding

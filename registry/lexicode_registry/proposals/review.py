@@ -8,8 +8,8 @@ from sqlalchemy.dialects.postgresql import insert
 
 from lexicode.errors import InputError
 from lexicode.formats.records import Source
+from lexicode.words.problems import Problem
 from lexicode_registry.browse.snapshot import Snapshot
-from lexicode_registry.catalogue.problems import Problem
 from lexicode_registry.people import audit
 from lexicode_registry.people.accounts import Account
 from lexicode_registry.people.models import Comment, Proposal, RequestKey

@@ -10,16 +10,16 @@ from typing import Any
 from lexicode.errors import InputError
 from lexicode.formats import ids
 from lexicode.formats.records import CODE, NO_LANGUAGE, Feature, Language
+from lexicode.words.features import INVENTORY, Inventory
+from lexicode.words.problems import Problem, quoted
+from lexicode.words.tags import describe
 from lexicode_registry.browse.languages import paradigm_rules
 from lexicode_registry.browse.lookup import look_up
 from lexicode_registry.browse.snapshot import Snapshot, holds
 from lexicode_registry.browse.views import Reading
 from lexicode_registry.catalogue import facts, paradigms
 from lexicode_registry.catalogue.directory import alike, canonical, vetted
-from lexicode_registry.catalogue.features import INVENTORY, Inventory
 from lexicode_registry.catalogue.held_tags import held_tag
-from lexicode_registry.catalogue.languages import describe
-from lexicode_registry.catalogue.problems import Problem, quoted
 from lexicode_registry.catalogue.spelling import MAX_SPELLING, prose
 from lexicode_registry.catalogue.vetting import WORD_KINDS, Vetted
 from lexicode_registry.proposals.changes import Identity, NewForm, change_number

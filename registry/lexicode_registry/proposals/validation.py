@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from lexicode.words.problems import Problem
 from lexicode_registry.browse.snapshot import Snapshot
-from lexicode_registry.catalogue.problems import Problem
 from lexicode_registry.proposals import links, schema, words
 from lexicode_registry.proposals.changes import AddUnit, Change
 from lexicode_registry.proposals.plan import MAX_FACTS, Plan, Step

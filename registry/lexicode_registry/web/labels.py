@@ -5,7 +5,7 @@ import tomllib
 from functools import lru_cache
 from importlib.resources import files
 
-from lexicode_registry.catalogue.features import OWN
+from lexicode.words.features import OWN
 
 _LABELS = tomllib.loads(files(__package__).joinpath("labels.toml").read_text("utf-8"))
 FEATURES: dict[str, str] = _LABELS["features"]

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from lexicode.formats.ids import format_id
 from lexicode.formats.records import NO_LANGUAGE
+from lexicode.words.problems import Problem
 from lexicode_registry.browse.senses import senses
 from lexicode_registry.browse.snapshot import Snapshot
 from lexicode_registry.catalogue import facts
-from lexicode_registry.catalogue.problems import Problem
 from lexicode_registry.proposals import changes as c
 from lexicode_registry.proposals.effects import Replaced, replaced
 from lexicode_registry.proposals.plan import Plan

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from lexicode.words.features import INVENTORY, is_bundle
 from lexicode_registry.browse.cells import part_of_speech
-from lexicode_registry.catalogue.features import INVENTORY, is_bundle
 from lexicode_registry.web.labels import in_words
 
 _FEATURES = {feature.tag: feature for feature in INVENTORY}

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from fastapi import APIRouter, Response
 
+from lexicode.words.features import INVENTORY
 from lexicode_registry.browse import units
 from lexicode_registry.browse.cells import PARTS_OF_SPEECH, part_of_speech, usual_cells
 from lexicode_registry.browse.coverage import in_need
@@ -13,7 +14,6 @@ from lexicode_registry.browse.search import MAX_QUERY, Filters, search
 from lexicode_registry.browse.senses import Sense, senses, senses_of
 from lexicode_registry.browse.snapshot import Snapshot
 from lexicode_registry.browse.views import Equivalent, Found, UnitDetail, UnitSummary
-from lexicode_registry.catalogue.features import INVENTORY
 from lexicode_registry.proposals import drafts, edits
 from lexicode_registry.proposals.drafts import Edit
 from lexicode_registry.proposals.validation import validate

@@ -67,10 +67,12 @@ def test_a_cut_stream_is_refused(command, project):
     ],
 )
 def test_what_is_no_token_is_named(command, tokens, message):
+    command("pin")
     assert message in command.refusal("decode", stdin=tokens)
 
 
 def test_invalid_modifiers_can_be_replaced_by_the_nearest(command):
+    command("pin")
     tokens = f"{lexicode.load().encode('bus').ids[0]}:{1 << 62}"
     command.refusal("decode", stdin=tokens)
     assert command.json("decode", "--nearest", stdin=tokens) == {"text": "bus"}
@@ -106,3 +108,16 @@ def test_what_the_locale_cannot_print_is_escaped(project, tiny, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "latin-1")
     (project / "học.lxc").symlink_to(tiny().path)
     assert b"h\\u1ecdc.lxc" in subprocess.check_output([sys.executable, "-m", "lexicode", "verify", "học.lxc"])
+
+
+def test_an_option_that_is_given_twice_is_refused(command):
+    assert "--text is given 2 times" in command.refusal("encode", "--text", "a", "--text", "b")
+    assert "--attach/--no-attach is given 2 times" in command.refusal("pin", "--attach", "--no-attach")
+    assert command("encode", "--text", "a", "--json", "--json")
+
+
+def test_tokens_that_name_no_table_are_not_read_with_a_guess(command):
+    pairs = command("encode", "--text", "bus").split(b"\n")[1]
+    assert "do not name their table" in command.refusal("decode", stdin=pairs)
+    command("pin")
+    assert command("decode", stdin=pairs) == b"bus"

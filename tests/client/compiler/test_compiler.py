@@ -77,7 +77,7 @@ def test_naming_spare_controls_changes_no_row(build):
     [
         ({"size": 100}, "from 512 to"),
         ({"include": [word.split()[0] for words in CROWD.values() for word in words.split("; ")]}, "at least [89]"),
-        ({"languages": ["xx"]}, "it has de, en"),
+        ({"languages": ["xx"]}, "the nearest are en"),
         ({"languages": "en"}, "a list of language tags"),
         ({"languages": ["en"], "weights": {"de": 2}}, "add it there"),
         ({"share": "concept", "split": "morphemes"}, "use share='lemma'"),

@@ -35,9 +35,9 @@ def test_missing_words_phrases_and_pieces_become_private_units(command, corpus, 
     assert (onion.label, onion.language, onion.unit_id in PROJECT_PRIVATE) == ("Zwiebel", "de", True)
     assert (piece.text, piece.kind, piece.unit_id in PROJECT_PRIVATE) == ("oxylate", "group", True)
     assert any("usual" in token.text and token.kind == "phrase" for token in tokenizer.explain(CORPUS))
-    assert tokenizer.lookup("went").unit_id == lexicode.load().lookup("go").unit_id
+    assert tokenizer.lookup("went").unit_id == lexicode.load(release="1.0.0").lookup("go").unit_id
     assert tokenizer.decode(tokenizer.encode(CORPUS)) == CORPUS
-    assert len(tokenizer.encode(CORPUS)) < len(lexicode.load().encode(CORPUS)) / 2
+    assert len(tokenizer.encode(CORPUS)) < len(lexicode.load(release="1.0.0").encode(CORPUS)) / 2
 
 
 def test_without_phrases_no_new_token_spans_a_space(command, corpus):
@@ -67,7 +67,7 @@ def test_a_new_language_needs_only_its_tag(command, project):
 
 def test_own_words_and_controls_stay_through_later_fits_and_pins(command, corpus):
     command("fit", "--word", "frob nicate", "--word", "C++", "--word", "<=>", "--control", "USER")
-    assert lexicode.load("lexicode.lock").controls["USER"] == lexicode.load().controls["SPARE0"]
+    assert lexicode.load("lexicode.lock").controls["USER"] == lexicode.load(release="1.0.0").controls["SPARE0"]
     command("fit", corpus, "--control", "TOOL")
     command("pin", "--size", "5000")
     tokenizer = lexicode.load("lexicode.lock")
@@ -101,12 +101,12 @@ def test_a_word_list_may_be_saved_in_many_ways(command, project, name, content):
         (["list.csv", "-o", "list.csv"], "overwritten"),
         (["--word", "quux", "-o", ""], "cannot write"),
         (["--control", "BOS"], "not taken"),
-        (["--words", "list.csv"], "list.csv, line 3: 'English' is not a language tag"),
+        (["--words", "list.csv"], "list.csv, line 3: 'Inglish' is not a language tag"),
     ],
 )
 def test_a_refused_fit_changes_nothing(command, project, arguments, message):
     (project / "empty.txt").touch()
-    (project / "list.csv").write_text("word,language\na,en\nb,English\n")
+    (project / "list.csv").write_text("word,language\na,en\nb,Inglish\n")
     command("fit", "--word", "frob")
     before = {path: path.read_bytes() for path in project.iterdir()}
     assert message in command.refusal("fit", *arguments)
@@ -129,3 +129,24 @@ def test_a_corpus_past_the_limit_is_sampled_evenly(monkeypatch):
     monkeypatch.setattr(counting, "_BLOCK", 2)
     monkeypatch.setattr(counting, "MAX_CHARACTERS", 12)
     assert counting.sample(f"{number:02}\n" for number in range(16)) == ["00\n", "04\n", "08\n", "12\n"]
+
+
+def test_a_copied_lock_gets_a_fit_of_its_own(command, project):
+    command("fit", "--word", "snork")
+    first = (project / "lexicode.fit").read_bytes()
+    (project / "v2.lock").write_bytes((project / "lexicode.lock").read_bytes())
+    assert "lexicode.lock needs" in command.refusal("fit", "--lock", "v2.lock", "--word", "blarg", "-o", "lexicode.fit")
+    command("fit", "--lock", "v2.lock", "--word", "blarg")
+    assert (project / "lexicode.fit").read_bytes() == first
+    assert lexicode.load("v2.lock").lookup("snork") and lexicode.load("v2.lock").lookup("blarg")
+
+    (project / "kept.lock").write_bytes((project / "lexicode.lock").read_bytes())
+    command("fit", "--word", "fnord")
+    command("verify", "kept.lock", "lexicode.lock", "v2.lock")
+
+
+@pytest.mark.parametrize("written", ["eng", "en_US", "English"])
+def test_another_name_of_a_language_makes_no_second_one(command, written):
+    before = lexicode.load().languages
+    command("fit", "--word", "snork", "--language", written)
+    assert lexicode.load().languages == before and lexicode.load().lookup("snork", written).language == "en"

@@ -8,7 +8,7 @@ import pytest
 import lexicode
 from lexicode.errors import InputError
 from lexicode.formats import lockfile
-from lexicode.pins import cache
+from lexicode.pins import cache, loading
 from tests.tiny_release import tiny_tables, write_tiny_release
 
 TEXT = "The beagles went.\n        self.is_loading = (\n"
@@ -29,19 +29,34 @@ def named(tokenizer):
     return tokenizer.metadata["release"], tokenizer.metadata["encoder"], tokenizer.profile.size
 
 
-def test_each_release_gives_its_own_tokens_and_a_bare_load_stays_as_it_was(project, bundle, second, tiny):
+def test_each_release_gives_its_own_tokens_and_a_bare_load_takes_the_newest(project, bundle, second, tiny):
     bundle(second)
-    first, latest = lexicode.load(), lexicode.load(release="latest")
+    first, latest = lexicode.load(release="1.0.0"), lexicode.load()
     assert (named(first), named(latest)) == (("1.0.0", 1, 200_000), ("2.0.0", 2, 250_000))
-    assert first.digest == tiny().digest == lexicode.load(release="1.0.0").digest
+    assert first.digest == tiny().digest
     assert latest.digest == lexicode.load(release="2.0.0").digest == lexicode.load(release=second.path).digest
     assert first.lookup("beagles") is None and latest.lookup("beagles").label == "beagle"
     assert first.decode(first.encode(TEXT)) == latest.decode(latest.encode(TEXT)) == TEXT
 
 
-def test_a_command_with_no_lock_stays_on_the_first_release(both, command):
-    assert command.json("encode", stdin=TEXT)["table"] == lexicode.load().digest
-    assert command.json("fit", "--word", "quux")["release"] == "1.0.0"
+def test_a_command_with_no_lock_takes_the_newest_release(both, command):
+    assert command.json("encode", stdin=TEXT)["table"] == lexicode.load(release="2.0.0").digest
+    assert command.json("fit", "--word", "quux")["release"] == "2.0.0"
+
+
+def test_load_takes_the_nearest_lock_and_a_profile_takes_its_release(both, command, project, monkeypatch):
+    pinned = command.json("pin", "1.0.0", "--languages", "English,deu", "--size", "512")
+    (project / "below").mkdir()
+    monkeypatch.chdir(project / "below")
+    assert lexicode.load().digest == pinned["table_digest"] and pinned["profile"]["languages"] == ["en", "de"]
+    assert named(lexicode.load(languages=["de"])) == ("1.0.0", 1, 200_000)
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_a_stream_of_an_earlier_default_is_decoded_with_its_own_table(both, command, tiny, monkeypatch, options):
+    stream = command("encode", "--table", tiny().path, *options, stdin=TEXT)
+    monkeypatch.setitem(loading._DEFAULT_TABLES, tiny().digest, "1.0.0")
+    assert command("decode", stdin=stream).decode() == TEXT
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lexicode.formats.records import Language
-from lexicode_registry.catalogue import features, languages
-from lexicode_registry.catalogue.inventory import INVENTORY, UD_FEATURES
-from lexicode_registry.catalogue.problems import Problem
+from lexicode.words import features
+from lexicode.words import tags as languages
+from lexicode.words.inventory import INVENTORY, UD_FEATURES
+from lexicode.words.problems import Problem
 from lexicode_registry.catalogue.spelling import spelling
 from lexicode_registry.importers import terms, wikidata
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lexicode.words.problems import Problem
 from lexicode_registry.catalogue import vetting
-from lexicode_registry.catalogue.problems import Problem
 from lexicode_registry.catalogue.vetting import Vetted, matching_key, vet, vetted_text
 
 WORDS = {

@@ -7,9 +7,9 @@ from click.testing import CliRunner
 from sqlalchemy import insert, select
 
 from lexicode.formats import records
+from lexicode.words.tags import describe
 from lexicode_registry import releases
 from lexicode_registry.catalogue import facts
-from lexicode_registry.catalogue.languages import describe
 from lexicode_registry.catalogue.writer import write
 from lexicode_registry.cli import lexicode_registry
 from lexicode_registry.store.models import Language, Unit

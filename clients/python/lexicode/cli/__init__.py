@@ -39,7 +39,7 @@ def _defined_in(name: str) -> dict[str, click.Command]:
 def lexicode() -> None:
     """Unicode for words: text as permanent unit ids plus modifiers.
 
-    Commands use the nearest lexicode.lock, else the bundled release with the default profile.
+    Commands use the nearest lexicode.lock, else the newest bundled release with the default profile.
     """
 
 

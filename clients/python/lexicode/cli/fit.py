@@ -12,11 +12,12 @@ from lexicode.errors import InputError
 from lexicode.fitting import learning, merging, wordlist
 from lexicode.formats import lockfile
 from lexicode.formats.extension import OPENING, Extension
-from lexicode.formats.profile import Profile
+from lexicode.formats.records import CODE, NO_LANGUAGE
 from lexicode.inputs.documents import BadRecords, Reading, read_texts
-from lexicode.pins import building, loading, pinning, releases
+from lexicode.pins import building, loading, pinning
 from lexicode.support.outputs import check_output
 from lexicode.support.progress import reporting
+from lexicode.words.tags import filing_tag
 
 
 @click.command()
@@ -28,7 +29,7 @@ from lexicode.support.progress import reporting
 @click.option("--words", multiple=True, type=options.PATH, help="Give each word of this list a row. Repeatable.")
 @click.option("--control", multiple=True, metavar="NAME", help="Name a control token. Repeatable.")
 @options.skip_bad_option
-@click.option("--output", "-o", type=options.FILE, help="[default: the lock's, else lexicode.fit beside it]")
+@click.option("--output", "-o", type=options.FILE, help="[default: named after the lock, as lexicode.fit]")
 @options.lock_option
 @options.force_option
 @options.json_option
@@ -56,19 +57,24 @@ def fit(
         raise click.UsageError("name FILES to fit to, or use --word, --words or --control")
     _refuse_unused(files, bool(word), bool(words), reading)
     held = lockfile.read_lock(lock) if lock.exists() else None
-    release, profile = (held.release, held.profile) if held else (releases.bundled(), Profile())
+    release, profile = (held.release, held.profile) if held else loading.newest()
     earlier = held.extension if held else None
     extension = building.open_extension(earlier) if earlier else Extension()
-    output = output or (earlier.path if earlier else lock.with_suffix(".fit"))
+    output = output or pinning.extension_path(lock, earlier)
     if output.resolve() == lock.resolve():
         raise InputError(f"{output} is the lock, and would be overwritten; name another file with -o")
     check_output(output, OPENING, [*words, *files], force)
+    if not force and (other := pinning.other_lock_of(output, lock)):
+        raise InputError(f"{other} needs {output}, which would be overwritten; name another file with -o")
     named = {"method": method, "phrases": phrases, "language": language}
     settings: dict[str, Any]
     settings = {name: extension.settings.get(name) if value is None else value for name, value in named.items()}
     settings = {name: value for name, value in settings.items() if value is not None}
-    language = settings.get("language")
     plain = loading.compiled(release, profile, None)
+    if language:
+        earlier_tags = {entry.language for entry in extension.words}
+        settings["language"] = filing_tag(language, [*plain.languages, *earlier_tags, CODE, NO_LANGUAGE])
+    language = settings.get("language")
 
     own = [entry for entry in extension.words if not entry.zipf]
     own += [wordlist.own_word(text, language, plain) for text in word]

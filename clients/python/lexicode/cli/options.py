@@ -28,7 +28,11 @@ PATH = click.Path(path_type=Path)
 FILE = click.Path(path_type=Path, dir_okay=False)
 
 table_option = click.option(
-    "--table", "-t", "source", type=PATH, help="A lock or a table.  [default: the nearest lexicode.lock]"
+    "--table",
+    "-t",
+    "source",
+    type=PATH,
+    help="A lock or a table.  [default: the nearest lexicode.lock, else the newest release]",
 )
 lock_option = click.option(
     "--lock",
@@ -110,16 +114,16 @@ def text(argument: str) -> str:
 
 
 def _project_lock() -> Path:
-    return Path(os.path.relpath(lockfile.find_lock(Path.cwd()) or lockfile.NAME))
+    return Path(os.path.relpath(lockfile.find_lock() or lockfile.NAME))
 
 
 def open_tokenizer(source: Path | None) -> Tokenizer:
-    return load(source or lockfile.find_lock(Path.cwd()))
+    return load(source)
 
 
 def pinned_release(source: Path | None) -> "Release | None":
     """The release of the lock that `open_tokenizer` would use. A table does not say where its own is."""
-    source = source or lockfile.find_lock(Path.cwd())
+    source = source or lockfile.find_lock()
     if source is None or is_table(path := resolve(source)):
         return None
     return open_release(lockfile.read_lock(path).release)

@@ -18,7 +18,7 @@ from lexicode.formats.lockfile import Lock
 from lexicode.formats.profile import Profile
 from lexicode.formats.release import MANIFEST, Release
 from lexicode.formats.table import MAGIC, Table
-from lexicode.pins import building, cache, loading, pinning, releases
+from lexicode.pins import building, cache, loading, pinning
 from lexicode.support.outputs import check_output
 
 
@@ -97,12 +97,12 @@ def compile_(lock: Path | None, output: Path | None, force: bool, as_json: bool)
         check_output(output, MAGIC, [lock], force)
     else:
         refuse_options("without --output", "force")
-    if lock := lock or lockfile.find_lock(Path.cwd()):
+    if lock := lock or lockfile.find_lock():
         pinned = lockfile.read_lock(loading.resolve(lock))
         building.build_table(pinned.release, pinned.profile, pinned.extension)
         tokenizer = loading.locked(pinned)
     else:
-        tokenizer = loading.load(building.build_table(releases.bundled(), Profile(), None))
+        tokenizer = loading.load(building.build_table(*loading.newest(), None))
     if output:
         with tokenizer.path.open("rb") as cached, writing(output, MAGIC, [lock], force) as copy:
             shutil.copyfileobj(cached, copy)
@@ -120,7 +120,7 @@ def verify(paths: tuple[Path, ...], as_json: bool) -> None:
     """Check every byte of locks, tables, releases and corpora.
 
     A lock is checked with its release, its extension and its table. The default is the nearest lexicode.lock, else
-    the bundled release and its cached default table.
+    the newest bundled release and its cached default table.
     """
     checked = []
     for path in paths or _in_use():
@@ -133,9 +133,9 @@ def verify(paths: tuple[Path, ...], as_json: bool) -> None:
 
 
 def _in_use() -> list[Path]:
-    if lock := lockfile.find_lock(Path.cwd()):
+    if lock := lockfile.find_lock():
         return [lock]
-    return [Release.bundled().path, *filter(Path.exists, [cache.table_path(releases.bundled(), Profile(), None)])]
+    return [Release.bundled().path, *filter(Path.exists, [cache.table_path(*loading.newest(), None)])]
 
 
 def _verify(path: Path) -> tuple[str, str]:

@@ -5,11 +5,27 @@ import json
 import os
 import sys
 import warnings
+from collections import Counter
 from typing import NoReturn
 
 import click
 
 from lexicode.errors import LexicodeError
+
+
+def refuse_repeats(command: click.Command, arguments: list[str]) -> None:
+    """Click keeps only the last value of an option that is given twice. Here it accumulates, or it is refused."""
+    context = click.Context(command, resilient_parsing=True, allow_extra_args=True)
+    _, rest, order = command.make_parser(context).parse_args([*arguments])
+    for option, times in Counter(order).items():
+        if times == 1 or not isinstance(option, click.Option) or option.multiple:
+            continue
+        contradicted = all({*names} & {*arguments} for names in (option.opts, option.secondary_opts))
+        if contradicted or not option.is_flag:
+            shown = "/".join([max(option.opts, key=len), *option.secondary_opts])
+            raise click.UsageError(f"{shown} is given {times} times, and only one can count; give it once")
+    if isinstance(command, click.Group) and rest and (inner := command.get_command(context, rest[0])):
+        refuse_repeats(inner, rest[1:])
 
 
 def run(group: click.Command) -> NoReturn:
@@ -19,6 +35,7 @@ def run(group: click.Command) -> NoReturn:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: click.echo(f"warning: {_one_line(str(message))}", err=True)
+            refuse_repeats(group, sys.argv[1:])
             status = group.main(standalone_mode=False)
         sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:

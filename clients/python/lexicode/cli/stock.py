@@ -12,7 +12,6 @@ from lexicode.cli.display import readable, show_columns
 from lexicode.cli.options import Command
 from lexicode.cli.running import emit
 from lexicode.errors import InputError
-from lexicode.formats import lockfile
 from lexicode.formats.ids import format_id
 from lexicode.inputs import storage
 from lexicode.inputs.documents import BadRecords, Reading, read_texts
@@ -133,7 +132,7 @@ def _arguments(given: dict[str, Any], output: Path | None) -> dict[str, Any]:
         yield from read_texts(files, Reading(**reading), bad)
         bad.sum_up()
 
-    return given | {"text": documents() if files else None, "lock": given["lock"] or lockfile.find_lock(Path.cwd())}
+    return given | {"text": documents() if files else None}
 
 
 def _show(report: "Report", as_json: bool) -> None:

@@ -17,11 +17,14 @@ from numpy.typing import NDArray
 from lexicode.cli import options
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import DecodeError, InputError, MismatchError
+from lexicode.formats import lockfile
 from lexicode.inputs import textio
+from lexicode.pins import loading
 from lexicode.support.progress import Bar, reporting
 
 _TOKENS = re.compile(r"(?:\s*+[0-9]{1,10}+:[0-9]{1,19}+(?!\S))*+\s*+", re.ASCII)
 _COMMENT = re.compile(r"^#(?: (table|tokens) (\w+))?.*$", re.MULTILINE)
+_NAMED_TABLE = re.compile(r'(?:^# table |"table":\s*")(\w+)', re.MULTILINE)
 _TOKENS_A_LINE = 16
 _OPENING = rb'(# table |{"table": ")[0-9a-f]{64}'
 
@@ -87,13 +90,13 @@ def decode(
     """Decode what `encode` wrote, with or without --json, from FILE or standard input."""
     if as_json:
         options.refuse_options("with --json, which is always UTF-8", "encoding")
-    tokenizer = options.open_tokenizer(source)
     with (
         options.writing(output, None, [_descriptor(file), source], force) as out,
         reporting("Decoding", _size(file)) as bar,
     ):
         blocks = textio.at_line_ends(_read(file, "utf-8-sig", bar))
         first = next(blocks, "")
+        tokenizer = options.open_tokenizer(source) if source else _table_of(first)
         parse = _parse_json if first.lstrip().startswith("{") else _parse_pairs
         texts = _decode(tokenizer, parse(chain([first], blocks), tokenizer), nearest)
         if as_json:
@@ -102,6 +105,15 @@ def decode(
             )
         else:
             out.writelines(textio.encoded(texts, encoding))
+
+
+def _table_of(opening: str) -> Tokenizer:
+    """Tokens that do not name their table are never read with a guess at it, as the newest release changes."""
+    if named := _NAMED_TABLE.search(opening):
+        return loading.load_for_tokens(named[1])
+    if opening.strip() and not lockfile.find_lock():
+        raise InputError("the tokens do not name their table, and there is no lock here; name theirs with --table")
+    return loading.load()
 
 
 def _descriptor(file: IO[bytes]) -> int | None:

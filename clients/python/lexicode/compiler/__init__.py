@@ -25,10 +25,10 @@ from lexicode.formats.ids import CONTROL_NAMES
 from lexicode.formats.profile import Profile
 from lexicode.formats.records import Respelling, Source
 from lexicode.formats.release import Release, notice
-from lexicode.formats.table import ENCODER_VERSION, MAGIC, write_table
+from lexicode.formats.table import MAGIC, write_table
 from lexicode.support.outputs import check_output
 
-__all__ = ["ENCODER_VERSION", "compile_table"]
+__all__ = ["compile_table"]
 
 _SPARES = [row for row, name in enumerate(CONTROL_NAMES) if name.startswith("SPARE")]
 

@@ -12,6 +12,7 @@ from lexicode.formats import sections
 from lexicode.formats.records import Characters, Mapping
 from lexicode.formats.release import Release
 from lexicode.support.texts import Texts
+from lexicode.words.casing import Casing
 
 # Scripts that are written without spaces, so that a word may start anywhere in a chunk.
 UNSPACED_SCRIPTS = frozenset({"Hani", "Thai", "Laoo", "Khmr", "Mymr", "Tibt"})
@@ -39,18 +40,15 @@ class Unicode:
         self._groups = {script: group for group, script in enumerate(["Latn", *scripts], sections.LATIN)}
         self.groups = np.full(0x110000, sections.SYMBOL, np.uint8)
         self._traits = np.zeros(0x110000, np.uint8)
-        letters = np.zeros(0x110000, bool)
         for span in assigned:
             points = slice(span.first, span.last + 1)
             self.groups[points], self._traits[points] = self._group(span), _traits(span)
-            letters[points] = span.category[0] == "L"
         self.groups[list(_JOINERS)] = sections.INHERITS
         self.groups[ord("\t")] = sections.BLANK
 
-        mappings = sorted(release.read(Mapping))
-        cased = [m for m in mappings if (m.lower or m.upper) and letters[m.character]]
-        self._lower = {m.character: m.lower or m.character for m in cased}
-        self._upper = {m.character: m.upper or m.character for m in cased}
+        self._casings = Casing.of(release).mappings
+        self._lower = {letter: lower for letter, lower, _ in self._casings}
+        self._upper = {letter: upper for letter, _, upper in self._casings}
         self._lowering = np.arange(0x110000, dtype=np.uint32)
         self._lowering[list(self._lower)] = list(self._lower.values())
         for point, lower in self._lower.items():
@@ -58,7 +56,7 @@ class Unicode:
                 self._traits[point] |= sections.CAPITAL
             elif lower == point != self._upper[point]:
                 self._traits[point] |= sections.SMALL
-        listed = [(m.base, m.mark, m.character) for m in mappings if m.base and m.mark]
+        listed = [(m.base, m.mark, m.character) for m in sorted(release.read(Mapping)) if m.base and m.mark]
         composites = np.concatenate([_hangul(), np.array(listed, sections.MEANING["composites"])])
         self._composites = composites[best_of_each(composites["base"].astype(np.int64) << 32 | composites["mark"])]
         unspaced = np.zeros(256, np.uint32)
@@ -110,7 +108,7 @@ class Unicode:
         spans = zip(starts, [*starts[1:], 0x110000], strict=True)
         return {
             "ranges": [(first, stop - 1, self.groups[first], self._traits[first], 0) for first, stop in spans],
-            "casings": [(point, lower, self._upper[point]) for point, lower in self._lower.items()],
+            "casings": self._casings,
             "composites": self._composites,
         }
 

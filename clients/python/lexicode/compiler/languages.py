@@ -3,11 +3,12 @@
 import numpy as np
 
 from lexicode.compiler.rules import RULES, Shares
-from lexicode.errors import ProfileError
+from lexicode.errors import InputError, ProfileError
 from lexicode.formats.extension import Extension
 from lexicode.formats.profile import Profile
 from lexicode.formats.records import CODE, NO_LANGUAGE, Form, Language, Unit
 from lexicode.formats.release import Release, member_name
+from lexicode.words.tags import resolve_language
 
 MAX_LANGUAGES = 250
 ONE = 64  # weights are in 64ths
@@ -30,12 +31,12 @@ class Languages:
         special = (NO_LANGUAGE, CODE)
         held = [tag for tag in release.folders if member_name(Unit, tag) in release.members and tag not in special]
         own = sorted({word.language for word in extension.words} - {*held, *special})
-        known = {tag.lower(): tag for tag in (*held, *own, *special)}
 
         def canonical(tag: str) -> str:
-            if (found := known.get(tag.lower().replace("_", "-"))) is None:
-                raise ProfileError(f"release {release.version} has no language {tag!r:.40}; it has {', '.join(held)}")
-            return found
+            try:
+                return resolve_language(tag, (*held, *own, *special), f"release {release.version}")
+            except InputError as error:
+                raise ProfileError(str(error)) from None
 
         if profile.languages is None:
             named = [*sorted(held, key=lambda tag: (tag != "en", tag)), *own]

@@ -164,13 +164,9 @@ class Tokenizer:
     def _hint(self, language: str | None) -> int:
         if language is None:
             return sections.NEUTRAL
-        hints = {tag.lower(): number for tag, number in self._hints.items() if tag}
-        tag = str(language).lower().replace("_", "-")
-        if not (number := hints.get(tag) or hints.get(tag.partition("-")[0])):
-            raise InputError(
-                f"this table has no language {language!r:.40}; use one of {', '.join(self.languages)}, or none"
-            )
-        return number
+        from lexicode.words.tags import resolve_language
+
+        return self._hints[resolve_language(language, self.languages, "this table")]
 
     def _row_number(self, number: int) -> int:
         if not isinstance(number, Integral) or not 0 <= number < self.vocab_size:

@@ -119,7 +119,7 @@ class Counts:
         self.spaced = np.fromiter(map(self.characters.is_spaced, chunks), bool, len(chunks))
         surfaces = [chunk[spaced:] for chunk, spaced in zip(chunks, self.spaced.tolist(), strict=True)]
         words: dict[str, int] = defaultdict(count().__next__)
-        self.word_of = np.array([words[self.characters.in_case(text, sections.LOWER, False)] for text in surfaces])
+        self.word_of = np.array([words[self.characters.casing.lower(text)] for text in surfaces])
         self.words = list(words)
         self.counts = np.bincount(self.word_of[numbers], times).astype(np.int64)
         self.rows = np.full(len(words), NO_ROW)

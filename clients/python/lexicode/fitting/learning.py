@@ -15,6 +15,7 @@ from lexicode.fitting.merging import BREAK, METHODS, Merger
 from lexicode.formats.extension import MAX_SPELLING, MAX_ZIPF, Extension, Word
 from lexicode.formats.records import CODE, NO_LANGUAGE
 from lexicode.formats.sections import MAX_PIECE
+from lexicode.words.tags import filing_tag
 
 DEFAULT_METHOD = "pairwise"
 
@@ -25,7 +26,6 @@ _LONGEST_PHRASE, _LONGEST_PIECE = 5, 8
 _LEAST_WORD, _LEAST_PIECE, _LEAST_PHRASE = 2, 3, 6
 _WORDS_SHARE = 0.45
 _JOINING_MARKS = frozenset("'’-._")
-_TAG = re.compile(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3}")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -65,12 +65,7 @@ def fit(
 
 def language_tag(given: str, tokenizer: Tokenizer) -> str:
     """The table's tag for a language, or the tag of a new one."""
-    language, dash, rest = given.strip().replace("_", "-").partition("-")
-    tag = language.lower() + dash + rest
-    if not _TAG.fullmatch(tag):
-        raise InputError(f"{given!r:.40} is not a language tag; write it as en, si or pt-BR")
-    known = {known.lower(): known for known in (*tokenizer.languages, CODE, NO_LANGUAGE)}
-    return known.get(tag.lower()) or known.get(language.lower(), tag)
+    return filing_tag(given, (*tokenizer.languages, CODE, NO_LANGUAGE))
 
 
 class _Learner:

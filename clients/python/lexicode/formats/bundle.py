@@ -5,8 +5,6 @@ from pathlib import Path
 from lexicode.errors import FormatError
 
 FOLDER = Path(__file__).parents[1] / "releases"
-# What a bare `load()` and a command with no lock use, for good: programs rely on its tokens.
-DEFAULT = "1.0.0"
 LATEST = "latest"
 
 
@@ -18,5 +16,5 @@ def versions() -> list[str]:
     return sorted(names, key=lambda name: [int(number) for number in name.split(".")])
 
 
-def folder(version: str = DEFAULT) -> Path:
+def folder(version: str = LATEST) -> Path:
     return FOLDER / (versions()[-1] if version == LATEST else version)

@@ -49,8 +49,12 @@ class Lock(NamedTuple):
         }
 
 
-def find_lock(folder: Path) -> Path | None:
-    """The lock of the project that `folder` lies in."""
+def find_lock() -> Path | None:
+    """The lock of the project that the current folder lies in."""
+    try:
+        folder = Path.cwd()
+    except FileNotFoundError:
+        return None
     return next((above / NAME for above in (folder, *folder.parents) if (above / NAME).exists()), None)
 
 

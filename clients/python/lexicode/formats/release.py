@@ -126,7 +126,7 @@ class Release:
                 )
 
     @classmethod
-    def bundled(cls, version: str = bundle.DEFAULT) -> "Release":
+    def bundled(cls, version: str = bundle.LATEST) -> "Release":
         return cls(bundle.folder(version))
 
     @property

@@ -20,7 +20,6 @@ from lexicode.formats.versions import checked_encoder
 
 MAGIC = b"\x89LXC\r\n\x1a\n"
 FORMAT = 1
-ENCODER_VERSION = 1  # of a bare `load()`
 # The arrangement of the search sections. They follow from the meaning, so another arrangement is simply rebuilt.
 LAYOUT = 6
 

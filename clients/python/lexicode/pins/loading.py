@@ -17,6 +17,9 @@ from lexicode.pins import cache
 from lexicode.pins.releases import bundled, pin_release
 from lexicode.support.files import PathLike, checked_path
 
+# The releases whose default table has been the one that a command with no lock used, by that table's digest.
+_DEFAULT_TABLES = {"4c8e2103dbbd54aca5326633beed7f7e6748a6c2a7de41cd68d5e9eb27c47e21": "1.0.0"}
+
 
 def load(
     source: PathLike | None = None,
@@ -28,18 +31,42 @@ def load(
 ) -> Tokenizer:
     """Open a tokenizer. Its table is compiled on first use, then cached.
 
-    `source` is a lock, a folder that holds one, or a table. Without it, the table comes from the profile's fields and
-    `release`, plus the file `extension` that `lexicode fit` wrote. `release` is a bundled version, "latest", an archive
-    or a folder; without it, it is 1.0.0 for good. `backend="python"` gives the reference encoder.
+    `source` is a lock, a folder that holds one, or a table. With no argument, it is the nearest `lexicode.lock`, in
+    the current folder or above it, and else the default table of the newest bundled release.
+
+    Otherwise the table comes from the profile's fields, `release`, and the file `extension` that `lexicode fit` wrote.
+    `release` is a bundled version, "latest", an archive or a folder; without it, it is the nearest lock's, else the
+    newest. `backend="python"` gives the reference encoder.
+
+    >>> tok = load(languages=["en"], size=8000)
+    >>> [token.label for token in tok.explain("She went home")]
+    ['she', 'go', 'home']
     """
+    if source is None and not profile and release is None and extension is None:
+        source = lockfile.find_lock()
     if source is None:
-        pinned = bundled() if release is None else pin_release(release)
+        pinned = default_release() if release is None else pin_release(release)
         chosen = Profile.for_encoder(pinned.encoder, **profile)
         return compiled(pinned, chosen, None if extension is None else pin_extension(checked_path(extension)), backend)
     if profile or release is not None or extension is not None:
         raise InputError(f"{source} already fixes the release and the profile; pass it alone, or pass only those")
     path = resolve(checked_path(source))
     return Tokenizer(path, backend) if is_table(path) else locked(lockfile.read_lock(path), backend)
+
+
+def newest() -> tuple[ReleasePin, Profile]:
+    """What a project has until it pins something else."""
+    return bundled(), Profile.for_encoder(bundled().encoder)
+
+
+def default_release() -> ReleasePin:
+    lock = lockfile.find_lock()
+    return lockfile.read_lock(lock).release if lock else bundled()
+
+
+def load_for_tokens(digest: str) -> Tokenizer:
+    """The table for tokens that name theirs by its digest alone: a release's default, else as `load` chooses."""
+    return load(release=_DEFAULT_TABLES.get(digest))
 
 
 def resolve(source: Path) -> Path:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from lexicode.formats.release import Release
 
 
-def bundled(version: str = bundle.DEFAULT) -> ReleasePin:
+def bundled(version: str = bundle.LATEST) -> ReleasePin:
     try:
         manifest = json.loads((bundle.folder(version) / "manifest.json").read_bytes())
         return ReleasePin(manifest["version"], manifest["digest"], BUNDLED, manifest.get("encoder", 1))

@@ -11,6 +11,7 @@ from lexicode.formats.profile import Profile
 from lexicode.formats.release import Release
 from lexicode.pins import building, loading, releases
 from lexicode.support.files import PathLike, checked_path
+from lexicode.words.tags import find_language
 
 ENGLISH = "en"
 
@@ -30,14 +31,16 @@ def open_source(
     weights: Mapping[str, float] | None,
     size: int | None = None,
 ) -> Source:
-    """What is given overrides the lock. With neither a lock nor a release, the latest bundled one is used."""
+    """What is given overrides the lock. Without one, that is the nearest, and else the newest release is used."""
+    lock = lock or lockfile.find_lock()
     held = None if lock is None else lockfile.read_lock(loading.resolve(checked_path(lock)))
     pin = held.release if held and release is None else releases.pin_release(release or bundle.LATEST)
     pinned = held.profile if held else Profile.for_encoder(pin.encoder)
     if languages is not None and weights is None:
         # The lock may weigh languages that are no longer among them.
-        named = {str(tag).lower() for tag in languages}
-        weights = {tag: weight for tag, weight in pinned.weights.items() if tag.lower() in named}
+        weights = {
+            tag: weight for tag, weight in pinned.weights.items() if any(find_language(own, [tag]) for own in languages)
+        }
     given = {"languages": languages, "weights": weights, "size": size}
     fields = pinned.as_dict() | {name: value for name, value in given.items() if value is not None}
     profile = Profile.of(**fields | ({"languages": None} if fields["languages"] == ["all"] else {}))

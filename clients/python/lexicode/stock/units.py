@@ -8,12 +8,15 @@ from typing import Any, NamedTuple
 
 from lexicode.errors import FormatError, InputError
 from lexicode.formats.ids import CONTROL_NAMES, CONTROLS
+from lexicode.formats.records import NO_LANGUAGE
 from lexicode.pins import loading
 from lexicode.stock.bpe import Bpe
 from lexicode.stock.lexicon import Lexicon, Reading
 from lexicode.stock.own_text import OwnText
 from lexicode.stock.source import Source
 from lexicode.support.files import PathLike, checked_path
+from lexicode.words.casing import case_modifier, standard_casing
+from lexicode.words.order import precedence
 
 FORMAT = 1
 NAME = "lexicode-units.json"
@@ -114,7 +117,7 @@ def entries(
             unit, language = ord(word), None
         else:
             unit, language = groups.get(word) or groups.get(word.lower()), None
-            modifiers["case"] = "" if word in groups else _case(word.lower(), word) or ""
+            modifiers["case"] = "" if word in groups else case_modifier(word.lower(), word, NO_LANGUAGE) or ""
             unit = unit if word in groups or modifiers["case"] else None
         named = {name: value for name, value in modifiers.items() if value and unit is not None}
         return Entry(number, text, unit, language, named)
@@ -124,16 +127,19 @@ def entries(
 
 def _words(texts: set[str], lexicon: Lexicon, tags: Iterable[str]) -> dict[str, _Found]:
     """Within a language the release's first reading wins; between languages the commoner, then the earlier."""
-    wanted = defaultdict(list)
+    wanted, fold = defaultdict(list), standard_casing().fold
     for text in texts:
-        wanted[_folded(text)].append(text)
+        wanted[fold(text)].append(text)
     best: dict[str, _Found] = {}
     for tag in tags:
-        matching = [reading for reading in lexicon.readings(tag) if _folded(reading.text) in wanted]
+        matching = [reading for reading in lexicon.readings(tag) if fold(reading.text) in wanted]
         own: dict[str, _Found] = {}
-        for reading in sorted(matching, key=lambda reading: (reading.rank, -reading.zipf, reading.unit)):
-            for text in wanted[_folded(reading.text)]:
-                case = _case(reading.text, text)
+        for reading in sorted(
+            matching,
+            key=lambda reading: precedence(reading.rank, -reading.zipf, bool(reading.inflection), reading.unit),
+        ):
+            for text in wanted[fold(reading.text)]:
+                case = case_modifier(reading.text, text, tag)
                 # `US` is not `us` in capitals, but `Bus` may well be `bus` at the start of a sentence.
                 if case is not None and (text not in own or (not case and own[text].case in ("lower", "upper"))):
                     own[text] = _Found(reading, tag, case)
@@ -143,17 +149,6 @@ def _words(texts: set[str], lexicon: Lexicon, tags: Iterable[str]) -> dict[str, 
             if text not in best or found.reading.zipf > best[text].reading.zipf
         }
     return best
-
-
-def _folded(text: str) -> str:
-    return text.replace("İ", "i").lower()
-
-
-def _case(listed: str, text: str) -> str | None:
-    """The modifier that writes a listed spelling so: "" if none is needed, and None if there is none."""
-    first = text[:1] + listed[1:] if text[:1].isupper() else None
-    cases = {"": listed, "lower": listed.lower(), "first": first, "each": listed.title(), "upper": listed.upper()}
-    return next((case for case, written in cases.items() if written == text), None)
 
 
 def _private_units(source: Source, texts: set[str]) -> dict[str, tuple[int, str | None, dict[str, str]]]:

@@ -1,4 +1,4 @@
-"""Chunks, clusters, case and composition, by the table's own Unicode data and no other."""
+"""Chunks, clusters, capitals and composition, by the table's own Unicode data and no other."""
 
 from itertools import pairwise, takewhile
 
@@ -7,6 +7,7 @@ import numpy as np
 from lexicode.formats import sections
 from lexicode.formats.sections import CAPITAL, SMALL
 from lexicode.formats.table import Table
+from lexicode.words.casing import Casing
 
 _JOINER = "\u200d"
 _NO_WORDS = (sections.SYMBOL, sections.BLANK, sections.LINE_BREAK)
@@ -18,11 +19,7 @@ class Characters:
         lengths = ranges["last"] - ranges["first"] + 1
         self._groups = np.repeat(ranges["group"], lengths).tobytes()
         self._traits = np.repeat(ranges["traits"], lengths).tobytes()
-        lower = {point: lower for point, lower, _ in casings}
-        upper = {point: upper for point, _, upper in casings}
-        self._lower = (lower, lower | {ord("I"): ord("ı")})
-        self._upper = (upper, upper | {ord("i"): ord("İ")})
-        self._blur = {point: lower.get(capital, capital) for point, capital in upper.items()}
+        self.casing = Casing(casings)
         self._composites = {chr(base) + chr(mark): chr(whole) for base, mark, whole in table["composites"].tolist()}
         self._parts = {whole: parts for parts, whole in self._composites.items()}
 
@@ -89,18 +86,6 @@ class Characters:
         """Given the two characters before a word: a space, after a letter, a digit, a comma, a semicolon or nothing."""
         ends_word = before[:1] in ",;" or self._groups[ord(before[0])] not in _NO_WORDS
         return before == " " or (before.endswith(" ") and ends_word)
-
-    def in_case(self, text: str, case: int, turkic: bool) -> str:
-        lower, upper = self._lower[turkic], self._upper[turkic]
-        if case == sections.FIRST:
-            return text[:1].translate(upper) + text[1:]
-        if case == sections.EACH:
-            return "".join(c.translate(upper if last in " -" else lower) for last, c in pairwise(" " + text))
-        return text if case == sections.LISTED else text.translate(lower if case == sections.LOWER else upper)
-
-    def blur(self, text: str) -> str:
-        """One key for a text in all its cases, in any language."""
-        return text.translate(self._blur)
 
     def compose(self, text: str) -> tuple[str, list[int]]:
         """The composed text, and where in the text each of its characters began."""

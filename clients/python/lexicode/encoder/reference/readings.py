@@ -18,17 +18,17 @@ class Reading(NamedTuple):
 
 class Readings:
     def __init__(self, table: Table, speller: Speller) -> None:
-        self._speller, self._blur = speller, speller.characters.blur
+        self._speller, self._fold = speller, speller.characters.casing.fold
         self.entry_costs: list[int] = table["languages"]["entry_cost"].tolist() or [0] * 256
         self._optional = frozenset("".join(speller.marks))
         borrowed = [_borrowed(speller.forms[form], *its) for form, *its, _ in table["borrowings"].tolist()]
         self._forms: dict[str, list[Form]] = defaultdict(list)
         for form in (*speller.forms, *borrowed):
-            self._forms[self._blur(form.text)].append(form)
+            self._forms[self._fold(form.text)].append(form)
 
     def of(self, text: str, role: int) -> list[Reading]:
         """The forms with this role that spell the text. Borrowed ones come last, and ties go by their numbers."""
-        forms = [form for form in self._forms.get(self._blur(text), ()) if form.roles & role]
+        forms = [form for form in self._forms.get(self._fold(text), ()) if form.roles & role]
         forms.sort(key=self._word_order if role == WORD else lambda form: (form.borrowed, form.cost))
         cases = [self._speller.case_of(form, text) for form in forms]
         return [Reading(form, case << CASE_SHIFT) for form, case in zip(forms, cases, strict=True) if case is not None]

@@ -69,11 +69,10 @@ class Speller:
         self._prefixes, self._endings = table.margins()
 
     def spell(self, form: Form, case: int) -> str:
-        return self.characters.in_case(form.text, case, bool(form.roles & sections.TURKIC))
+        return self.characters.casing.in_case(form.text, case, bool(form.roles & sections.TURKIC))
 
     def case_of(self, form: Form, text: str) -> int | None:
-        """The first case in which a form is exactly this text."""
-        return next((case for case in range(UPPER + 1) if self.spell(form, case) == text), None)
+        return self.characters.casing.case_of(form.text, text, bool(form.roles & sections.TURKIC))
 
     def token(self, row: int, modifiers: int) -> str:
         if row in self.controls:

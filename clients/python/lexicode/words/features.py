@@ -5,19 +5,30 @@ add that mark. What a person types must have it, so that a slip such as `N;PLL` 
 """
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice, product, takewhile
 
 from lexicode.formats.records import BOUND, Feature
-from lexicode_registry.catalogue.inventory import INVENTORY, UD_ARGUMENTS, UD_FEATURES, UD_IGNORED, UD_PARTS_OF_SPEECH
-from lexicode_registry.catalogue.problems import Problem, quoted
-from lexicode_registry.catalogue.spelling import MAX_SPELLING, composed, exact
+from lexicode.words.inventory import INVENTORY, UD_ARGUMENTS, UD_FEATURES, UD_IGNORED, UD_PARTS_OF_SPEECH
+from lexicode.words.problems import Problem, quoted
 
-__all__ = ["INVENTORY", "Inventory", "bundles", "from_ud", "inflection", "is_bundle", "own_feature", "rewrite"]
+__all__ = [
+    "INVENTORY",
+    "Inventory",
+    "bundles",
+    "cells",
+    "fills",
+    "from_ud",
+    "inflection",
+    "is_bundle",
+    "own_feature",
+    "rewrite",
+]
 
-MAX_INFLECTION = 2 * MAX_SPELLING + 2
+MAX_INFLECTION = 402  # a rewrite of one spelling of the registry's greatest length into another
 MAX_BUNDLES = 64
 OWN = "LGSPEC_"
 
@@ -34,6 +45,29 @@ _EXCLUSIVE = ("person", "number", "gender", "case", "mood", "tense", "voice", "d
 
 def is_bundle(value: str) -> bool:
     return value not in ("", BOUND) and not value.startswith("-")
+
+
+def cells(bundle: str) -> list[str]:
+    """The cells that a bundle names: one, unless it has a choice.
+
+    >>> cells("N;NOM/ACC;PL")
+    ['N;NOM;PL', 'N;ACC;PL']
+    """
+    if not is_bundle(bundle):
+        return [bundle]
+    choices = ([tag] if "(" in tag else tag.split("/") for tag in bundle.split(";"))
+    return [";".join(cell) for cell in islice(product(*choices), MAX_BUNDLES)]
+
+
+def fills(bundle: str, wanted: str) -> bool:
+    """Whether a form with this bundle has all the wanted features, both being canonical.
+
+    >>> fills("N;NOM/ACC;PL", "ACC;PL"), fills("N;PL", "DAT;PL")
+    (True, False)
+    """
+    return is_bundle(bundle) and any(
+        set(own.split(";")) >= set(sought.split(";")) for own in cells(bundle) for sought in cells(wanted)
+    )
 
 
 def rewrite(lemma: str, form: str) -> str:
@@ -59,8 +93,12 @@ class Inventory:
         self.features.setdefault(feature.tag, feature)
 
     def _inflection(self, written: str) -> str:
-        if _REWRITE.fullmatch(exact(written, MAX_INFLECTION)):
-            return composed(written)
+        if len(written) > MAX_INFLECTION:
+            raise Problem("too-long", f"{quoted(written)} is longer than {MAX_INFLECTION} characters; shorten it")
+        if re.search("[\0\ud800-\udfff]", written):
+            raise Problem("bad-character", f"{quoted(written)} holds NUL, or bytes that are not text; remove them")
+        if _REWRITE.fullmatch(written):
+            return unicodedata.normalize("NFC", written)
         if written.strip() in ("", BOUND):
             return written.strip()
         tags = self._tags(_POSSESSOR_LAYER.sub(r"PSS\1\2\3", written))
@@ -175,5 +213,5 @@ def bundles(terms: Iterable[str]) -> list[str]:
             alike[same[0]] += f";{term}"
         else:
             alike.append(term)
-    cells = islice(product(*choices.values()), MAX_BUNDLES)
-    return list(dict.fromkeys(inflection(";".join(cell)) for cell in cells))
+    combinations = islice(product(*choices.values()), MAX_BUNDLES)
+    return list(dict.fromkeys(inflection(";".join(cell)) for cell in combinations))
