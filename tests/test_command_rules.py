@@ -136,6 +136,7 @@ EVERYWHERE = "--json --table --lock --output --registry --data-dir"
 EFFECTIVE = {
     "pin": "--release --languages --size --include --digits --share --split --attach --markers --weights --extension "
     "--reset",
+    "cache": "--clear",
     "explain": "--language",
     "lookup": "--language",
     "why": "--language",
@@ -168,6 +169,7 @@ EFFECTIVE = {
 ONLY_READ = [
     "compile",
     "verify",
+    "cache",
     "explain dog",
     "lookup dog",
     "why dog",
@@ -207,8 +209,13 @@ SKIPPING = [
     "propose -f bad.csv -l en",
     IMPORT.replace("words.csv", "latin.csv"),
 ]
+WITHOUT_A_LOCK = ("cache", "diff", "vocabulary", "search", "show", "propose", "review")
 USING_THE_LOCK = [
-    *(line for line in ONLY_READ if not line.startswith(("diff", "vocabulary", "search", "show", "propose", "review"))),
+    *(
+        line
+        for line in ONLY_READ
+        if not line.startswith(("cache", "diff", "vocabulary", "search", "show", "propose", "review"))
+    ),
     "pin",
     "fit --word blorp",
     "export -o out",

@@ -104,7 +104,7 @@ def archive_server(tmp_path, tiny_release, monkeypatch):
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            download = self.path.endswith("/archive")
+            download = "/archive" in self.path
             served.downloads += download
             body = served.archive if download else json.dumps(served.listed).encode()
             self.send_response(200)

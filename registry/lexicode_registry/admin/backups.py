@@ -1,4 +1,4 @@
-"""A backup: the whole database, archives and accounts included, as one consistent file in pg_dump's custom format."""
+"""A backup: the whole database, releases and accounts included, as one consistent file in pg_dump's custom format."""
 
 import os
 import subprocess
@@ -13,7 +13,7 @@ from lexicode.support.outputs import check_output
 from lexicode_registry.people import audit
 from lexicode_registry.store.cluster import program
 from lexicode_registry.store.database import Registry
-from lexicode_registry.store.models import ArchivePart
+from lexicode_registry.store.models import State
 
 
 def back_up(registry: Registry, path: Path, *, force: bool = False) -> None:
@@ -36,7 +36,7 @@ def check(path: Path) -> None:
 
 def _check_contents(path: Path) -> None:
     listing = _read(path, "--list")
-    if f" {ArchivePart.__tablename__} ".encode() not in listing.stdout:
+    if f" {State.__tablename__} ".encode() not in listing.stdout:
         reason = _reason(listing.stderr) or "it lacks a registry's tables"
         raise FormatError(f"cannot read {path} ({reason}); name a file that `lexicode-registry backup` wrote")
 

@@ -1,8 +1,13 @@
 """Listing, comparing, fetching and cutting releases."""
 
-from typing import Annotated
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from tempfile import TemporaryFile
+from typing import IO, Annotated
 
-from fastapi import APIRouter, Header, Path, Request, Response
+from fastapi import APIRouter, Header, Path, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
@@ -12,12 +17,18 @@ from lexicode_registry.browse.differences import differences
 from lexicode_registry.browse.snapshot import Snapshot
 from lexicode_registry.browse.views import Difference, ReleaseView
 from lexicode_registry.proposals.changes import Name, Strict
-from lexicode_registry.service import QUEUED, Shared
+from lexicode_registry.releases import Published
+from lexicode_registry.releases.archives import best_base, write_partial
+from lexicode_registry.service import QUEUED, Service, Shared
 from lexicode_registry.support.paging import DEFAULT_LIMIT, MAX_LIMIT, Page, page_of
 
 router = APIRouter(prefix="/v1", tags=["releases"])
 
 Version = Annotated[str, Path(description="A version, or `latest`", examples=["1.0.0"])]
+Held = Annotated[
+    tuple[str, ...],
+    Query(max_length=20, description="Digests of releases that the caller has. The archive may then be partial"),
+]
 
 _ZIP = "application/zip"
 
@@ -50,24 +61,49 @@ def release(service: Shared, version: Version) -> ReleaseView:
     response_class=Response,
     responses={200: {"content": {_ZIP: {}}}, 304: {"description": "The caller has it already"}},
 )
-def archive(
-    service: Shared, request: Request, version: Version, if_none_match: Annotated[str, Header()] = ""
+async def archive(
+    service: Shared, request: Request, version: Version, held: Held = (), if_none_match: Annotated[str, Header()] = ""
 ) -> Response:
-    with service.reading() as connection:
-        found = releases.find(connection, version)
-        size = releases.archive_size(connection, found.epoch)
+    found, base = await run_in_threadpool(_with_base, service, version, held)
     headers = {
-        "ETag": f'"{found.digest}"',
+        "ETag": f'"{found.digest}-{base.digest}"' if base else f'"{found.digest}"',
         "Cache-Control": "public, max-age=31536000, immutable" if version == found.version else "no-cache",
     }
     if {headers["ETag"], "*"} & {tag.strip().removeprefix("W/") for tag in if_none_match.split(",")}:
         return Response(status_code=304, headers=headers)
+    file = await run_in_threadpool(_partial, service, found, base) if base else service.cache.packed(found)
+    if file is None:
+        # Those who wait here hold no thread.
+        async with service.packing:
+            file = await run_in_threadpool(service.cache.pack, found)
     headers |= {
-        "Content-Length": str(size),
-        "Content-Disposition": f'attachment; filename="lexicode-{found.version}.zip"',
+        "Content-Length": str(file.seek(0, os.SEEK_END)),
+        "Content-Disposition": f'attachment; filename="lexicode-{found.version}{".partial" if base else ""}.zip"',
     }
-    parts = releases.archive_parts(service.registry, found.epoch) if request.method == "GET" else ()
-    return StreamingResponse(parts, headers=headers, media_type=_ZIP)
+    if request.method == "HEAD":
+        file.close()
+        return Response(headers=headers, media_type=_ZIP)
+    return StreamingResponse(_blocks(file), headers=headers, media_type=_ZIP)
+
+
+def _with_base(service: Service, version: str, held: Sequence[str]) -> tuple[Published, Published | None]:
+    with service.reading() as connection:
+        found = releases.find(connection, version)
+        return found, best_base(connection, found, held) if held else None
+
+
+def _partial(service: Service, found: Published, base: Published) -> IO[bytes]:
+    with ExitStack() as stack, service.reading() as connection:
+        write_partial(connection, found, base, file := stack.enter_context(TemporaryFile()))
+        stack.pop_all()
+    return file
+
+
+def _blocks(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        file.seek(0)
+        while block := file.read(1 << 20):
+            yield block
 
 
 @router.get("/releases/{version}/diff/{other}", summary="What changes from one release to another, or to `draft`")

@@ -14,7 +14,7 @@ from lexicode.formats.release import Release
 from lexicode_registry.catalogue.held_tags import doubles
 from lexicode_registry.people import audit
 from lexicode_registry.releases import rebasing
-from lexicode_registry.releases.archives import lock_releases, publish, seal
+from lexicode_registry.releases.archives import close_draft, lock_releases, publish_release
 from lexicode_registry.releases.tables import TABLES, copy_in
 from lexicode_registry.releases.twins import succeed_twins
 from lexicode_registry.releases.versions import Published, is_standard, newest_standard, order, published
@@ -65,7 +65,7 @@ def _load(connection: Connection, release: Release, progress: Callable[[str], No
         _warn_of_doubles(connection, release)
         rebasing.adopt(connection, release, base, progress)
     progress("Making search keys")
-    form_keys.add_loaded(connection)
+    form_keys.add_loaded(connection, "forms" if first else "new_forms")
     private = (models.Unit.id >= ids.REGISTRY_PRIVATE.start) & models.Unit.holds()
     if connection.scalar(select(exists().where(private))):
         raise FormatError(f"release {release.version} holds private-use ids; tell whoever cut it")
@@ -86,9 +86,9 @@ def _warn_of_doubles(connection: Connection, release: Release) -> None:
 
 
 def publish_loaded(connection: Connection, release: Release) -> Published:
-    """Seal the draft, which now holds exactly this release."""
+    """Close the draft, which now holds exactly this release."""
     connection.execute(update(models.State).values(unicode=release.unicode, encoder=release.encoder))
-    loaded = publish(connection, seal(connection), release)
+    loaded = publish_release(connection, close_draft(connection), release)
     audit.record(connection, audit.OPERATOR, "release.load", f"release/{loaded.version}", digest=loaded.digest)
     return loaded
 

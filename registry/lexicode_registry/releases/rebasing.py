@@ -1,6 +1,6 @@
 """Moving a mirror to a newer standard release, in one transaction.
 
-`adopt` sets the mirror's own changes aside and makes the draft exactly the new release, so that it can be sealed and
+`adopt` sets the mirror's own changes aside and makes the draft exactly the new release, so that it can be closed and
 read as the root reads it. `replay` then makes those changes again in the next draft.
 """
 
@@ -10,22 +10,32 @@ from sqlalchemy import Connection, text
 
 from lexicode.errors import RegistryError
 from lexicode.formats import ids
-from lexicode.formats.release import Release
-from lexicode_registry.releases.tables import TABLES, Table, copy_in
+from lexicode.formats.records import SHARED_TABLES
+from lexicode.formats.release import Release, member_name
+from lexicode_registry.releases.archives import MemberStore, listed_members
+from lexicode_registry.releases.tables import TABLES, Table, copy_lines, with_own_columns
 from lexicode_registry.releases.versions import Published
 from lexicode_registry.store.models import OPEN
 
 _PRIVATE = ids.REGISTRY_PRIVATE.start
+_MANY_ROWS = 50_000
 _IDENTITY = "kind, language, text, homograph"
 
 
 def adopt(connection: Connection, release: Release, base: Published | None, progress: Callable[[str], None]) -> None:
+    """Four sets of rows are staged for each table: the root's `gone` and `new`, the mirror's `removed` and `added`."""
     epoch = base.epoch if base else 0
+    store, listed = MemberStore(connection), listed_members(connection, epoch) if base else {}
     for table in TABLES:
         progress(f"Reading {table.name}")
-        _stage(connection, f"new_{table.name}", f"SELECT {_columns(table)} FROM {table.name} LIMIT 0")
-        copy_in(connection, release, table, f"new_{table.name}")
-        connection.execute(text(f"ANALYZE new_{table.name}"))
+        for side in ("gone", "new"):
+            _stage(connection, f"{side}_{table.name}", f"SELECT {_columns(table)} FROM {table.name} LIMIT 0")
+        for language in _folders(table, {*listed, *release.members}):
+            member = member_name(table.record, language)
+            if listed.get(member) != release.members.get(member):
+                before = store.content(listed[member]["sha256"]) if member in listed else b""
+                _stage_changes(connection, table, language, before, release.content(member))
+        connection.execute(text(f"ANALYZE gone_{table.name}, new_{table.name}"))
     if base:
         _check_stability(connection, release, base)
     for table in TABLES:
@@ -35,27 +45,40 @@ def adopt(connection: Connection, release: Release, base: Published | None, prog
         replaced = f"SELECT {columns} FROM {name} WHERE until <> {OPEN} AND since <= {epoch} AND until > {epoch}"
         _stage(connection, f"added_{name}", f"{ours} EXCEPT {replaced}")
         _stage(connection, f"removed_{name}", f"{replaced} EXCEPT {ours}")
-        same = _same(table, "t", "n")
         for statement in (
-            f"DELETE FROM {name} t WHERE until = {OPEN} AND NOT EXISTS (SELECT FROM new_{name} n WHERE {same})",
-            f"INSERT INTO {name} ({columns}) SELECT * FROM new_{name} n "
-            f"WHERE NOT EXISTS (SELECT FROM {name} t WHERE until = {OPEN} AND {same})",
+            f"DELETE FROM {name} t USING added_{name} a WHERE t.until = {OPEN} AND {_same(table, 't', 'a')}",
+            f"DELETE FROM {name} t USING gone_{name} g WHERE t.until = {OPEN} AND {_same(table, 't', 'g')}",
+            f"INSERT INTO {name} ({columns}) TABLE new_{name} UNION ALL SELECT * FROM removed_{name} r "
+            f"WHERE NOT EXISTS (SELECT FROM gone_{name} g WHERE {_same(table, 'r', 'g')})",
         ):
-            connection.execute(text(statement))
+            changed = connection.execute(text(statement)).rowcount
+        if changed > _MANY_ROWS:
+            connection.execute(text(f"ANALYZE {name}"))
     connection.execute(text(_DROP_ANALYSES), {"base": epoch})
 
 
+def _folders(table: Table, members: set[str]) -> list[str | None]:
+    if table.record in SHARED_TABLES:
+        return [None]
+    return [*sorted({member.partition("/")[0] for member in members if "/" in member})]
+
+
+def _stage_changes(connection: Connection, table: Table, language: str | None, before: bytes, after: bytes) -> None:
+    for side, content, other in (("gone", before, after), ("new", after, before)):
+        shared = set(other.split(b"\n")[:-1])
+        if lines := [line for line in content.split(b"\n")[:-1] if line not in shared]:
+            rows = with_own_columns(b"\n".join([*lines, b""]), table, language)
+            copy_lines(connection, f"{side}_{table.name}", table.columns, [rows])
+
+
 def _check_stability(connection: Connection, release: Release, base: Published) -> None:
-    held = f"since <= {base.epoch} AND until > {base.epoch}"
     spans = "SELECT unnest(range_agg(int4range(first, last, '[]'))) AS span FROM new_characters"
     losses = (
-        f"SELECT 'the unit ' || written(id) FROM (SELECT id, {_IDENTITY} FROM units WHERE {held} "
+        f"SELECT 'the unit ' || written(id) FROM (SELECT id, {_IDENTITY} FROM gone_units "
         f"EXCEPT SELECT id, {_IDENTITY} FROM new_units) lost ORDER BY id",
-        f"SELECT 'the character ' || written(first) FROM characters WHERE {held} "
-        f"AND NOT EXISTS (SELECT FROM ({spans}) s WHERE span @> int4range(first, last, '[]'))",
-        "SELECT format('the %s value %s of %s', dimension, value, language) FROM "
-        f"(SELECT dimension, value, language FROM modifier_values WHERE {held} "
-        "EXCEPT SELECT * FROM new_modifier_values) lost",
+        "SELECT 'the character ' || written(first) FROM gone_characters "
+        f"WHERE NOT EXISTS (SELECT FROM ({spans}) s WHERE span @> int4range(first, last, '[]'))",
+        "SELECT format('the %s value %s of %s', dimension, value, language) FROM gone_modifier_values",
     )
     for query in losses:
         if lost := connection.scalar(text(f"{query} LIMIT 1")):
@@ -81,14 +104,15 @@ def replay(connection: Connection) -> None:
 
 
 # A word's components are one fact: parts from each side would not spell it.
-_DROP_ANALYSES = """
+_DROP_ANALYSES = f"""
     WITH ours AS (
         SELECT unit FROM (TABLE added_links UNION ALL TABLE removed_links) l WHERE relation = 'component'
     ), before AS (
         SELECT unit, position, target FROM links
         WHERE relation = 'component' AND unit IN (TABLE ours) AND since <= :base AND until > :base
     ), after AS (
-        SELECT unit, position, target FROM new_links WHERE relation = 'component' AND unit IN (TABLE ours)
+        SELECT unit, position, target FROM links
+        WHERE relation = 'component' AND unit IN (TABLE ours) AND until = {OPEN}
     ), contested AS (
         SELECT unit FROM ((TABLE before EXCEPT TABLE after) UNION (TABLE after EXCEPT TABLE before)) changed
     ), dropped AS (
@@ -99,7 +123,8 @@ _DROP_ANALYSES = """
 # If the two sides merged the same units in opposite directions, the mirror's merge is undone.
 _DROP_CYCLES = f"""
     WITH RECURSIVE successors AS (
-        SELECT unit, target FROM (TABLE new_links UNION ALL TABLE added_links) l WHERE relation = 'successor'
+        SELECT unit, target FROM links WHERE relation = 'successor' AND until = {OPEN}
+        UNION ALL SELECT unit, target FROM added_links WHERE relation = 'successor'
     ), reached (origin, unit) AS (
         SELECT unit, target FROM added_links WHERE relation = 'successor' AND unit < {_PRIVATE}
         UNION SELECT origin, target FROM reached JOIN successors USING (unit)
@@ -107,7 +132,8 @@ _DROP_CYCLES = f"""
         DELETE FROM added_links l USING reached r
         WHERE r.origin = r.unit AND l.unit = r.origin AND l.relation = 'successor' RETURNING l.unit
     )
-    UPDATE added_units a SET status = n.status FROM new_units n WHERE a.id = n.id AND a.id IN (TABLE undone)
+    UPDATE added_units a SET status = u.status FROM units u
+    WHERE a.id = u.id AND u.until = {OPEN} AND a.id IN (TABLE undone)
 """
 _KEEP_DEPRECATIONS = f"""
     UPDATE units u SET status = 'deprecated' FROM added_units a

@@ -6,8 +6,9 @@ from tempfile import TemporaryDirectory
 
 from lexicode.errors import RegistryError
 from lexicode.registry_client import RegistryClient
+from lexicode_registry.releases.archives import MemberStore
 from lexicode_registry.releases.loading import changed_digest, load
-from lexicode_registry.releases.versions import Published, is_standard, order, published
+from lexicode_registry.releases.versions import Published, is_standard, newest_standard, order, published
 from lexicode_registry.store.database import Registry, is_root
 
 
@@ -29,6 +30,9 @@ def sync(registry: Registry, url: str, *, progress: Callable[[str], None] | None
             if order(version) > newest:
                 if progress:
                     progress(f"Fetching {version}")
-                with TemporaryDirectory(prefix="lexicode-") as scratch:
-                    loaded = load(registry, root.download(version, Path(scratch, "release.zip")), progress=progress)
+                with TemporaryDirectory(prefix="lexicode-") as scratch, registry.reading() as connection:
+                    held, store = newest_standard(connection), MemberStore(connection)
+                    digests = [held.digest] if held else []
+                    fetched = root.fetch(version, Path(scratch, "release.zip"), digests, holder=store.stored)
+                    loaded = load(registry, fetched, progress=progress)
                 yield loaded

@@ -98,16 +98,26 @@ def _with_keys(content: bytes) -> bytes:
     return "".join(map("{}\t{}\n".format, lines, keys)).encode()
 
 
-def members(connection: Connection, epoch: int) -> Iterator[tuple[str, bytes]]:
-    """The canonical text of each member, as of an epoch."""
+def changed_members(connection: Connection, earlier: int, epoch: int) -> Iterator[tuple[str, set[bytes], list[bytes]]]:
+    """Each member that differs between two epochs, with the lines that it loses and gains. Epoch 0 is empty."""
+    ended = f"t.until <> {models.OPEN} AND t.until > {earlier} AND t.until <= {epoch} AND t.since <= {earlier}"
+    begun = f"t.since > {earlier} AND t.since <= {epoch} AND t.until > {epoch}"
     for table in TABLES:
-        with driver(connection).cursor("members") as cursor:
-            cursor.itersize = 1
-            for language, lines in cursor.execute(_lines_by_language(table), {"epoch": epoch}):
-                yield member_name(table.record, language), b"\n".join([*sorted(lines.encode().split(b"\n")), b""])
+        gone = dict(_lines(connection, table, ended)) if earlier else {}
+        for member, lines in _lines(connection, table, begun):
+            yield member, set(gone.pop(member, ())), lines
+        for member, lines in gone.items():
+            yield member, set(lines), []
 
 
-def _lines_by_language(table: Table) -> str:
+def _lines(connection: Connection, table: Table, condition: str) -> Iterator[tuple[str, list[bytes]]]:
+    with driver(connection).cursor("members") as cursor:
+        cursor.itersize = 1
+        for language, lines in cursor.execute(_lines_by_language(table, condition)):
+            yield member_name(table.record, language), lines.encode().split(b"\n")
+
+
+def _lines_by_language(table: Table, condition: str) -> str:
     # Postgres writes the lines, since a Python object for each field would take several times as long.
     fields = [
         f't."{name}"::text' if kind is int else _escaped(f't."{name}"')
@@ -122,10 +132,7 @@ def _lines_by_language(table: Table) -> str:
     else:
         language = f"coalesce(u.language, '{records.NO_LANGUAGE}')"
         join = f"LEFT JOIN units u ON u.id = t.unit AND u.until = {models.OPEN}"
-    return (
-        rf"SELECT {language}, string_agg({line}, E'\n') FROM {table.name} t {join} "
-        "WHERE t.since <= %(epoch)s AND t.until > %(epoch)s GROUP BY 1"
-    )
+    return rf"SELECT {language}, string_agg({line}, E'\n') FROM {table.name} t {join} WHERE {condition} GROUP BY 1"
 
 
 def _escaped(column: str) -> str:

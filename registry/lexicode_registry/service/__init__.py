@@ -19,9 +19,9 @@ from lexicode_registry.browse.snapshot import Snapshot
 from lexicode_registry.people.accounts import Account
 from lexicode_registry.proposals.cautions import cautions
 from lexicode_registry.proposals.plan import Plan
+from lexicode_registry.service.cache import DEFAULT_PROFILE, ServerCache
 from lexicode_registry.service.limits import RateLimit
 from lexicode_registry.service.lookups import LookupThread
-from lexicode_registry.service.tokenizers import DEFAULT_PROFILE, Tokenizers
 from lexicode_registry.store.database import Registry
 from lexicode_registry.support.refusals import Finding
 
@@ -32,7 +32,8 @@ class Service:
     def __init__(self, registry: Registry, writes_a_minute: int) -> None:
         self.registry = registry
         self.figures = Figures()
-        self.tokenizers = Tokenizers(registry)
+        self.cache = ServerCache(registry)
+        self.packing = anyio.Lock()
         self.writes = RateLimit(writes_a_minute, "writes an account")
         self.catalogue_writers = anyio.Semaphore(_CATALOGUE_WRITERS)
         # Reading outside a transaction saves two round trips, and the rollback that would drop prepared statements.
@@ -45,7 +46,7 @@ class Service:
             coverage(self.figures, snapshot)
 
     def close(self) -> None:
-        self.tokenizers.close()
+        self.cache.close()
         self.lookups.close()
 
     def reading(self) -> Connection:
@@ -72,7 +73,7 @@ class Service:
             newest = next(iter(releases.published(plan.scope.snapshot.connection)), None)
             # A table that fails to compile is the playground's to report, and must not stop a review.
             with suppress(RegistryError):
-                return self.tokenizers.get(newest, DEFAULT_PROFILE) if newest else None
+                return self.cache.tokenizer(newest, DEFAULT_PROFILE, newest) if newest else None
             return None
 
         return list(cautions(plan, source, tokenizer))

@@ -14,7 +14,7 @@ from lexicode_registry.store.models import FORM_KEYS
 
 _UNKEYED = r"""
 SELECT string_agg(text, E'\n') FROM (
-    SELECT text, unit FROM forms f WHERE (text COLLATE "C") ~ '[^A-Za-z0-9]'
+    SELECT text, unit FROM {} f WHERE (text COLLATE "C") ~ '[^A-Za-z0-9]'
         AND NOT EXISTS (SELECT FROM form_keys k WHERE k.spelling = f.text)
 ) unkeyed GROUP BY unit / 4096
 """
@@ -31,11 +31,11 @@ def add(connection: Connection, spellings: Iterable[str]) -> None:
         driver(connection).execute(_ADD, {"keys": search_keys(listed), "spellings": listed}, prepare=False)
 
 
-def add_loaded(connection: Connection) -> None:
-    """For all forms that lack a key, as after a release has been loaded."""
+def add_loaded(connection: Connection, forms: str = "forms") -> None:
+    """For all rows of the table `forms` that lack a key, as after a release has been loaded."""
     # Building the index at the end is several times faster, but would stop a serving registry's searches.
     rebuilt = () if connection.scalar(select(exists().select_from(FORM_KEYS))) else FORM_KEYS.indexes
-    blocks = [block for (block,) in driver(connection).execute(_UNKEYED)]
+    blocks = [block for (block,) in driver(connection).execute(_UNKEYED.format(forms))]
     for index in rebuilt:
         index.drop(connection)
     with driver(connection).cursor().copy("COPY form_keys FROM STDIN") as copy:

@@ -1,7 +1,7 @@
 """The catalogue's tables: one for each table of a release, under the same names as in `lexicode.formats.records`.
 
-Time is counted in epochs. Writes go to the draft epoch, and a release is a sealed one. Writers treat the rows whose
-`until` is `OPEN` as ordinary rows: when a sealed row is updated or deleted, triggers keep its old state.
+Time is counted in epochs. Writes go to the draft epoch, and a release is a closed one. Writers treat the rows whose
+`until` is `OPEN` as ordinary rows: when a row of a closed epoch is updated or deleted, triggers keep its old state.
 """
 
 from datetime import datetime
@@ -69,12 +69,21 @@ class Release(Base):
     created: Mapped[datetime] = mapped_column(server_default=func.now())
 
 
-class ArchivePart(Base):
-    """Archives lie in the database, so that every worker has them and a backup holds them."""
+class Manifest(Base):
+    """Releases lie in the database, so that every worker has them and a backup holds them."""
 
-    __tablename__ = "archive_parts"
-    epoch: Mapped[int] = mapped_column(ForeignKey("releases.epoch"), primary_key=True)
-    position: Mapped[int] = mapped_column(primary_key=True)
+    __tablename__ = "manifests"
+    epoch: Mapped[int] = mapped_column(ForeignKey("releases.epoch"), primary_key=True, autoincrement=False)
+    content: Mapped[bytes]
+    notice: Mapped[bytes]
+
+
+class Member(Base):
+    """One table of any number of releases: whole, or as its difference from the member `base`."""
+
+    __tablename__ = "members"
+    sha256: Mapped[str] = mapped_column(primary_key=True)
+    base: Mapped[str | None]
     content: Mapped[bytes]
 
 

@@ -15,7 +15,7 @@ from lexicode_registry.browse.snapshot import Snapshot
 from lexicode_registry.browse.views import Reading
 from lexicode_registry.catalogue.held_tags import held_tag
 from lexicode_registry.releases import Published
-from lexicode_registry.service.tokenizers import DEFAULT_PROFILE, PROFILES
+from lexicode_registry.service.cache import DEFAULT_PROFILE, PROFILES
 from lexicode_registry.web.forms import Asked, Form, Posted, about
 from lexicode_registry.web.rendering import address
 from lexicode_registry.web.visits import Visit, Visiting, see
@@ -95,7 +95,7 @@ def _page(visit: Visit, form: Form) -> Response:
 
 
 def _encoded(visit: Visit, form: Form, release: Published, newest: Published) -> dict[str, Any]:
-    tokenizer = visit.service.tokenizers.get(release, form["profile"])
+    tokenizer = visit.service.cache.tokenizer(release, form["profile"], newest)
     if tokenizer is None:
         return {"tokenizer": None}
     with about("language"):

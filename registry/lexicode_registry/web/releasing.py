@@ -21,10 +21,9 @@ def releases_page(visit: Visiting, page: PageNumber = 1) -> Response:
     with visit.service.reading() as connection:
         every = releases.published(connection)
         found = sliced(every, page, _RELEASES_A_PAGE)
-        sizes = {release.version: releases.archive_size(connection, release.epoch) for release in found.items}
         progress = cuts.progress(connection)
     versions = [release.version for release in every]
-    return visit.render("releases.html", found=found, sizes=sizes, versions=versions, progress=progress)
+    return visit.render("releases.html", found=found, versions=versions, progress=progress)
 
 
 @router.get("/releases/cut")

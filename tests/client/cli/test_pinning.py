@@ -88,7 +88,8 @@ def test_another_machine_downloads_the_pinned_release_and_no_other(command, serv
 
 
 @pytest.mark.parametrize("damage", [lambda whole: whole[:-99], lambda whole: whole[:500] + b"?" + whole[501:]])
-def test_a_damaged_download_is_not_kept(command, project, archive_server, damage):
+def test_a_damaged_download_is_not_kept(command, project, serving_newer, damage):
+    archive_server = serving_newer
     archive_server.archive = damage(archive_server.archive)
     assert "fetch it again" in command.refusal("pin", "--registry", archive_server.url)
     assert not list(project.iterdir())
@@ -183,3 +184,23 @@ def test_verify_tells_each_kind_of_file(command, project, tiny_release):
     command("corpus", "lexicode.lock", "-o", "shards")
     checked = command.json("verify", ".", "table.lxc", "download", tiny_release.path, "shards", "shards/corpus.json")
     assert [item["kind"] for item in checked] == ["lock", "table", "release", "release", "corpus", "corpus"]
+
+
+def test_the_cache_is_shown_and_cleared_and_nothing_else_with_it(command):
+    digest = command.json("pin")["table_digest"]
+    (own := cache.folder() / "notes.txt").write_text("mine")
+    shown = command.json("cache")
+    assert shown["tables"] == {"files": 1, "bytes": lexicode.load("lexicode.lock").path.stat().st_size}
+    assert b"tables" in command("cache", "--clear")
+    assert command.json("cache")["tables"]["files"] == 0 and own.exists()
+    assert lexicode.load("lexicode.lock").digest == digest
+
+
+def test_a_cache_that_holds_the_table_need_not_be_writable(command, monkeypatch):
+    digest = command.json("pin")["table_digest"]
+
+    def refuse(*_):
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr("filelock.FileLock.acquire", refuse)
+    assert command.json("pin")["table_digest"] == command.json("compile", "-o", "copy.lxc")["table_digest"] == digest

@@ -118,7 +118,7 @@ def test_a_kill_during_a_download_leaves_nothing_half_there(command, project, ar
         pin.kill()
     assert not cached("*.zip") and not list(project.iterdir())
     archive_server.stall = False
-    command("pin", "--registry", archive_server.url)
+    subprocess.run([*LEXICODE, "pin", "--registry", archive_server.url], check=True)
     command("verify")
     assert [path.suffix for path in cached()] == [".zip", ".lxc"]
 

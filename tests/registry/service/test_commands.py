@@ -15,7 +15,6 @@ from lexicode.cli import lexicode as lexicode_command
 from lexicode.errors import FormatError, InputError, RegistryError
 from lexicode.formats import ids
 from lexicode.registry_client import RefusedError, RegistryClient
-from lexicode_registry import releases
 from tests.registry.service.samples import FROBNICATE, SQUIRREL, word
 from tests.registry.store import commands
 
@@ -132,10 +131,10 @@ def test_an_answer_that_is_lost_does_not_file_twice(site, monkeypatch):
 
 
 def test_a_damaged_download_leaves_no_file(site, tmp_path, monkeypatch):
-    parts = releases.archive_parts
-    monkeypatch.setattr(
-        releases, "archive_parts", lambda *a: (part[:-3000] + bytes(9) + part[-2991:] for part in parts(*a))
-    )
+    site.http.get("/v1/releases/1.0.0/archive")
+    (packed,) = (tmp_path / "cache" / "server").glob("*.zip")
+    whole = packed.read_bytes()
+    packed.write_bytes(whole[:-3000] + bytes(9) + whole[-2991:])
     (folder := tmp_path / "downloads").mkdir()
     with RegistryClient(site.url) as client, pytest.raises(FormatError, match="fetch it again"):
         client.download("1.0.0", folder / "release.zip")

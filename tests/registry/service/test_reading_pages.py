@@ -52,12 +52,10 @@ def test_a_chosen_release_is_kept_and_compared_in_words(site):
     assert list(reader("/compare?old=9").faults) == ["old"]
 
 
-def test_languages_show_their_thin_spots_and_releases_their_size(site):
+def test_languages_show_their_thin_spots(site):
     reader = visitor(site)
     (row,) = reader("/languages").press("Show", {"q": "viet"}).all("tbody/tr")
     assert row.startswith("Vietnamese vi few words, no inflections 21 100%")
-    size = int(site.http.head("/v1/releases/1.0.0/archive").headers["Content-Length"])
-    assert f"Size{size / 1000:.1f} kB" in reader("/releases").text
     assert reader("/languages/xx").status == 404
 
 

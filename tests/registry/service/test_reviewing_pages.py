@@ -83,7 +83,7 @@ def test_a_proposal_shows_all_that_will_be_stored_and_keeps_showing_it(site):
 
 def test_a_spelling_that_can_be_no_token_is_pointed_out(site, tiny, monkeypatch):
     site.propose(word("blorp2000", zipf=3), word("blorp20", zipf=3))
-    monkeypatch.setattr(site.app.state.service.tokenizers, "get", lambda *_: tiny())
+    monkeypatch.setattr(site.app.state.service.cache, "tokenizer", lambda *_: tiny())
     (warning,) = (said for said in visitor(site)("/proposals/1").all("table//p") if "token" in said)
     assert warning.startswith("'blorp2000' will get no token")
 

@@ -112,7 +112,7 @@ def test_users_text_stays_text_on_every_page(site):
 
 
 def test_odd_text_in_any_field_or_parameter_is_no_server_error(site, tiny, monkeypatch):
-    monkeypatch.setattr(site.app.state.service.tokenizers, "get", lambda *_: tiny())
+    monkeypatch.setattr(site.app.state.service.cache, "tokenizer", lambda *_: tiny())
     site.propose(FROBNICATE, who="admin")
     sign_in(site, "admin")
     unit, token = f"/units/{site.id('dog')}", csrf(site.http.get("/propose"))

@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import text
 
 from lexicode_registry import releases
+from lexicode_registry.admin.startup import load_in_turn
 from lexicode_registry.releases.loading import is_empty
 from lexicode_registry.store.models import Unit
 from tests.registry.store import sample
@@ -48,7 +49,7 @@ def test_a_killed_sync_keeps_the_mirrors_own_units(mirror, kill, tmp_path):
     assert add_word(mirror, "van") == unit + 1
 
 
-@pytest.mark.parametrize("arguments", [["release"], ["backup", "saved"]])
+@pytest.mark.parametrize("arguments", [["export", "release", "a.zip"], ["backup", "saved"]])
 def test_a_command_that_cannot_write_its_file_leaves_nothing(root, tmp_path, arguments):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
@@ -57,3 +58,21 @@ def test_a_command_that_cannot_write_its_file_leaves_nothing(root, tmp_path, arg
     assert "cannot write" in failure(start(*arguments, registry=root, env=env, cwd=tmp_path, preexec_fn=limit_files))
     assert list(tmp_path.iterdir()) == []
     assert versions(root) == ["1.0.0"]
+
+
+@pytest.mark.parametrize("held_at", [1, 2])
+def test_a_load_of_the_latest_that_was_killed_between_two_releases_completes(root, bundle, tmp_path, held_at):
+    later = [sample.written(tmp_path / version, version) for version in ("1.0.0", "1.1.0", "1.2.0")]
+    bundle(*later)
+    announced = []
+
+    def die(step):
+        announced.append(step)
+        if announced.count("Making search keys") == held_at:
+            raise SystemExit
+
+    with pytest.raises(SystemExit):
+        list(load_in_turn(root, later[-1], die))
+    assert len(versions(root)) == held_at
+    list(load_in_turn(root, later[-1], announced.append))
+    assert versions(root) == ["1.0.0", "1.1.0", "1.2.0"]

@@ -1,13 +1,15 @@
+import hashlib
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from sqlalchemy import delete
+from sqlalchemy import delete, func, select
 
 from lexicode.errors import FormatError, InputError, RegistryError
 from lexicode.formats import ids, records
+from lexicode.formats.release import Release
 from lexicode_registry import releases
 from lexicode_registry.releases.loading import is_empty
-from lexicode_registry.store.models import Form, Unit
+from lexicode_registry.store.models import Form, Member, Unit
 from tests.registry.store import sample
 from tests.registry.store.sample import BUS, add_form, add_word, change_unit, held, versions
 
@@ -23,15 +25,29 @@ def test_loading_then_exporting_gives_the_same_digest(root, first_release, tmp_p
     assert exported.digest == first_release.digest
 
 
-def test_the_stored_archive_is_the_packed_release(root, first_release, tmp_path, monkeypatch):
-    monkeypatch.setattr("lexicode_registry.releases.archives._PART_BYTES", 500)
-    made = releases.cut(root)
-    releases.export_release(root, made.version, tmp_path / "a.zip")
-    parts = list(releases.archive_parts(root, made.epoch))
-    assert len(parts) > 1
-    assert b"".join(parts) == (tmp_path / "a.zip").read_bytes()
-    with root.reading() as connection:
-        assert releases.archive_size(connection, made.epoch) == sum(map(len, parts))
+def test_a_loaded_release_is_exported_as_it_came(root, first_release, tmp_path):
+    first_release.pack(tmp_path / "came.zip")
+    releases.export_release(root, "1.0.0", tmp_path / "a.zip")
+    assert (tmp_path / "a.zip").read_bytes() == (tmp_path / "came.zip").read_bytes()
+
+
+def test_a_cut_stores_only_what_changed_however_many_follow(registry, tmp_path):
+    content = sample.tables()
+    words = (hashlib.md5(b"%d" % n).hexdigest() for n in range(3000))
+    content[records.Unit, "en"] += [
+        records.Unit(0x300000 + n, "lemma", word, 1, "active", 0, 0, "sample") for n, word in enumerate(words)
+    ]
+    releases.load(registry, sample.written(tmp_path / "first", content=content))
+    kept = select(func.count(), func.sum(func.length(Member.content)))
+    with registry.reading() as connection:
+        count, size = connection.execute(kept).one()
+        for number in range(1, 13):
+            add_word(registry, f"word{number}")
+            made = releases.cut(registry)
+            assert releases.export_release(registry, made.version, tmp_path / made.version).digest == made.digest
+        now = connection.execute(kept).one()
+    assert now[0] == count + 12 and now[1] - size < 12 * 300 < size / 10
+    Release(tmp_path / made.version).verify()
 
 
 def test_a_release_reads_as_it_was_after_later_changes(root, first_release, tmp_path):
@@ -58,11 +74,14 @@ def test_writes_go_on_during_a_cut_and_belong_to_the_next_release(root, tmp_path
         add_form(root, added[-1], 0, "words")
         change_unit(root, BUS, zipf=len(added))
 
+    change_unit(root, BUS, zipf=60)
+    add_form(root, BUS, 1, "busses")
     releases.cut(root, progress=write_meanwhile)
     cut = releases.export_release(root, "1.1.0", tmp_path / "a")
-    assert sorted(cut.read(records.Unit, "en")) == sorted(sample.tables()[records.Unit, "en"])
+    before = sample.tables()[records.Unit, "en"]
+    assert sorted(cut.read(records.Unit, "en")) == sorted(u._replace(zipf=60) if u.id == BUS else u for u in before)
     releases.cut(root)
-    assert len(added) > 10
+    assert len(added) == 2
     assert set(added) <= held(root, Unit.id, version="1.2.0")
 
 

@@ -35,7 +35,7 @@ def offering(tmp_path):
         def do_GET(self):
             self.send_response(200)
             self.end_headers()
-            self.wfile.write(answers[self.path.replace("%2B", "+")])
+            self.wfile.write(answers[self.path.replace("%2B", "+").partition("?")[0]])
 
     def offer(*offered):
         listed = [{"version": release.version, "digest": release.digest} for release in offered]

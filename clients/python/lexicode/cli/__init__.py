@@ -9,6 +9,7 @@ from lexicode.cli.running import run
 # A module is imported only when one of its commands runs.
 _MODULES = {
     "pinning": ("pin", "compile", "verify"),
+    "caching": ("cache",),
     "tokens": ("explain", "lookup", "why"),
     "streams": ("encode", "decode"),
     "fit": ("fit",),

@@ -21,6 +21,9 @@ def build_table(release: ReleasePin, profile: Profile, extension: ExtensionPin |
     from lexicode.compiler import compile_table
 
     path = cache.table_path(release, profile, extension)
+    # Before the right to write is asked for, since a cache that holds the table may be read-only.
+    if is_intact(path):
+        return path
     with filling(path):
         if not is_intact(path):
             source, additions = open_release(release), open_extension(extension) if extension else None

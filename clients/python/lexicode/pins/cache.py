@@ -13,6 +13,8 @@ from lexicode.formats.lockfile import ExtensionPin, ReleasePin
 from lexicode.formats.profile import Profile
 from lexicode.formats.table import FORMAT
 
+KINDS = ("tables", "dictionaries", "releases", "server")
+
 
 def folder() -> Path:
     if chosen := os.environ.get("LEXICODE_CACHE"):
@@ -34,8 +36,15 @@ def copied_table_path(digest: str) -> Path:
     return folder() / "tables" / f"{digest}.{FORMAT}.lxc"
 
 
-def archive_path(digest: str) -> Path:
-    return folder() / "releases" / f"{digest}.zip"
+def release_paths(digest: str) -> tuple[Path, Path]:
+    """For a downloaded release, if it came whole and if it is partial."""
+    return folder() / "releases" / f"{digest}.zip", folder() / "releases" / f"{digest}.partial.zip"
+
+
+def newest_downloads(count: int = 3) -> list[str]:
+    """The digests of the whole releases that came last."""
+    archives = sorted((folder() / "releases").glob(f"{'?' * 64}.zip"), key=lambda path: -path.stat().st_mtime)
+    return [path.stem for path in archives[:count]]
 
 
 @contextmanager
@@ -54,3 +63,9 @@ def filling(path: Path) -> Iterator[None]:
         for abandoned in path.parent.glob(f".{path.name}.*.part"):
             abandoned.unlink()
         yield
+
+
+def contents() -> dict[str, list[Path]]:
+    """The cache's files, by the folder that says what they are. A folder that Lexicode did not make is left out."""
+    held = {kind: sorted((folder() / kind).rglob("*")) for kind in KINDS}
+    return {kind: [path for path in paths if path.is_file() and path.suffix != ".busy"] for kind, paths in held.items()}

@@ -92,8 +92,9 @@ def verify_lock(path: Path) -> Lock:
     lock = lockfile.read_lock(path, exact=True)
     if lock.extension:
         building.open_extension(lock.extension)
+    downloads = cache.release_paths(lock.release.digest)
     for cached, remedy in (
-        (cache.archive_path(lock.release.digest), "delete it, and it will be downloaded when needed"),
+        *((download, "delete it, and it will be downloaded when needed") for download in downloads),
         (cache.table_path(lock.release, lock.profile, lock.extension), "run `lexicode compile` to make it again"),
     ):
         try:

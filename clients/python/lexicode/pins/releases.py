@@ -18,6 +18,9 @@ from lexicode.support.files import PathLike, checked_path
 if TYPE_CHECKING:
     from lexicode.formats.release import Release
 
+# How many of the bundled releases a registry is told of.
+_HELD = 8
+
 
 def bundled(version: str = bundle.LATEST) -> ReleasePin:
     try:
@@ -69,7 +72,7 @@ def pin_from_registry(url: str, version: str) -> ReleasePin:
             pin = ReleasePin(listed["version"], checked_digest(listed["digest"]), registry.url)
         except (KeyError, TypeError, ValueError) as error:
             raise RegistryError(f"{url} does not answer as a Lexicode registry; check the URL") from error
-    return pin._replace(encoder=_download(pin).encoder)
+    return pin._replace(encoder=open_release(pin).encoder)
 
 
 def at_hand(digest: str) -> "Release | None":
@@ -78,7 +81,7 @@ def at_hand(digest: str) -> "Release | None":
 
     if version := _bundled_version(digest):
         return Release.bundled(version)
-    return Release(cache.archive_path(digest)) if cache.archive_path(digest).exists() else None
+    return next((Release(path) for path in cache.release_paths(digest) if path.exists()), None)
 
 
 def open_release(pin: ReleasePin) -> "Release":
@@ -112,25 +115,37 @@ def _bundled_version(digest: str) -> str | None:
 def _intact_download(digest: str) -> "Release | None":
     from lexicode.formats.release import Release
 
-    with suppress(FormatError):
-        release = Release(cache.archive_path(digest))
-        release.verify()
-        if release.digest == digest:
-            return release
+    for path in cache.release_paths(digest):
+        with suppress(FormatError):
+            release = Release(path)
+            release.verify(with_base=False)
+            if release.digest == digest:
+                return release
     return None
 
 
 def _download(pin: ReleasePin) -> "Release":
+    """Fetch what no release at hand has."""
+    from lexicode.formats.release import Release
     from lexicode.registry_client import RegistryClient
     from lexicode.support.progress import reporting
 
-    path = cache.archive_path(pin.digest)
-    with cache.filling(path):
+    if release := _intact_download(pin.digest):
+        return release
+    whole, partial = cache.release_paths(pin.digest)
+    with cache.filling(partial):
         if release := _intact_download(pin.digest):
             return release
+        whole.unlink(missing_ok=True)
         with RegistryClient(str(pin.origin)) as registry, reporting(f"Downloading release {pin.version}") as bar:
             _check_digest(pin, registry.release(pin.version).get("digest"))
-            return registry.download(pin.version, path, bar.update, force=True)
+            held = [*cache.newest_downloads(), *(bundled(version).digest for version in bundle.versions()[-_HELD:])]
+            try:
+                release = registry.fetch(pin.version, partial, held, bar.update)
+            except FormatError:
+                # The release that it leans on may be the damaged one.
+                release = registry.fetch(pin.version, partial, (), bar.update)
+        return release if release.is_partial else Release(partial.replace(whole))
 
 
 def _check_digest(pin: ReleasePin, found: object) -> None:

@@ -13,6 +13,7 @@ from urllib.parse import quote
 import httpx
 
 from lexicode.errors import FormatError, InputError, RegistryError
+from lexicode.formats.members import Holder
 from lexicode.formats.release import ARCHIVE_OPENING, MAX_RELEASE_BYTES, Release
 from lexicode.support.files import replacing
 from lexicode.support.outputs import check_output
@@ -114,14 +115,25 @@ class RegistryClient:
     ) -> Release:
         """Fetch a release's archive. It appears at `path` only once it matches the digest that the registry lists."""
         check_output(Path(path), ARCHIVE_OPENING, force=force)
-        path, listed = Path(path), self.release(version)
+        return self.fetch(version, Path(path), (), progress)
+
+    def fetch(
+        self,
+        version: str,
+        path: Path,
+        held: Sequence[str],
+        progress: Callable[[int, int], None] | None = None,
+        holder: Holder | None = None,
+    ) -> Release:
+        """As `download`, but the registry may leave out what one of the releases with the digests `held` has."""
+        listed = self.release(version)
         if not listed.keys() >= {"version", "digest"}:
             raise self._stranger()
         with replacing(path) as scratch:
-            self._save(f"/releases/{_segment(listed['version'])}/archive", scratch, progress)
+            self._save(f"/releases/{_segment(listed['version'])}/archive", held, scratch, progress)
             try:
-                fetched = Release(scratch)
-                fetched.verify()
+                fetched = Release(scratch, holder)
+                fetched.verify(with_base=False)
                 intact = (fetched.version, fetched.digest) == (listed["version"], listed["digest"])
             except FormatError as error:
                 raise FormatError(str(error).replace(str(scratch), f"{listed['version']} from {self.url}")) from error
@@ -129,7 +141,7 @@ class RegistryClient:
                 raise FormatError(
                     f"the archive of {listed['version']} at {self.url} has another digest; tell its owner"
                 )
-        return Release(path)
+        return Release(path, holder)
 
     def check(self, changes: Sequence[Mapping[str, Any]]) -> Json:
         """Validate changes without filing them: their `problems`, and the `forms` that each would give."""
@@ -220,8 +232,10 @@ class RegistryClient:
                     break
         return self._answer(response)
 
-    def _save(self, path: str, target: Path, progress: Callable[[int, int], None] | None) -> None:
-        with self._reaching(), self._http.stream("GET", path, follow_redirects=True) as response:
+    def _save(self, path: str, held: Sequence[str], target: Path, progress: Callable[[int, int], None] | None) -> None:
+        # The registry may first have to pack the archive.
+        asking = self._http.stream("GET", path, params={"held": held}, follow_redirects=True, timeout=_CUT_TIMEOUT)
+        with self._reaching(), asking as response:
             if not response.is_success:
                 response.read()
                 self._answer(response)
