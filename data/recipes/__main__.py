@@ -38,18 +38,19 @@ def recipes() -> None:
 @_only_option
 @click.option("--clones", type=_FOLDER, envvar=CLONES, help="A folder of clones, as OWNER/NAME, to read and not fetch.")
 @click.option("--quick", is_flag=True, help="Compress less. The digest is the same.")
-def build(output: Path, folder: Path, only: list[str], clones: Path | None, quick: bool) -> None:
+@click.option("--jobs", type=click.IntRange(1), default=2, show_default=True, help="Languages to build at a time.")
+def build(output: Path, folder: Path, only: list[str], clones: Path | None, quick: bool, jobs: int) -> None:
     """Write the release into the new folder OUTPUT."""
     if clones:
         os.environ[CLONES] = str(clones.resolve())
     # Millions of small objects live as long as their language, and looking them over would double the time.
     gc.set_threshold(1_000_000)
-    release = building.build(Recipe.read(folder), output, only, quick=quick, progress=click.echo)
+    release = building.build(Recipe.read(folder), output, only, quick=quick, jobs=jobs, progress=click.echo)
     click.echo(f"release {release.version} is in {output}, with the digest {release.digest}")
 
 
 def _verdicts(recipe: Recipe, release: Release, tags: Iterable[str]) -> dict[str, junk.Verdict]:
-    base, labels = Release(recipe.folder / recipe.base), junk.read_labels(recipe.folder / "junk.tsv")
+    base, labels = recipe.history()[-1], junk.read_labels(recipe.folder / "junk.tsv")
     return {tag: junk.verdict(junk.sample(release, base, tag), labels.get(tag, junk.Labels())) for tag in tags}
 
 
@@ -74,7 +75,7 @@ def sample(release: Path, folder: Path, only: list[str]) -> None:
 def print_coverage(path: Path, pages: tuple[Path, ...], folder: Path) -> None:
     """Count RELEASE, and print its tables or put them between the marks of each PAGE."""
     recipe, release = Recipe.read(folder), Release(path)
-    base, counts = Release(recipe.folder / recipe.base), coverage.count(release)
+    base, counts = recipe.history()[-1], coverage.count(release)
     tables = {
         "totals": coverage.totals({base.version: coverage.count(base), release.version: counts}),
         "languages": coverage.languages(release, counts, _verdicts(recipe, release, counts)),

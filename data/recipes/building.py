@@ -1,13 +1,14 @@
 """Puts the languages together as the successor of the published release. New ids follow its last, without gaps."""
 
+import multiprocessing
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from itertools import repeat
 from pathlib import Path
 
-from data.recipes import published, respellings
-from data.recipes.caching import cached, code
+from data.recipes import respellings
 from data.recipes.finishing import Finished
-from data.recipes.pieces import shared
 from data.recipes.recipe import Declaration, Recipe
 from data.recipes.steps import Steps
 from data.recipes.usage import band
@@ -51,23 +52,20 @@ class _Assembly:
         self._common_pieces = base.read(r.Piece, r.NO_LANGUAGE)
         self._sources = {source.name: source for source in base.read(r.Source)}
 
-    def members(self, declarations: Sequence[Declaration], whole: bool) -> Iterator[Member]:
-        """Unless the build is `whole`, the pieces of `und` stay as they were published."""
+    def members(self, declarations: Iterable[Declaration]) -> Iterator[Member]:
         written = set()
-        for name, content in self._changed(declarations, whole):
+        for name, content in self._changed(declarations):
             written.add(name)
             yield name, content
         yield from ((name, self._base.content(name)) for name in self._base.members if name not in written)
 
-    def _changed(self, declarations: Sequence[Declaration], whole: bool) -> Iterator[Member]:
+    def _changed(self, declarations: Iterable[Declaration]) -> Iterator[Member]:
+        languages = {each.tag: each for each in self._base.read(r.Language)}
         for declaration in declarations:
-            yield from self._language(Steps(declaration, self._recipe, self._base))
-        new = [each for each in declarations if each.tag not in published.languages(self._base)]
-        if whole and new:
-            yield member_name(r.Piece, r.NO_LANGUAGE), serialize(self._shared_pieces(new))
+            languages.setdefault(declaration.tag, declaration.language)
+            yield from self._language(Steps(declaration, self._recipe))
         groups = ((unit, "group", text, 1, "active", 0, 0, PIECES.name) for text, unit in self._new_groups.items())
         yield member_name(r.Unit, r.NO_LANGUAGE), serialize([*self._neutral, *groups])
-        languages = {each.tag: each.language for each in new} | {each.tag: each for each in self._base.read(r.Language)}
         yield member_name(r.Language), serialize(languages.values())
         yield member_name(r.Source), serialize(self._sources.values())
 
@@ -86,9 +84,9 @@ class _Assembly:
         values.update(r.Value("inflection", inflection) for inflection in inflections if inflection)
         tables = self._numbered(rows) | {r.Value: values, r.Respelling: rules}
         tables |= {r.ParadigmRule: rows.paradigms, r.Attachment: rows.attachments}
-        if tag not in published.languages(self._base):
+        if steps.takes_words:
             marks = [piece for piece in self._common_pieces if piece.source == _MARKS and piece.zipf >= _COMMON_MARK]
-            tables[r.Piece] = self._pieces(steps.needs().pieces, marks)
+            tables[r.Piece] = self._pieces(steps.pieces(), marks) if steps.pieces() else self._base.read(r.Piece, tag)
         yield from ((member_name(table, tag), serialize(records)) for table, records in tables.items())
 
     def _numbered(self, rows: Finished) -> dict[type, Iterable[Sequence[object]]]:
@@ -116,18 +114,22 @@ class _Assembly:
         pieces = [r.Piece(self._group(text), band(rate), PIECES.name) for text, rate in learned.items()]
         return list({piece.unit: piece for piece in (*pieces, *given)}.values())
 
-    def _shared_pieces(self, declarations: Sequence[Declaration]) -> list[r.Piece]:
-        self._progress(f"{r.NO_LANGUAGE}: the pieces that all languages share")
-        texts = {unit.id: unit.text for unit in self._neutral}
-        learned = [piece for piece in self._common_pieces if piece.source == PIECES.name]
-        before = {texts.get(unit) or chr(unit): 10 ** (zipf / 10) for unit, zipf, _ in learned}
-        weighted = [(shared.weight(each.speakers), Steps(each, self._recipe, self._base)) for each in declarations]
-        rates = cached(
-            "pieces-und",
-            ([(weight, steps.pieces_key) for weight, steps in weighted], code("pieces/shared.py")),
-            lambda: shared.average([(weight, steps.needs()) for weight, steps in weighted], before),
-        )
-        return self._pieces(rates, (piece for piece in self._common_pieces if piece.source != PIECES.name))
+
+def _finished(declaration: Declaration, recipe: Recipe) -> None:
+    Steps(declaration, recipe).prepare()
+
+
+def _prepared(declarations: Sequence[Declaration], recipe: Recipe, jobs: int) -> Iterator[Declaration]:
+    """Each declaration in turn, once other processes have put its steps into the cache."""
+    if jobs == 1:
+        yield from declarations
+        return
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"))
+    try:
+        for declaration, _ in zip(declarations, pool.map(_finished, declarations, repeat(recipe)), strict=True):
+            yield declaration
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def build(
@@ -136,13 +138,14 @@ def build(
     only: Sequence[str] = (),
     *,
     quick: bool = False,
+    jobs: int = 1,
     progress: Callable[[str], None] = lambda _: None,
 ) -> Release:
     """Write the release into a new folder, wholly or not at all. `quick` compresses less, for the same digest."""
     if output.exists():
         raise InputError(f"{output} exists; remove it, or name a new folder")
-    base, declarations = Release(recipe.folder / recipe.base), recipe.chosen(only)
-    members = _Assembly(recipe, base, progress).members(declarations, whole=not only)
+    base, declarations = recipe.history()[-1], recipe.chosen(only)
+    members = _Assembly(recipe, base, progress).members(_prepared(declarations, recipe, jobs))
     output.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=output.parent, prefix=".building-") as scratch:
         folder = Path(scratch, "release")

@@ -41,7 +41,8 @@ class Word:
 
 
 class Draft:
-    def __init__(self, language: records.Language, base: Release | None = None) -> None:
+    def __init__(self, language: records.Language, history: Sequence[Release] = ()) -> None:
+        """`history` has the published releases, oldest first."""
         self.language, self.tag = language, language.tag
         # New words get their ids in this order.
         self.words: dict[tuple[str, str, int], Word] = {}
@@ -50,8 +51,11 @@ class Draft:
         self.attachments: list[records.Attachment] = []
         # The published variant number of each unit, inflection and spelling, which it keeps for good.
         self.variants: dict[tuple[int, str, str], int] = {}
-        if base:
-            self._read(base)
+        for release in history:
+            units, inflections, variants, texts, *_ = release.columns(records.Form, self.tag)
+            self.variants.update(zip(zip(units, inflections, texts, strict=True), variants, strict=True))
+        if history:
+            self._read(history[-1])
 
     def _read(self, base: Release) -> None:
         by_id = {}
@@ -61,9 +65,8 @@ class Draft:
                 kind, text, homograph, status, zipf, rank, source, unit
             )
         forms = zip(*base.columns(records.Form, self.tag), strict=True)
-        for unit, inflection, variant, text, zipf, rank, source in forms:
+        for unit, inflection, _, text, zipf, rank, source in forms:
             by_id[unit].forms.append(Form(inflection, text, zipf, rank, source))
-            self.variants[unit, inflection, text] = variant
         for unit, relation, position, target, source in base.read(records.Link, self.tag):
             by_id[unit].links.append(Link(relation, position, by_id.get(target, target), source))
         self.paradigms = base.read(records.ParadigmRule, self.tag)

@@ -4,6 +4,7 @@ import hashlib
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -11,10 +12,14 @@ import regex
 
 from data.recipes.pinned import Folder, Package, Repository
 from lexicode.errors import InputError
+from lexicode.formats import bundle
 from lexicode.formats.records import Language, Source
+from lexicode.formats.release import Release
 from lexicode.words.problems import Problem
 from lexicode.words.tags import canonical_tag
 
+# The lexicons and rules of the morphology step, which every recipe has.
+MORPHOLOGY_SOURCES = Path(__file__).with_name("morphology") / "sources.toml"
 _SCRIPT = regex.compile(r"[A-Z][a-z]{3}")
 _RIGHT_TO_LEFT = {"Adlm", "Arab", "Hebr", "Mand", "Nkoo", "Rohg", "Samr", "Syrc", "Thaa"}
 
@@ -27,7 +32,7 @@ class Dataset:
 
     source: Source
     origin: Package | Repository | Folder | None  # None if the format's own library brings the data
-    format: str
+    format: str = ""  # none for a source that is only cited, such as a rule
     path: str = "{}"  # `{}` stands for what a declaration calls the language's file
     weight: float = 1.0  # of its frequencies among the language's other lists
     cased: bool = True  # whether it shows true letter case
@@ -60,13 +65,15 @@ class Limits:
     margin: float = 3.0  # a word that one list alone has must be this many times as common as that list's rarest
     vouched: bool = False  # take only what a lexicon has
     refuse: str = "(?!)"  # a pattern that no true spelling has
+    renew: bool = False  # take words from the lists although the language is published
 
     def __post_init__(self) -> None:
         for key, value in (("most", self.most), ("margin", self.margin)):
             if not isinstance(value, int if key == "most" else int | float) or value < 0:
                 raise ValueError(f"{key} must be a number, 0 or more")
-        if not isinstance(self.vouched, bool):
-            raise ValueError("vouched must be true or false")
+        for key, value in (("vouched", self.vouched), ("renew", self.renew)):
+            if not isinstance(value, bool):
+                raise ValueError(f"{key} must be true or false")
         try:
             regex.compile(self.refuse)
         except regex.error as error:
@@ -148,6 +155,9 @@ def _declaration(path: Path, datasets: dict[str, Dataset]) -> Declaration:
     return _made(Declaration, path, tag=path.stem, inputs=inputs, words=limits, **keys)
 
 
+_bundled = cache(Release.bundled)
+
+
 @dataclass(frozen=True)
 class Recipe:
     folder: Path
@@ -155,13 +165,21 @@ class Recipe:
     datasets: dict[str, Dataset]
     version: str
     encoder: int
-    base: str  # the folder of the published release that this one succeeds
+    base: str  # the published release that this one succeeds: a bundled version, or a folder
 
     @classmethod
     def read(cls, folder: Path) -> "Recipe":
-        keys, datasets = read_toml(folder / "recipe.toml"), _datasets(folder / "sources.toml")
+        keys = read_toml(folder / "recipe.toml")
+        datasets = _datasets(MORPHOLOGY_SOURCES) | _datasets(folder / "sources.toml")
         languages = {path.stem: _declaration(path, datasets) for path in folder.glob("languages/*.toml")}
         return _made(cls, folder / "recipe.toml", folder, dict(sorted(languages.items())), datasets, **keys)
+
+    def history(self) -> list[Release]:
+        """The published releases, oldest first. The last is the base."""
+        versions = bundle.versions()
+        if self.base not in versions:
+            return [Release(self.folder / self.base)]
+        return [_bundled(version) for version in versions[: versions.index(self.base) + 1]]
 
     def chosen(self, tags: Iterable[str]) -> list[Declaration]:
         """The declarations of these languages, or of all if none is named."""

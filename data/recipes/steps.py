@@ -1,9 +1,8 @@
 """The steps that build one language. Each is cached under the code, the declaration and the sources that it reads."""
 
 from dataclasses import replace
-from importlib import import_module
 
-from data.recipes import concepts, published, respellings
+from data.recipes import concepts, morphology, published, respellings
 from data.recipes.caching import cached, code
 from data.recipes.draft import Draft
 from data.recipes.finishing import Finished, finish
@@ -12,22 +11,22 @@ from data.recipes.recipe import Declaration, Recipe
 from data.recipes.usage import Usage
 from data.recipes.words import evidence, minting, sifting
 from lexicode.errors import InputError
-from lexicode.formats.release import Release
 
 
 class Steps:
-    def __init__(self, declaration: Declaration, recipe: Recipe, base: Release) -> None:
-        self.declaration, self._recipe, self._base = declaration, recipe, base
-        self.tag = declaration.tag
+    def __init__(self, declaration: Declaration, recipe: Recipe) -> None:
+        self.declaration, self._recipe, self._history = declaration, recipe, recipe.history()
+        self.tag, self._base = declaration.tag, self._history[-1]
+        # A published language has had its words and pieces from the lists already.
+        self.takes_words = declaration.words.renew or self.tag not in published.languages(self._base)
         files = [(given.dataset.format, given.dataset.vouches, given.pin()) for given in declaration.inputs]
         spelling = (declaration.scripts, declaration.casing, declaration.respell)
-        self._read = (base.digest, files, *spelling, code("words/readers.py", "words/evidence.py"))
+        self._read = (self._base.digest, files, *spelling, code("words/readers.py", "words/evidence.py"))
         self._sifted = (
             self._read,
             replace(declaration, morphology=None, speakers=0, words=replace(declaration.words, most=0)),
             code("words/weighing.py", "words/sifting.py", "words/misspellings.py", "published.py"),
         )
-        self.pieces_key = (self._sifted, code("pieces/own.py", "pieces/vocabulary.py"))
         self._usage: Usage | None = None
 
     def usage(self) -> Usage:
@@ -38,11 +37,10 @@ class Steps:
         def gather() -> evidence.Evidence:
             return evidence.gather(self.declaration, published.vocabulary(self._base, "en").rates)
 
-        is_new = self.tag not in published.languages(self._base)
         around = sifting.Neighbours(
             self._vocabularies(self.declaration.contact),
             self._vocabularies(self.declaration.related),
-            published.highest_rates(self._base, self.declaration.scripts[0]) if is_new else {},
+            published.highest_rates(self._base, self.declaration.scripts[0]) if self.takes_words else {},
         )
         return sifting.sift(self.declaration, cached(f"evidence-{self.tag}", self._read, gather), around)
 
@@ -51,21 +49,28 @@ class Steps:
             raise InputError(f"{self.tag}.toml has the contact language {tag}, which is not published; leave it out")
         return [published.vocabulary(self._base, tag) for tag in tags if tag != self.tag]
 
-    def needs(self) -> own.Needs:
-        return cached(f"pieces-{self.tag}", self.pieces_key, lambda: own.needs(self.usage()))
+    def prepare(self) -> None:
+        """Put into the cache all that assembling the language will ask for."""
+        self.finished()
+        if self.takes_words:
+            self.pieces()
+
+    def pieces(self) -> dict[str, float]:
+        return cached(f"pieces-{self.tag}", (self._sifted, code("pieces")), lambda: own.pieces(self.usage()))
 
     def finished(self) -> Finished:
         rules = respellings.of(self._recipe, self.declaration)
         steps = ["steps.py", "draft.py", "finishing.py", "concepts.py", "respellings.py", "words/minting.py"]
-        steps += ["morphology"] if self.declaration.morphology is not None else []
+        if self.declaration.morphology is not None:
+            steps += morphology.files(self.declaration, self._recipe.datasets)
         key = (self._sifted, self.declaration.words.most, self.declaration.morphology, rules, code(*steps))
         return cached(f"finished-{self.tag}", key, self._finish)
 
     def _finish(self) -> Finished:
-        declaration, draft = self.declaration, Draft(self.declaration.language, self._base)
+        declaration, draft = self.declaration, Draft(self.declaration.language, self._history)
         if declaration.morphology is not None:
-            import_module("data.recipes.morphology").apply(draft, declaration.morphology, self.usage())
-        if declaration.words.most:
+            morphology.apply(draft, declaration, self._recipe.datasets, self.usage())
+        if self.takes_words and declaration.words.most:
             typed = respellings.Typed(respellings.of(self._recipe, declaration))
             minting.add_words(draft, self.usage(), declaration.words.most, typed)
         senses = cached(

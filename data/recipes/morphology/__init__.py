@@ -1,7 +1,8 @@
 """Lemmas, forms, their ranks and morphemes for one language. docs/reference/morphology.md gives the method."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+import zlib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from data.recipes.draft import Draft
 from data.recipes.morphology import casing, filing, labelling, readers, sources, variants
@@ -9,105 +10,106 @@ from data.recipes.morphology.analogy import Analogy
 from data.recipes.morphology.clitics import add_clitics
 from data.recipes.morphology.completion import Completion
 from data.recipes.morphology.compounds import add_compounds, inflect_compounds
-from data.recipes.morphology.induction import induce
-from data.recipes.morphology.lexicon import Example, Lexicon
+from data.recipes.morphology.fitting import fit_paradigms
 from data.recipes.morphology.morphemes import add_morphemes, derivations
 from data.recipes.morphology.paradigms import Grammar
-from data.recipes.morphology.participles import join_participles, stand_in_adjectives
+from data.recipes.morphology.participles import join_participles
 from data.recipes.morphology.ranking import rank
 from data.recipes.morphology.settings import Settings
 from data.recipes.morphology.unattested import add_unattested
+from data.recipes.morphology.wordbook import Example, Wordbook
+from data.recipes.recipe import Dataset, Declaration
 from data.recipes.usage import Usage
 
 # More examples than this teach nothing new. The written ones are few, so each counts as many.
-_ENOUGH, _WRITTEN = 60_000, 10
+_ENOUGH, _WRITTEN = 50_000, 10
 # Rules read as many spellings as may be kept, and at least this many.
 _FEWEST_SPELLINGS = 60_000
 
 
-def apply(draft: Draft, table: Mapping[str, Any], usage: Usage) -> None:
-    settings, grammar = Settings.of(draft.tag, table), Grammar.of(draft.tag)
-    lexicon = Lexicon(draft.tag, usage.rates, usage.casings, usage.fold)
-    paradigms = list(readers.unimorph_examples(draft.tag, settings))
-    samples = [*readers.sample_examples(draft.tag, settings), *_WRITTEN * list(readers.written_examples(draft.tag))]
+def files(declaration: Declaration, datasets: Mapping[str, Dataset]) -> list[str]:
+    """All that the step reads of this package for a language."""
+    own = sorted(path for path in Path(__file__).parent.iterdir() if path.is_file())
+    return [*map(str, (*own, *Settings.of(declaration, datasets).paths())), "words/dictionaries.py"]
 
-    # What was induced for the published release is induced anew.
-    readers.read_published(lexicon, draft, but=sources.INFLECTED.name if grammar else "")
-    _read_lexicons(lexicon, settings, paradigms)
-    likeliest = {(lemma, text, cell[0]): Example(lemma, text, cell) for lemma, text, cell in reversed(paradigms)}
-    analogy = Analogy(_lowered([*_some(labelling.known_examples(lexicon)), *_some(likeliest.values()), *samples]))
-    if grammar:
-        induce(lexicon, grammar, {lexicon.key(word.text) for word in usage.words})
-        draft.paradigms = grammar.rules(draft.paradigms, draft.cite(sources.PARADIGMS))
-    labelling.estimate_parts(lexicon, samples)
-    labelling.label(lexicon, analogy)
 
-    keys = lexicon.commonest(max(settings.forms + len(lexicon.lemmas), _FEWEST_SPELLINGS))
-    if not grammar:
-        completion = Completion(lexicon, analogy, _lowered([*_some(labelling.known_examples(lexicon)), *samples]))
-        if settings.participles == "all":
-            stand_in_adjectives(lexicon)
-        completion.run(keys, (word.text for word in usage.words))
-        inflect_compounds(lexicon, keys)
-    _apply_rules(lexicon, settings, keys)
-    _weigh(lexicon, settings)
+def apply(draft: Draft, declaration: Declaration, datasets: Mapping[str, Dataset], usage: Usage) -> None:
+    settings, book = Settings.of(declaration, datasets), Wordbook(draft.tag, usage.rates, usage.casings, usage.fold)
+    grammar, keys = Grammar(settings, book.key), book.commonest(max(settings.forms, _FEWEST_SPELLINGS))
+    _read(book, draft, settings, grammar, keys)
+    analogy = _label(book, settings, grammar, keys, usage)
+    _apply_rules(book, settings, keys)
+    _weigh(book, settings)
 
-    filing.retire(lexicon)
-    words = filing.file(lexicon, draft, settings)
-    add_unattested(lexicon, words, analogy, settings.forms - sum(len(word.forms) for word in words.values()))
+    filing.retire(book)
+    words, room = filing.file(book, draft, settings)
+    add_unattested(book, words, analogy, room)
     if settings.derivations:
-        add_morphemes(draft, derivations(draft.tag, settings.derivations), usage)
-    _cite(draft)
+        add_morphemes(draft, derivations(settings), usage)
+    named = {each.source for word in draft.words.values() for each in (word, *word.forms, *word.links)}
+    for name in sorted(named & datasets.keys()):
+        draft.cite(datasets[name].source)
 
 
-def _read_lexicons(lexicon: Lexicon, settings: Settings, paradigms: list[Example]) -> None:
+def _read(book: Wordbook, draft: Draft, settings: Settings, grammar: Grammar, keys: list[str]) -> None:
+    withdrawn = {*sources.DERIVED, *settings.lexicons, *[sources.INFLECTED] * bool(grammar)} - {*settings.keep}
+    readers.read_published(book, draft, settings, withdrawn=withdrawn)
     if settings.cased:
-        lexicon.casings = casing.counted(lexicon, settings.cased)
-    readers.read_unimorph(lexicon, paradigms)
+        book.casings = casing.counted(book, settings)
+    readers.read_lexicons(book, settings, [book.written.get(key, key) for key in keys])
+    readers.read_lexicon(book, readers.unimorph_examples(settings), sources.UNIMORPH, settings)
     if settings.lemma_list:
-        readers.read_lemma_list(lexicon, settings)
-    readers.read_words(lexicon)
-    readers.read_wordnets(lexicon, settings)
+        readers.read_lemma_list(book, settings)
+    readers.read_dictionaries(book, settings)
+    readers.read_wordnets(book, settings)
     if settings.tagged:
-        readers.read_tagged(lexicon, settings.tagged)
-    if settings.variants:
-        variants.merge_lemmas(lexicon, settings.variants)
+        readers.read_tagged(book, settings.tagged)
+    twins = readers.read_words(book, settings, grammar.notation)
+    variants.merge(book, [*twins, *variants.twins(book, settings.twins), *variants.unmarked(book, settings.variants)])
 
 
-def _apply_rules(lexicon: Lexicon, settings: Settings, keys: list[str]) -> None:
-    join_participles(lexicon, settings.participles)
-    if settings.compounds:
-        add_compounds(lexicon, keys, settings.compounds, capitalized_nouns=settings.capitalized_nouns)
-    add_clitics(lexicon, keys)
-    if settings.variants:
-        variants.add_plain_spellings(lexicon, settings.variants)
-    labelling.start_with_parts(lexicon, capitalized_nouns=settings.capitalized_nouns)
+def _label(book: Wordbook, settings: Settings, grammar: Grammar, keys: list[str], usage: Usage) -> Analogy:
+    """Name the cells of the forms, and find more: by paradigms, or failing those by the analogy that is returned."""
+    taught = [*readers.teaching_examples(settings), *_WRITTEN * list(readers.written_examples(settings))]
+    labelling.estimate_parts(book, taught)
+    if grammar:
+        fit_paradigms(book, grammar, settings, {book.key(word.text) for word in usage.words})
+        labelling.label(book, Analogy([]))
+        inflect_compounds(book, keys if settings.compounds else [])
+        return Analogy([])
+    analogy = Analogy(_some(labelling.known_examples(book), taught))
+    labelling.label(book, analogy)
+    # A full lexicon leaves little to complete, and a rule would only rival it.
+    if not settings.lexicons:
+        attested = labelling.known_examples(book, attested=True)
+        Completion(book, analogy, _some(attested, taught)).run(keys, (word.text for word in usage.words))
+        inflect_compounds(book, keys)
+    return analogy
 
 
-def _weigh(lexicon: Lexicon, settings: Settings) -> None:
-    casing.add_cased_words(lexicon)
-    casing.weigh_cases(lexicon, capitalized_nouns=settings.capitalized_nouns)
-    rank(lexicon)
-    if settings.cased:
-        casing.share_by_case(lexicon)
-    if settings.witness:
-        readers.read_witness(lexicon, settings.witness)
-
-
-def _some(examples: Iterable[Example]) -> list[Example]:
-    """An even sample. More would teach nothing new."""
+def _some(examples: Iterable[Example], taught: list[Example]) -> list[Example]:
+    """All that are taught and those of an even sample of the other lemmas, in lower case."""
     listed = list(examples)
-    return listed[:: len(listed) // _ENOUGH + 1]
+    step = len(listed) // _ENOUGH + 1
+    kept = (example for example in listed if not zlib.crc32(example.lemma.encode()) % step)
+    return [Example(lemma.lower(), text.lower(), cell) for lemma, text, cell, _ in (*kept, *taught)]
 
 
-def _lowered(examples: Iterable[Example]) -> Iterator[Example]:
-    return (Example(lemma.lower(), text.lower(), cell) for lemma, text, cell in examples)
+def _apply_rules(book: Wordbook, settings: Settings, keys: list[str]) -> None:
+    join_participles(book, settings.participles)
+    if settings.compounds:
+        add_compounds(book, keys, settings.compounds, capitalized_nouns=settings.capitalized_nouns)
+    add_clitics(book, settings, keys)
+    if settings.variants:
+        variants.add_plain_spellings(book, settings.variants)
+    labelling.start_with_parts(book, capitalized_nouns=settings.capitalized_nouns)
 
 
-def _cite(draft: Draft) -> None:
-    words = draft.words.values()
-    named = {word.source for word in words} | {form.source for word in words for form in word.forms}
-    named |= {link.source for word in words for link in word.links}
-    for source in sources.ALL:
-        if source.name in named:
-            draft.cite(source)
+def _weigh(book: Wordbook, settings: Settings) -> None:
+    casing.add_cased_words(book)
+    casing.weigh_cases(book, capitalized_nouns=settings.capitalized_nouns)
+    rank(book)
+    if settings.cased:
+        casing.share_by_case(book)
+    if settings.pronunciations:
+        readers.read_pronunciations(book, settings)

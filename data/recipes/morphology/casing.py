@@ -8,7 +8,8 @@ from collections.abc import Mapping
 
 from data.recipes.caching import cached
 from data.recipes.morphology import sources
-from data.recipes.morphology.lexicon import Lexicon
+from data.recipes.morphology.settings import Settings
+from data.recipes.morphology.wordbook import Wordbook
 
 # With this share, a spelling in capitals or mixed case is a word of its own, and not shouting or a slip.
 _OWN_CASE = 0.3
@@ -20,36 +21,36 @@ _COMMON = 300
 _RAREST_LOGARITHM = -17
 
 
-def counted(lexicon: Lexicon, name: str) -> dict[str, Mapping[str, float]]:
+def counted(book: Wordbook, settings: Settings) -> dict[str, Mapping[str, float]]:
     """The share of each way to write a key, in a corpus that keeps letter case."""
+    given = settings.given("spacy-lookups", settings.cased)
 
     def read() -> dict[str, Mapping[str, float]]:
-        path = sources.CASED_PIN.path("spacy_lookups_data", "data", f"{name}_lexeme_prob.json.gz")
         rates: dict[str, dict[str, float]] = defaultdict(dict)
-        for text, logarithm in json.loads(gzip.decompress(path.read_bytes())).items():
+        for text, logarithm in json.loads(gzip.decompress(given.path().read_bytes())).items():
             if logarithm > _RAREST_LOGARITHM:
-                rates[lexicon.key(text)][text] = math.exp(logarithm)
+                rates[book.key(text)][text] = math.exp(logarithm)
         return {key: {text: rate / sum(own.values()) for text, rate in own.items()} for key, own in rates.items()}
 
-    return cached("cased", (name, sources.CASED_PIN, _RAREST_LOGARITHM), read)
+    return cached("cased", (given.pin(), _RAREST_LOGARITHM), read)
 
 
-def add_cased_words(lexicon: Lexicon) -> None:
-    for key, shares in lexicon.casings.items():
-        if lexicon.rates.get(key, 0) >= _COMMON and key in lexicon.spellings and key.isalpha():
+def add_cased_words(book: Wordbook) -> None:
+    for key, shares in book.casings.items():
+        if book.rates.get(key, 0) >= _COMMON and key in book.spellings and key.isalpha():
             for text, share in shares.items():
                 unusual = share >= _OWN_CASE and len(text) > 1 and not text[1:].islower()
-                if unusual and all(reading.text != text for reading in lexicon.spellings[key]):
-                    lexicon.lemma(text, sources.RULES.name, vouched=False)
+                if unusual and all(reading.text != text for reading in book.spellings[key]):
+                    book.lemma(text, sources.RULES, vouched=False)
 
 
-def weigh_cases(lexicon: Lexicon, *, capitalized_nouns: bool) -> None:
+def weigh_cases(book: Wordbook, *, capitalized_nouns: bool) -> None:
     """Weigh `March` against `march`, and drop a new reading in a case that writers do not use."""
     unused = []
-    for key, readings in lexicon.spellings.items():
-        if len(readings) == 1 and key not in lexicon.casings:
+    for key, readings in book.spellings.items():
+        if len(readings) == 1 and key not in book.casings:
             continue
-        shares, capitals = lexicon.casings.get(key), lexicon.capitals(key)
+        shares, capitals = book.casings.get(key), book.capitals(key)
         mixed = len({reading.text[0].isupper() for reading in readings}) > 1
         for reading in readings:
             if reading.text[0].isupper():
@@ -66,13 +67,13 @@ def weigh_cases(lexicon: Lexicon, *, capitalized_nouns: bool) -> None:
             ):
                 unused.append((key, reading))
     for key, reading in unused:
-        lexicon.drop(key, reading)
+        book.drop(key, reading)
 
 
-def share_by_case(lexicon: Lexicon) -> None:
+def share_by_case(book: Wordbook) -> None:
     """Give the ranked readings of each exact spelling the share that a corpus shows it to have."""
-    for key, shares in lexicon.casings.items():
-        readings = lexicon.spellings.get(key, [])
+    for key, shares in book.casings.items():
+        readings = book.spellings.get(key, [])
         if (
             len(readings) > 1
             and len(texts := dict.fromkeys(r.text for r in readings)) > 1

@@ -12,8 +12,9 @@ from itertools import product
 from typing import NamedTuple
 
 from data.recipes.morphology import sources
-from data.recipes.morphology.lexicon import Lexicon, Reading, part_of
-from data.recipes.morphology.settings import table
+from data.recipes.morphology.bundles import joined, part_of
+from data.recipes.morphology.settings import Settings
+from data.recipes.morphology.wordbook import DraftReading, Lemma, Wordbook
 from lexicode.words import features
 
 # A word is not its host with a clitic if it is this many times as frequent as the host.
@@ -35,8 +36,8 @@ class _Rule(NamedTuple):
     features: str
 
 
-def _rules(tag: str) -> Iterator[_Rule]:
-    for hosts, clitics in table(tag, "clitics"):
+def _rules(settings: Settings) -> Iterator[_Rule]:
+    for _, hosts, clitics in settings.rows("clitics"):
         for host, item in product(hosts.split(), clitics.split()):
             ending, _, restored = host.replace("0", "").partition(">")
             pattern, added = item.split("=")
@@ -47,10 +48,10 @@ def _rules(tag: str) -> Iterator[_Rule]:
 
 
 @cache
-def _joined(inflection: str, clitic: str, *, verb: bool) -> str:
+def _joined(inflection: str, clitic: str) -> str:
     """A host's bundle with a clitic's features, unless one would come twice or have a rival."""
-    added = clitic.split("|")[-1 if verb else 0]
-    held, new = set(inflection.split(";")), set(added.split(";"))
+    added = clitic.split("|")[-1 if part_of(inflection) == "V" else 0]
+    held, new = set(inflection.replace("/", ";").split(";")), set(added.split(";"))
     if held & new - {part_of(inflection)} or any(held & rivals and new & rivals - held for rivals in _EXCLUSIVE):
         return ""
     if "DEF" in held | new and any(tag.startswith("PSS") for tag in held | new):
@@ -60,11 +61,11 @@ def _joined(inflection: str, clitic: str, *, verb: bool) -> str:
     return features.inflection(f"{inflection};{added}")
 
 
-def add_clitics(lexicon: Lexicon, keys: Iterable[str]) -> None:
+def add_clitics(book: Wordbook, settings: Settings, keys: Iterable[str]) -> None:
     by_suffix = defaultdict(list)
-    for rule in _rules(lexicon.tag):
+    for rule in _rules(settings):
         by_suffix[rule.suffix].append(rule)
-    lengths, rates = sorted({len(suffix) for suffix in by_suffix}), lexicon.rates
+    lengths, rates = sorted({len(suffix) for suffix in by_suffix}), book.rates
     rarest = min(rates.values(), default=0)
     # Clitics stack, so shorter words are read first.
     for key in sorted(keys, key=len) if by_suffix else ():
@@ -72,27 +73,31 @@ def add_clitics(lexicon: Lexicon, keys: Iterable[str]) -> None:
             for rule in by_suffix.get(key[len(key) - length :], ()):
                 if key.startswith(rule.prefix):
                     host = rule.start + key[len(rule.prefix) : len(key) - length] + rule.end
-                    known = host in lexicon.spellings and _SHORTEST_HOST <= len(host) <= len(key) and host != key
+                    known = host in book.spellings and _SHORTEST_HOST <= len(host) <= len(key) and host != key
                     if known and rates[key] <= _IMPLAUSIBLE * rates.get(host, rarest):
-                        _attach(lexicon, key, lexicon.spellings[host], rule)
+                        _attach(book, key, book.spellings[host], rule)
 
 
-def _attach(lexicon: Lexicon, key: str, hosts: list[Reading], rule: _Rule) -> None:
-    done = set()
-    for host in sorted(hosts, key=lambda host: -host.weight)[:_MOST_HOSTS]:
-        lemma = host.lemma
-        verb = host.inflection.startswith("V") if host.inflection else lemma.parts.get("V", 0) > 0.5
-        if (lemma, verb) in done or not host.text.endswith(rule.end) or (rule.prefix and host.text[0].isupper()):
+def _attach(book: Wordbook, key: str, hosts: list[DraftReading], rule: _Rule) -> None:
+    """The spelling gets each cell of its likeliest hosts, unless their lemmas have it already."""
+    stated = [host for host in hosts if host.source != sources.GUESSES]
+    weights = {host.lemma: host.weight for host in sorted(stated, key=lambda host: host.weight)}
+    for lemma in sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST_HOSTS]:
+        known = book.of(lemma, key)
+        # Analogy knows nothing of clitics, and a form without cells is now explained.
+        vague = [r for r in known if r.source == sources.BY_ANALOGY or (r.inflection and ";" not in r.inflection)]
+        own = [host for host in stated if host.lemma is lemma and host.text.endswith(rule.end)]
+        if len(vague) < len(known) or not own or (rule.prefix and own[0].text[0].isupper()):
             continue
-        done.add((lemma, verb))
-        text = rule.prefix + host.text[len(rule.start) : len(host.text) - len(rule.end)] + rule.suffix
-        if host.inflection.startswith("-"):
-            cell = features.rewrite(lemma.text, text)
-        elif not (cell := _joined(host.inflection or "V" * verb, rule.features, verb=verb)):
-            continue
-        if not (known := lexicon.of(lemma, key)):
-            weight = _DOUBT * min(1, host.weight / max(other.weight for other in hosts))
-            lexicon.add(Reading(lemma, cell, text, sources.RULES.name, weight), key)
-        elif known[0].source == sources.LABELLED_LISTS.name:
-            # Analogy knows nothing of clitics.
-            known[0].inflection = cell
+        text = rule.prefix + own[0].text[len(rule.start) : len(own[0].text) - len(rule.end)] + rule.suffix
+        bundles = [bundle for host in own for bundle in ([host.inflection] if host.inflection else _own_bundles(lemma))]
+        cells = dict.fromkeys(filter(None, (_joined(bundle, rule.features) for bundle in bundles)))
+        weight = max([_DOUBT * weights[lemma] / max(weights.values()), *(reading.weight for reading in vague)])
+        for cell in cells:
+            book.add(DraftReading(lemma, cell, text, sources.RULES, weight), key)
+        for reading in vague if cells else ():
+            book.drop(key, reading)
+
+
+def _own_bundles(lemma: Lemma) -> tuple[str, ...]:
+    return joined(lemma.cells) or ("V" if lemma.parts.get("V", 0) > 0.5 else "",)

@@ -7,13 +7,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from data.recipes.morphology import sources
-from data.recipes.morphology.analogy import EXACT, Analogy, Edit, edit
-from data.recipes.morphology.lexicon import Example, Lemma, Lexicon, Reading, part_of
+from data.recipes.morphology.analogy import Analogy, Edit, edit
+from data.recipes.morphology.bundles import part_of
+from data.recipes.morphology.wordbook import DraftReading, Example, Lemma, Wordbook
 
 _MOST_EDITS, _FEWEST_USES = 5_000, 4
 _SHORTEST_STEM, _LONGEST_LOSS = 2, 5
-# Where an edit leads from a lemma to a spelling that the lexicon knows, it must be right this often.
-_RELIABLE = 0.6
+# Where an edit leads from a lemma to a spelling that the lexicon knows, it must be right this often. A reading is a
+# guess below the second figure, and wherever the spelling is known as another word.
+_RELIABLE, _STATED = 0.6, 0.75
 _HAS_PART = 0.2
 # A spelling is no form of a lemma whose other spellings together are this many times as rare.
 _IMPLAUSIBLE = 6
@@ -30,9 +32,9 @@ Rule = tuple[str, Edit]  # a part of speech and an edit
 
 
 class Completion:
-    def __init__(self, lexicon: Lexicon, analogy: Analogy, examples: Iterable[Example]) -> None:
-        self._lexicon, self._analogy = lexicon, analogy
-        uses = Counter((part_of(cell) or "N", edit(lemma, text)) for lemma, text, cell in examples if lemma != text)
+    def __init__(self, book: Wordbook, analogy: Analogy, examples: Iterable[Example]) -> None:
+        self._book, self._analogy = book, analogy
+        uses = Counter((part_of(cell) or "N", edit(lemma, text)) for lemma, text, cell, _ in examples if lemma != text)
         self._small = uses.total() < _SMALL
         self._taught = Counter[Rule]()
         for (part, (prefix, _, strip, append)), times in uses.items() if self._small else ():
@@ -44,7 +46,7 @@ class Completion:
         self._edits: dict[str, dict[str, dict[str, tuple[str, str, str]]]] = defaultdict(lambda: defaultdict(dict))
         for (prefix, strip, append), times in common.most_common(_MOST_EDITS):
             if times >= _FEWEST_USES and len(strip) <= _LONGEST_LOSS:
-                self._edits[prefix][lexicon.key(append)].setdefault(lexicon.key(strip), (prefix, strip, append))
+                self._edits[prefix][book.key(append)].setdefault(book.key(strip), (prefix, strip, append))
         self._losses = {lost for endings in self._edits.values() for changes in endings.values() for lost in changes}
         self._stems: dict[str, list[tuple[str, Lemma]]] = defaultdict(list)
 
@@ -67,27 +69,27 @@ class Completion:
 
     def run(self, keys: Iterable[str], words: Iterable[str]) -> None:
         """`words` are the sound spellings of the frequency lists, which may turn out to be lemmas."""
-        lexicon = self._lexicon
-        with_forms = {reading.lemma for reading in lexicon.readings() if reading.inflection}
+        book = self._book
+        with_forms = {reading.lemma for reading in book.readings() if reading.inflection}
         inflecting = {lemma: max(lemma.parts, key=lemma.parts.__getitem__) for lemma in with_forms}
-        for lemma in lexicon.lemmas.values():
-            key = lexicon.key(lemma.text)
-            if lemma in inflecting or lemma.senses or lexicon.rates.get(key, 0) < _FUNCTION_WORD:
+        for lemma in book.lemmas.values():
+            key = book.key(lemma.text)
+            if lemma in inflecting or lemma.senses or book.rates.get(key, 0) < _FUNCTION_WORD:
                 self._host(key, lemma)
         for text in words:
-            if (key := lexicon.key(text)) not in lexicon.spellings:
-                self._host(key, Lemma(text, sources.RULES.name, vouched=False))
+            if (key := book.key(text)) not in book.spellings:
+                self._host(key, Lemma(text, sources.RULES, vouched=False))
 
         def excused(key: str, lemma: Lemma, change: Edit) -> bool:
             """Lexicons list participles and comparatives as headwords, which says nothing against their being forms."""
-            readings = lexicon.spellings[key]
+            readings = book.spellings[key]
             if inflecting[lemma] == "V":
                 return len(change[-1]) > 1 and not any(reading.inflection for reading in readings)
             return inflecting[lemma] == "ADJ" and any(r.is_headword and r.lemma.parts["ADJ"] > 0.4 for r in readings)
 
         tried, right, proposed = Counter[Rule](), Counter[Rule](), []
         for key in keys:
-            known = [reading.lemma for reading in lexicon.spellings.get(key, ())]
+            known = [reading.lemma for reading in book.spellings.get(key, ())]
             for lemma, change in self._origins(key):
                 if lemma not in known:
                     proposed.append((key, lemma, change))
@@ -108,49 +110,50 @@ class Completion:
         self._accept(reliable, explained)
 
     def _accept(self, proposed: list[tuple[str, Lemma, Edit, dict[str, float]]], explained: set[str]) -> None:
-        lexicon, uses = self._lexicon, self._lexicon.uses()
-        unknown = lexicon.rates.keys() - lexicon.spellings.keys()
+        book, uses = self._book, self._book.uses()
+        unknown = book.rates.keys() - book.spellings.keys()
         support: dict[Lemma, Counter[str]] = defaultdict(Counter)
         for key, lemma, _, parts in proposed:
             if key in unknown:
-                uses[lemma] += lexicon.rates[key]
+                uses[lemma] += book.rates[key]
                 if not lemma.parts:
                     support[lemma].update(parts.keys())
         for lemma, counts in sorted(support.items(), key=lambda item: len(item[0].text)):
             (part, count), *_ = counts.most_common()
-            if count >= _SUPPORT and (key := lexicon.key(lemma.text)) not in explained and not self._has_ending(key):
+            if count >= _SUPPORT and (key := book.key(lemma.text)) not in explained and not self._has_ending(key):
                 lemma.parts = {part: 1.0}
-                uses[lemma] += lexicon.rates.get(key, 0)
-                lexicon.lemmas[lemma.text] = lemma
-                lexicon.add(Reading(lemma, "", lemma.text, lemma.source))
+                uses[lemma] += book.rates.get(key, 0)
+                book.lemmas[lemma.text] = lemma
+                book.add(DraftReading(lemma, "", lemma.text, lemma.source))
         for key, lemma, change, parts in proposed:
-            rate = lexicon.rates[key]
-            if rate > _IMPLAUSIBLE * (uses[lemma] - rate * (key in unknown)) or lexicon.of(lemma, key):
+            rate = book.rates[key]
+            if rate > _IMPLAUSIBLE * (uses[lemma] - rate * (key in unknown)) or book.of(lemma, key):
                 continue
-            if not (lemma.vouched or lemma.stand_in) and lexicon.key(lemma.text) in explained:
+            if not lemma.vouched and book.key(lemma.text) in explained:
                 continue
             # A name may end like a form of a word, or of another name.
             if lemma.text.islower():
-                name = lexicon.capitals(key) > _NAME
+                name = book.capitals(key) > _NAME
             else:
                 name = lemma.text.istitle() and not lemma.senses and key not in unknown
             if not name:
-                self._add(key, lemma, change, parts)
+                rivalled = any(other.inflection or other.lemma.defined for other in book.spellings.get(key, ()))
+                self._add(key, lemma, change, parts, rivalled=rivalled and key not in unknown)
 
     def _has_ending(self, key: str) -> bool:
         """Whether the word is an attested one, sound or not, with a long ending."""
         endings = self._edits.get("", {})
         cuts = range(_SHORTEST_STEM + 1, len(key) - _SHORTEST_STEM)
-        return any("" in endings.get(key[cut:], ()) and key[:cut] in self._lexicon.rates for cut in cuts)
+        return any("" in endings.get(key[cut:], ()) and key[:cut] in self._book.rates for cut in cuts)
 
-    def _add(self, key: str, lemma: Lemma, change: Edit, parts: dict[str, float]) -> None:
+    def _add(self, key: str, lemma: Lemma, change: Edit, parts: dict[str, float], *, rivalled: bool) -> None:
         prefix, _, strip, append = change
         if not lemma.text.endswith(strip) or (prefix and lemma.text[0].isupper()):
             return
         text = prefix + lemma.text.removesuffix(strip) + append
         labels = self._analogy.labels(lemma.text.lower(), text.lower())
         for part, reliability in parts.items():
-            if lemma.parts.get(part, 0) >= _HAS_PART and part in labels and labels[part].trust >= EXACT:
-                self._lexicon.add(
-                    Reading(lemma, labels[part].inflection, text, sources.RULES.name, reliability**2), key
-                )
+            if lemma.parts.get(part, 0) >= _HAS_PART and part in labels and labels[part].exact:
+                source = sources.GUESSES if rivalled or reliability < _STATED else sources.RULES
+                for bundle in labels[part].bundles:
+                    self._book.add(DraftReading(lemma, bundle, text, source, reliability**2), key)

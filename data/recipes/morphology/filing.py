@@ -2,49 +2,61 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from data.recipes.draft import Draft, Form, Word
 from data.recipes.morphology import sources
-from data.recipes.morphology.lexicon import Lemma, Lexicon, Reading
+from data.recipes.morphology.bundles import OPEN_CLASSES, joined, part_of
+from data.recipes.morphology.wordbook import Lemma, Wordbook, DraftReading
 from data.recipes.morphology.settings import Settings
 from data.recipes.usage import band
 from lexicode.formats.records import BOUND
 
-# A reading with less of its spelling than this is not listed. A published one goes only if it was a guess.
-_NEGLIGIBLE, _OVERTURNED = 0.08, 0.003
+# A reading that no lexicon lists needs this much of its spelling, or the second figure if a paradigm gives it.
+_NEGLIGIBLE, _BY_PARADIGM = 0.08, 0.02
 # A spelling in another letter case needs less, but more than careless typing gives it.
 _OTHER_CASE = 0.04
 _TRUE_CASE, _SHORTEST_HEIR, _HEIR_USES = 0.9, 3, 1.6
-# This many lemmas get every cell that a spelling fills; the others, the likeliest.
-_DETAILED = 300
+# A headword's first cell is that of a part of speech at least this likely. Otherwise the bare headword comes first.
+_USUAL_PART = 0.4
 # A lemma that nothing vouches for needs this many attested spellings.
-_WITNESSES = 2
+_ATTESTED = 2
 # What a variant that no list counts apart is taken to have of its form's uses.
 _VARIANT_SHARE = 0.3
 # An abbreviation has its dots in this share of its uses, and is used at least this often in a billion words.
 _DOTTED, _UNCOUNTED = 0.7, 20_000
 
 
-def retire(lexicon: Lexicon) -> None:
-    """Give a successor to each provisional lemma that is another's form, or a name in the wrong letter case."""
-    firsts = {readings[0].lemma for key, readings in lexicon.spellings.items() if key in lexicon.rates}
-    uses = lexicon.uses()
-    for lemma in lexicon.lemmas.values():
-        if lemma.published and not lemma.vouched:
-            readings = lexicon.spellings.get(key := lexicon.key(lemma.text), [])
-            # A lemma is hardly the owner of a word that is most of its uses.
-            is_form = (
-                lemma not in firsts and readings and uses[readings[0].lemma] >= _HEIR_USES * lexicon.rates.get(key, 0)
-            )
-            heir = _in_true_case(lexicon, lemma, readings) or (_owner(lemma, readings) if is_form else None)
-            if heir and heir.successor is None:
-                lemma.successor = heir
-                lexicon.retired.append(lemma)
+def retire(book: Wordbook) -> None:
+    """Give a successor to each lemma that is only another's form, or a name in the wrong letter case."""
+    # The lemmas that some spelling is first of all a reading of.
+    firsts = {readings[0].lemma for key, readings in book.spellings.items() if key in book.rates}
+    uses = book.uses()
+    for lemma in book.lemmas.values():
+        readings = book.spellings.get(key := book.key(lemma.text), [])
+        if lemma.fixed or len(readings) < 2:
+            continue
+        heir = None if lemma.vouched else _in_true_case(book, lemma, readings)
+        if not heir and lemma not in firsts and _may_be_a_form(lemma, readings[0]):
+            # By rules alone, a lemma is hardly the owner of a word that is most of its uses.
+            listed = readings[0].source not in sources.UNLISTED
+            if listed or uses[readings[0].lemma] >= _HEIR_USES * book.rates.get(key, 0):
+                heir = _owner(lemma, readings)
+        if heir and heir.heir is not lemma:
+            lemma.successor = heir
+            book.retired.append(lemma)
 
 
-def _in_true_case(lexicon: Lexicon, lemma: Lemma, readings: list[Reading]) -> Lemma | None:
-    shares = lexicon.casings.get(lexicon.key(lemma.text), {})
+def _may_be_a_form(lemma: Lemma, first: DraftReading) -> bool:
+    """A dictionary's word stays, unless it is a function word that the table of words gives to another."""
+    if first.place:
+        return not (lemma.defined and any(map(lemma.has_part, OPEN_CLASSES)))
+    is_known = lemma.defined or (lemma.vouched and sources.is_curated(lemma.source))
+    return not is_known and first.source != sources.GUESSES
+
+
+def _in_true_case(book: Wordbook, lemma: Lemma, readings: list[DraftReading]) -> Lemma | None:
+    shares = book.casings.get(book.key(lemma.text), {})
     for reading in readings:
         if reading.is_headword and reading.lemma is not lemma and lemma.text.islower():
             mixed = reading.lemma.vouched and not reading.text[1:].islower() and not reading.text.isupper()
@@ -53,86 +65,83 @@ def _in_true_case(lexicon: Lexicon, lemma: Lemma, readings: list[Reading]) -> Le
     return None
 
 
-def _owner(lemma: Lemma, readings: list[Reading]) -> Lemma | None:
+def _owner(lemma: Lemma, readings: list[DraftReading]) -> Lemma | None:
     own = sum(reading.share for reading in readings if reading.lemma is lemma and reading.is_headword)
     if (first := readings[0]).text != lemma.text or own > 2 * _NEGLIGIBLE:
         return None
     # A rule cannot tell a name from a form, as `Adele` from one of `Adel`, and finds short hosts anywhere.
     doubtful = lemma.text.istitle() or (len(first.lemma.text) < _SHORTEST_HEIR and not first.lemma.text.isupper())
-    return None if doubtful and first.source == sources.RULES.name else first.lemma
+    return None if doubtful and first.source in sources.UNLISTED else first.lemma
 
 
-def _is_twin(lexicon: Lexicon, lemma: Lemma) -> bool:
+def _is_twin(book: Wordbook, lemma: Lemma) -> bool:
     """Whether the headword is another word with a capital, as any German adjective or infinitive may be."""
-    readings = lexicon.spellings.get(lexicon.key(lemma.text), ())
+    readings = book.spellings.get(book.key(lemma.text), ())
     return lemma.text.istitle() and any(reading.text.islower() for reading in readings)
 
 
-def _chosen_lemmas(lexicon: Lexicon, settings: Settings) -> dict[Lemma, float]:
+def _chosen_lemmas(book: Wordbook, settings: Settings) -> dict[Lemma, float]:
     """The published lemmas and the most used new ones, commonest first."""
     uses: dict[Lemma, float] = defaultdict(float)
-    witnesses: dict[Lemma, int] = defaultdict(int)
-    for key, readings in lexicon.spellings.items():
-        texts, rate = set[str](), lexicon.rates.get(key, 0)
+    attested: dict[Lemma, int] = defaultdict(int)
+    for key, readings in book.spellings.items():
+        texts, rate = set[str](), book.rates.get(key, 0)
         for reading in readings if rate else ():
             if reading.text not in texts and (not texts or reading.share >= _OTHER_CASE):
                 texts.add(reading.text)
                 uses[reading.lemma] += rate * reading.share
-                witnesses[reading.lemma] += 1
+                attested[reading.lemma] += 1
 
     def is_sound(lemma: Lemma) -> bool:
-        if not settings.capitalized_twins and _is_twin(lexicon, lemma):
+        if not settings.capitalized_twins and _is_twin(book, lemma):
             return False
-        if settings.defined_only or lemma.stand_in:
+        if settings.defined_only:
             return lemma.defined
-        return lemma.vouched or witnesses[lemma] >= _WITNESSES or lemma.text[1:] != lemma.text[1:].lower()
+        return lemma.vouched or attested[lemma] >= _ATTESTED or lemma.text[1:] != lemma.text[1:].lower()
 
-    sound = (lemma for lemma in uses if not lemma.published and is_sound(lemma))
-    new = heapq.nlargest(settings.lemmas, sound, key=lambda lemma: uses[lemma] * min(witnesses[lemma], 3))
-    settled = (m for m in lexicon.lemmas.values() if m.published or m.fixed)
-    heirs = (lemma.successor for lemma in lexicon.retired if lemma.successor and lemma.published)
+    sound = (lemma for lemma in uses if not lemma.published and not lemma.successor and is_sound(lemma))
+    new = heapq.nlargest(settings.lemmas, sound, key=lambda lemma: uses[lemma] * min(attested[lemma], 3))
+    settled = (m for m in book.lemmas.values() if m.published or m.fixed)
+    heirs = (lemma.heir for lemma in book.retired if lemma.published)
     chosen = [lemma for lemma in dict.fromkeys((*settled, *new, *heirs)) if not lemma.successor]
     return {lemma: uses[lemma] for lemma in sorted(chosen, key=lambda lemma: -uses[lemma])}
 
 
-def _worth_listing(readings: list[Reading], lemmas: dict[Lemma, float], detailed: set[Lemma]) -> list[Reading]:
-    if len(readings) == 1:
-        return readings if readings[0].lemma in lemmas else []
-    kept: list[Reading] = []
+def _worth_listing(readings: list[DraftReading], lemmas: Container[Lemma]) -> list[DraftReading]:
+    kept: dict[tuple[Lemma, str, str], DraftReading] = {}
+    texts = set[str]()
     for reading in readings:
-        if reading.lemma not in lemmas:
-            continue
-        if reading.is_headword or reading.source == sources.WORD_TABLES.name:
-            wanted = True
-        elif reading.published:
-            wanted = reading.share >= _OVERTURNED or reading.source not in sources.GUESSES
-        else:
-            part = reading.inflection[:1]
-            again = any(r.lemma is reading.lemma and r.text == reading.text and r.inflection[:1] == part for r in kept)
-            # The encoder tells spellings apart by their case, so each needs its best reading.
-            floor = _NEGLIGIBLE if any(r.text == reading.text for r in kept) else _OTHER_CASE
-            wanted = reading.share >= floor and (not again or reading.lemma in detailed)
-        if wanted and not any(
-            r.lemma is reading.lemma and r.text == reading.text and r.inflection == reading.inflection for r in kept
-        ):
-            kept.append(reading)
-    return kept
+        if reading.lemma in lemmas and reading.share >= _least_share(reading, reading.text in texts):
+            kept.setdefault((reading.lemma, reading.text, reading.inflection), reading)
+            texts.add(reading.text)
+    return list(kept.values())
 
 
-def _abbreviation_rate(lexicon: Lexicon, key: str) -> float:
+def _least_share(reading: DraftReading, is_rival: bool) -> float:
+    if reading.is_headword or reading.published or reading.source == sources.WORD_TABLES:
+        return 0
+    # The encoder tells spellings apart by their case, so each needs its best reading.
+    if not is_rival:
+        return _OTHER_CASE
+    if reading.source in sources.UNLISTED:
+        return _BY_PARADIGM if reading.source == sources.INFLECTED else _NEGLIGIBLE
+    return 0
+
+
+def _abbreviation_rate(book: Wordbook, key: str) -> float:
     """The lists drop a last dot, so they cannot tell `Dr.` from `Dr`, and they split at spaces."""
-    return max(lexicon.rates.get(key.replace(" ", "").rstrip("."), 0) * _DOTTED, _UNCOUNTED)
+    return max(book.rates.get(key.replace(" ", "").rstrip("."), 0) * _DOTTED, _UNCOUNTED)
 
 
 def _chosen_spellings(
-    lexicon: Lexicon, lemmas: dict[Lemma, float], limit: int
-) -> Iterator[tuple[float, list[Reading]]]:
-    """With their uses: all that is published or a headword, and then the commonest forms."""
-    detailed, optional = set(list(lemmas)[:_DETAILED]), []
-    for key, readings in lexicon.spellings.items():
-        if kept := _worth_listing(readings, lemmas, detailed):
-            rate = _abbreviation_rate(lexicon, key) if "." in key else lexicon.rates.get(key, 0)
-            if any(r.published or not r.inflection or r.source == sources.WORD_TABLES.name for r in kept):
+    book: Wordbook, lemmas: dict[Lemma, float], limit: int
+) -> Iterator[tuple[float, list[DraftReading]]]:
+    """With their uses: all that is a headword or in a table, and then the commonest forms."""
+    optional, heirs = [], {book.key(lemma.text) for lemma in book.retired if lemma.published}
+    for key, readings in book.spellings.items():
+        if kept := _worth_listing(readings, lemmas):
+            rate = _abbreviation_rate(book, key) if "." in key else book.rates.get(key, 0)
+            if any(not r.inflection or r.source == sources.WORD_TABLES or (r.published and not rate) for r in kept) or key in heirs:
                 yield rate, kept
                 limit -= sum(not reading.is_headword for reading in kept)
             else:
@@ -143,30 +152,48 @@ def _chosen_spellings(
         yield rate, kept
 
 
-def file(lexicon: Lexicon, draft: Draft, settings: Settings) -> dict[Lemma, Word]:
-    """Returns the words, commonest first."""
-    lemmas = _chosen_lemmas(lexicon, settings)
+def _own_cells(lemma: Lemma, word: Word, further: int) -> Iterator[Form]:
+    """The headword's cells. That of its usual part of speech has the headword's rank, and the rest come `further` on."""
+    others = 1 - sum(lemma.parts.values())
+
+    def likelihood(part: str) -> float:
+        if lemma.first_part:
+            return part == lemma.first_part
+        return lemma.parts.get(part.replace("PROPN", "N"), others)
+
+    parts = sorted(dict.fromkeys(map(part_of, lemma.cells)), key=likelihood, reverse=True)
+    leads = bool(parts) and likelihood(parts[0]) >= _USUAL_PART
+    for part in parts:
+        own = {cell: source for cell, source in lemma.cells.items() if part_of(cell) == part}
+        for bundle in joined(own):
+            yield Form(bundle, word.text, word.zipf * leads, word.rank if leads else further, next(iter(own.values())))
+            leads, further = False, further + (not leads)
+
+
+def file(book: Wordbook, draft: Draft, settings: Settings) -> tuple[dict[Lemma, Word], int]:
+    """Returns the words, commonest first, and what is left of the budget of forms."""
+    lemmas, room = _chosen_lemmas(book, settings), settings.forms
     words: dict[Lemma, Word] = {}
     for lemma in lemmas:
         word = words[lemma] = draft.add(lemma.text, lemma.source)
         word.status, word.source = "active" if lemma.vouched else "provisional", lemma.source
         word.forms = [form for form in word.forms if form.inflection == BOUND]
-    for rate, readings in _chosen_spellings(lexicon, lemmas, settings.forms):
+    for rate, readings in _chosen_spellings(book, lemmas, settings.forms):
         for rank, reading in enumerate(readings):
             word, uses = words[reading.lemma], rate * reading.share
             if rank and reading.lemma is readings[0].lemma and reading.text != readings[0].text:
                 uses *= _VARIANT_SHARE
-            zipf = band(uses)
             if reading.is_headword:
-                word.zipf, word.rank = zipf or word.zipf * (word.id > 0), rank
+                word.zipf, word.rank = band(uses) or word.zipf * (word.id > 0), rank
+                word.forms += _own_cells(reading.lemma, word, len(readings))
             else:
-                word.forms.append(Form(reading.inflection, reading.text, zipf, rank, reading.source))
+                # A spelling's further cells are not further uses of it.
+                again = any(r.lemma is reading.lemma and r.text == reading.text and r.share == reading.share for r in readings[:rank])
+                word.forms.append(Form(reading.inflection, reading.text, band(uses * (not again)), rank, reading.source))
+                room -= 1
     for word in words.values():
         word.forms.sort(key=lambda form: -form.zipf)
-    for lemma in lexicon.retired:
-        heir = lemma
-        while heir.successor:
-            heir = heir.successor
-        if lemma.published and (old := draft.find(lemma.text)) and heir in words:
-            draft.deprecate(old, [words[heir]], sources.RULES.name)
-    return words
+    for lemma in book.retired:
+        if lemma.published and (old := draft.find(lemma.text)) and lemma.heir in words:
+            draft.deprecate(old, [words[lemma.heir]], sources.RULES)
+    return words, room

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from data.recipes.morphology import sources
-from data.recipes.morphology.analogy import EXACT, Analogy, edit
-from data.recipes.morphology.lexicon import OPEN_CLASSES, UNLABELLED, Example, Lemma, Lexicon, Reading, part_of
+from data.recipes.morphology.analogy import Analogy, edit
+from data.recipes.morphology.bundles import OPEN_CLASSES, cells_of, part_of
+from data.recipes.morphology.wordbook import UNLABELLED, Example, Lemma, Wordbook
 from lexicode.words import features
 
 _STEPS, _STEP_SIZE, _DAMPING = 25, 0.6, 2.0
@@ -17,42 +18,47 @@ _LOOKS = 0.7
 _SECOND_PART = 0.2
 # A form whose only labels are those of a class that its lemma has less than this gets none of them.
 _OTHER_PART = 0.1
-_OTHER_NOMINAL = {"N": "ADJ", "ADJ": "N"}
+# What a match of endings alone counts for beside one of whole edits.
+_BY_ENDING = 0.2
+# The weight of a guess against a reading that is known.
+_GUESS = 0.3
 _NOMINAL = frozenset(["DEF", "INDF", "NOM", "ACC", "GEN", "DAT", "OBL", "PL", "SG", "DU", "FEM", "MASC"])
 
 
-def known_examples(lexicon: Lexicon) -> Iterator[Example]:
-    """The likeliest cell of each labelled form."""
-    for readings in lexicon.spellings.values():
+def known_examples(book: Wordbook, *, attested: bool = False) -> Iterator[Example]:
+    """Every cell of each labelled form or, for counting edits, one cell of each that is `attested`."""
+    for readings in book.spellings.values():
         last = None
         for reading in readings:
-            if reading.inflection[:1].isalpha() and (lexeme := (reading.lemma, reading.inflection[0])) != last:
-                last = lexeme
-                yield Example(reading.lemma.text, reading.text, reading.inflection)
+            if ";" in reading.inflection and not (attested and (reading.lemma, reading.inflection[0]) == last):
+                last, cells = (reading.lemma, reading.inflection[0]), cells_of(reading.inflection)
+                yield from (Example(reading.lemma.text, reading.text, cell) for cell in cells[: 1 if attested else None])
+    for lemma in () if attested else book.lemmas.values():
+        yield from (Example(lemma.text, text, cell) for text, bundle, _ in lemma.unattested for cell in cells_of(bundle))
 
 
-def estimate_parts(lexicon: Lexicon, examples: Iterable[Example]) -> None:
+def estimate_parts(book: Wordbook, examples: Iterable[Example]) -> None:
     """Join the votes of the sources with a guess from the lemma's ending and those of its attested forms.
 
     The guess is a logistic regression, fitted to the lemmas that have votes.
     """
-    for headword, _, cell in examples:
-        if lemma := lexicon.lemmas.get(headword):
+    for headword, _, cell, _weight in examples:
+        if lemma := book.lemmas.get(headword):
             lemma.votes.setdefault(part_of(cell), 1)
-    places = {lemma: place for place, lemma in enumerate(lexicon.lemmas.values())}
+    places = {lemma: place for place, lemma in enumerate(book.lemmas.values())}
     numbers: dict[object, int] = defaultdict(lambda: len(numbers))
     owners, traits = [], []
     for lemma, place in places.items():
         text = lemma.text
         owners += [place] * 5
         traits += [numbers[text[0].isupper(), ending] for ending in (0, text[-1:], text[-2:], text[-3:], text[-4:])]
-    for key, readings in lexicon.spellings.items():
+    for key, readings in book.spellings.items():
         last = None
         for reading in readings:
             if reading.inflection:
-                if reading.source not in sources.GUESSES or reading.inflection[0] == "V":
-                    reading.lemma.votes.setdefault(part_of(reading.inflection), 1)
-                if reading.lemma is not last and key in lexicon.rates:
+                if part := part_of(reading.inflection):
+                    reading.lemma.votes.setdefault(part, 1)
+                if reading.lemma is not last and key in book.rates:
                     owners.append(places[last := reading.lemma])
                     traits.append(numbers[edit(last.text, reading.text)[2:]])
     votes = np.array([[_votes(lemma, part) for lemma in places] for part in (*OPEN_CLASSES, "")]).reshape(4, -1)
@@ -90,61 +96,52 @@ def _regression(owners: np.ndarray, traits: np.ndarray, votes: np.ndarray) -> np
     return predict(slice(None))
 
 
-def likeliest_cell(lemma: Lemma, text: str, analogy: Analogy) -> str:
-    """Where no example is like the form, its part of speech alone, or in a language with no examples a rewrite."""
-    if not analogy:
-        return features.rewrite(lemma.text, text)
-    best, score = "", 0.0
-    for part, (cell, trust) in analogy.labels(lemma.text.lower(), text.lower()).items():
-        if (likely := lemma.parts.get(part, 0)) >= _OTHER_PART and likely * likely * trust > score:
-            best, score = cell, likely * likely * trust
-    return best or _likeliest_part(lemma, "")
+def by_analogy(lemma: Lemma, text: str, analogy: Analogy) -> tuple[str, ...]:
+    """The bundles of a form under its likeliest part of speech, and under any other that surely has it."""
+    labels = analogy.labels(lemma.text.lower(), text.lower())
+    scores = {
+        part: lemma.parts[part] ** 2 * (1 if label.exact else _BY_ENDING)
+        for part, label in labels.items()
+        if lemma.parts.get(part, 0) >= _OTHER_PART
+    }
+    best, *others = sorted(scores, key=scores.__getitem__, reverse=True) or [""]
+    also = [part for part in others if labels[part].exact and lemma.parts[part] >= _SECOND_PART]
+    return tuple(bundle for part in (best, *also) if part for bundle in labels[part].bundles)
 
 
-def label(lexicon: Lexicon, analogy: Analogy) -> None:
-    """Name the cell of each form that has none."""
-    for readings in lexicon.spellings.values():
-        for reading in readings:
-            if reading.inflection == UNLABELLED:
-                lemma = reading.lemma
-                reading.inflection = likeliest_cell(lemma, reading.text, analogy)
-                if analogy and reading.source != sources.UNIMORPH.name:
-                    reading.source = sources.LABELLED_LISTS.name
-                if max(lemma.parts.values()) <= 1 - _SECOND_PART:
-                    for part, (cell, trust) in analogy.labels(lemma.text.lower(), reading.text.lower()).items():
-                        if trust >= EXACT and lemma.parts[part] >= _SECOND_PART and cell != reading.inflection:
-                            readings.append(Reading(lemma, cell, reading.text, reading.source, reading.weight))
-            elif reading.published and (part := part_of(reading.inflection)) in _OTHER_NOMINAL:
-                _add_likelier_class(readings, reading, _OTHER_NOMINAL[part], analogy)
+def label(book: Wordbook, analogy: Analogy) -> None:
+    """Name the cells of each form that has none, or else say only its part of speech.
 
-
-def _add_likelier_class(readings: list[Reading], reading: Reading, other: str, analogy: Analogy) -> None:
-    """A published form may have only an adjective's cell although its lemma is mostly a noun, or the reverse."""
-    lemma = reading.lemma
-    if lemma.parts[other] > 0.5 and not any(r.lemma is lemma and part_of(r.inflection) == other for r in readings):
-        cell, trust = analogy.labels(lemma.text.lower(), reading.text.lower()).get(other, ("", 0))
-        if trust >= EXACT:
-            readings.append(Reading(lemma, cell, reading.text, sources.RULES.name, reading.weight))
-
-
-def start_with_parts(lexicon: Lexicon, *, capitalized_nouns: bool) -> None:
-    """Put a part of speech before each bundle that has none, and call a name's forms those of a name."""
-    for reading in lexicon.readings():
-        if (cell := reading.inflection) and cell[0] != "-":
+    It is a guess if it does not fit its lemma's paradigm, or only a dictionary's noisy list has it.
+    """
+    for key, readings in list(book.spellings.items()):
+        for reading in [reading for reading in readings if reading.inflection == UNLABELLED]:
             lemma = reading.lemma
+            if ";" in "".join(bundles := by_analogy(lemma, reading.text, analogy)):
+                book.relabel(key, reading, bundles, sources.BY_ANALOGY)
+                continue
+            reading.inflection = _likeliest_part(lemma, "")
+            if lemma.fitted or lemma.fixed or reading.source not in (sources.LEMMA_LISTS, sources.UNIMORPH):
+                reading.source, reading.weight = sources.GUESSES, min(reading.weight, 1) * _GUESS
+
+
+def start_with_parts(book: Wordbook, *, capitalized_nouns: bool) -> None:
+    """Put a part of speech before each bundle that has none, and call a name's forms those of a name."""
+    for reading in book.readings():
+        if cell := reading.inflection:
             if not part_of(cell):
-                reading.inflection = cell = features.inflection(f"{_likeliest_part(lemma, cell)};{cell}")
-            if (
-                cell[:2] == "N;"
-                and lemma.text.istitle()
-                and not capitalized_nouns
-                and reading.source in sources.GUESSES
-            ):
+                reading.inflection = cell = features.inflection(f"{_likeliest_part(reading.lemma, cell)};{cell}")
+            if cell[:2] == "N;" and reading.lemma.text.istitle() and not capitalized_nouns:
                 reading.inflection = "PROP" + cell
+    for lemma in () if capitalized_nouns else book.lemmas.values():
+        if lemma.text.istitle():
+            lemma.cells = {"PROP" * (part_of(cell) == "N") + cell: source for cell, source in lemma.cells.items()}
 
 
 def _likeliest_part(lemma: Lemma, inflection: str) -> str:
-    nominal = not _NOMINAL.isdisjoint(inflection.split(";"))
+    nominal = not _NOMINAL.isdisjoint(inflection.replace("/", ";").split(";"))
+    if lemma.first_part:
+        return lemma.first_part
     if sum(lemma.parts.values()) < 0.5 and any(lemma.votes):
         return max(filter(None, lemma.votes), key=lemma.votes.__getitem__)
     if not lemma.votes and lemma.text[0].isupper():

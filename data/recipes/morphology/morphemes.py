@@ -7,7 +7,9 @@ from typing import NamedTuple
 from data.recipes.caching import cached
 from data.recipes.draft import Draft, Form, Link, Word
 from data.recipes.morphology import sources
-from data.recipes.morphology.readers import WORD
+from data.recipes.morphology.settings import Settings
+from data.recipes.morphology.wordbook import WORD
+from data.recipes.recipe import Input
 from data.recipes.usage import Usage, band
 from lexicode.formats.records import BOUND
 from lexicode_registry.catalogue import facts
@@ -36,8 +38,8 @@ class Derivation(NamedTuple):
         return stem if stem != word and stem[:shared] == base[:shared] else ""
 
 
-def _read(tag: str, name: str) -> Iterator[Derivation]:
-    for entry in morphemes.read(Resource(sources.MORPHYNET_PIN.path(name, f"{name}.derivational.v1.tsv"), tag)):
+def _read(tag: str, given: Input) -> Iterator[Derivation]:
+    for entry in morphemes.read(Resource(given.path(), tag)):
         for fact in entry.facts if isinstance(entry, facts.Entry) else ():
             if isinstance(fact, facts.Components) and isinstance(fact.unit, facts.Key):
                 base, affix = sorted(
@@ -47,8 +49,9 @@ def _read(tag: str, name: str) -> Iterator[Derivation]:
                     yield Derivation(fact.unit.text, base.text, affix.text)
 
 
-def derivations(tag: str, name: str) -> list[Derivation]:
-    return cached("derivations", (tag, name, sources.MORPHYNET_PIN), lambda: list(_read(tag, name)))
+def derivations(settings: Settings) -> list[Derivation]:
+    given = settings.given(sources.MORPHYNET, settings.derivations)
+    return cached("derivations", (settings.tag, given.pin()), lambda: list(_read(settings.tag, given)))
 
 
 def add_morphemes(draft: Draft, found: list[Derivation], usage: Usage) -> None:
@@ -60,7 +63,7 @@ def add_morphemes(draft: Draft, found: list[Derivation], usage: Usage) -> None:
     ordered = sorted(usable, key=lambda derivation: (len(derivation.stem), formed[derivation.affix]))
     chosen = {derivation.word: derivation for derivation in ordered if formed[derivation.affix] >= _PRODUCTIVE}
     uses: dict[Word, float] = defaultdict(float)
-    name = sources.MORPHYNET.name
+    name = sources.MORPHYNET
     for derivation in chosen.values():
         word, base, stem = lemmas[derivation.word], lemmas[derivation.base], derivation.stem
         if any(link.relation == "component" for link in word.links):

@@ -1,89 +1,143 @@
-"""Reads a language's paradigms, `tables/TAG.paradigms.toml`.
+"""A language's paradigms, from `tables/TAG.paradigms.txt`."""
 
-An `endings` table maps features to the spellings of an ending, the usual one first. A paradigm removes `strip` from
-its headword, and each of its `stems` adds some letters and then takes the named sets of endings, under the features
-that precede their names. `fronted` stems also change the root's vowels, as `[fronting]` says. `-` is no letters.
-"""
-
-import tomllib
-from collections import Counter
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import regex
 
-from data.recipes.morphology.settings import TABLES
-from lexicode.formats.records import ParadigmRule
-from lexicode.words.features import inflection
+from data.recipes.morphology import notation
+from data.recipes.morphology.bundles import part_of
+from data.recipes.morphology.settings import Settings, blaming
+
+_SIGNS = "^%&@$<>"
+_UNSIGNED = str.maketrans("", "", _SIGNS)
+_ENTRY = re.compile(r"(grid|set|change|fold|paradigm) ?(.*?):(?:\s(.*))?", re.DOTALL)
+_OPTIONS = {"pattern", "support", "witnesses", "unless", "irregular"}
+# How many attested forms show that a paradigm applies, unless it says otherwise or has fewer.
+_SUPPORT = 2
 
 
 class Ending(NamedTuple):
-    inflection: str
-    append: str
-    group: tuple[str, str]  # its stem and its set
-    fronted: bool
-    usual: bool  # the first spelling of its cell
+    """What a form has before and after its stem."""
+
+    prefix: str
+    suffix: str
+    cells: tuple[str, ...]
+    item: int  # the place of the item that it is written in
+    usual: bool
 
 
-class Paradigm(NamedTuple):
-    name: str
-    strip: str
-    endings: list[Ending]
-    pattern: regex.Pattern[str]  # what a headword must look like
-    witnesses: list[str]  # a word with one of these endings suggests a lemma
-    support: int  # how many attested forms show a lemma
-    unless: str  # a root that is attested with this ending belongs to another paradigm
-    irregular: bool  # `strip` may be the whole headword
+@dataclass(eq=False)
+class Paradigm:
+    prefix: str  # the headword has these two around its root
+    suffix: str
+    part: str
+    pattern: regex.Pattern[str]
+    witnesses: list[str]  # a word with one of these after its root suggests a lemma
+    unless: str  # a root that is attested with this belongs to another paradigm
+    irregular: bool  # it is that of one word, alone or at the end of a compound
+    support: int
+    # By the signs of the changes that the root undergoes, and then by `tail`.
+    endings: dict[str, dict[str, Ending]] = field(default_factory=dict)
 
 
-def _letters(text: str) -> str:
-    return "" if text == "-" else text
+def tail(prefix: str, suffix: str) -> str:
+    """Both affixes in one text, so that the forms of one stem sort together."""
+    return f"{suffix}\n{prefix}" if prefix else suffix
 
 
 class Grammar:
-    def __init__(self, table: dict[str, Any]) -> None:
-        self._table = table
-        self.paradigms = [self._paradigm(name, entry) for name, entry in table["paradigms"].items()]
-        self._fronting: dict[str, str] = table.get("fronting", {})
-        self._vowels = [regex.compile(pattern) for pattern in table.get("back_vowels", ())]
+    def __init__(self, settings: Settings, key: Callable[[str], str]) -> None:
+        """`key` gives a spelling as the frequency lists have it."""
+        self.notation, self._key = notation.Notation(settings.respelled), key
+        self.paradigms: list[Paradigm] = []
+        self._changes: dict[str, list[tuple[re.Pattern[str], str]]] = {}
+        self._folds: dict[int, str] = {}
+        for path, text in settings.texts("paradigms.txt"):
+            for entry in filter(None, re.split(r"\n(?=\S)", text.strip())):
+                with blaming(path, entry):
+                    self._read(entry)
+        self._by_suffix = defaultdict(list)
+        for place, paradigm in enumerate(self.paradigms):
+            self._by_suffix[paradigm.suffix].append(place)
+        endings = (ending for each in self.paradigms for own in each.endings.values() for ending in own.values())
+        self.prefixes = {ending.prefix for ending in endings} - {""}
 
-    @classmethod
-    def of(cls, tag: str) -> "Grammar | None":
-        path = TABLES / f"{tag}.paradigms.toml"
-        return cls(tomllib.loads(path.read_text("utf-8"))) if path.exists() else None
+    def __bool__(self) -> bool:
+        return bool(self.paradigms)
 
-    def fronted(self, root: str) -> list[str]:
-        return [pattern.sub(lambda vowel: self._fronting[vowel[0]], root) for pattern in self._vowels]
+    def fold(self, key: str) -> str:
+        """Without the differences that the paradigms pass over, such as accents or vowel harmony."""
+        return key.translate(self._folds) if self._folds else key
 
-    def _endings(self, stems: dict[str, str], *, fronted: bool) -> Iterator[Ending]:
-        for stem, takes in stems.items():
-            features, *sets = takes.split()
-            for name in sets:
-                for cell, spellings in self._table["endings"][name].items():
-                    for place, ending in enumerate(spellings.split()):
-                        append = _letters(stem) + _letters(ending)
-                        yield Ending(inflection(f"{features};{cell}"), append, (stem, name), fronted, not place)
+    def changed(self, root: str, signs: str) -> str:
+        for sign in signs:
+            for pattern, replacement in self._changes[sign]:
+                root = pattern.sub(replacement, root)
+        return root
 
-    def _paradigm(self, name: str, entry: dict[str, Any]) -> Paradigm:
-        strip = entry.get("strip", "")
+    def roots(self, headword: str) -> Iterator[tuple[Paradigm, str]]:
+        """The paradigms that a headword's shape allows, in the table's order, each with the root that it leaves."""
+        folded = self.fold(headword)
+        places = (place for cut in range(len(folded) + 1) for place in self._by_suffix.get(folded[cut:], ()))
+        for paradigm in map(self.paradigms.__getitem__, sorted(places)):
+            start, end = len(paradigm.prefix), len(headword) - len(paradigm.suffix)
+            if folded.startswith(paradigm.prefix) and start <= end and paradigm.pattern.search(headword):
+                yield paradigm, headword[start:end]
+
+    def _read(self, entry: str) -> None:
+        if not (found := _ENTRY.fullmatch(entry)):
+            raise ValueError("an entry is grid, set, change, fold or paradigm, a name, a colon and a body")
+        kind, name, body = found[1], found[2], found[3] or ""
+        if kind == "grid":
+            self.notation.add_grid(name, body)
+        elif kind == "set":
+            self.notation.add_set(name, body)
+        elif kind == "paradigm":
+            self.paradigms.append(self._paradigm(name, body))
+        else:
+            rules = [self.notation.respelled(rule).rpartition(">")[::2] for rule in body.split()]
+            if kind == "fold":
+                self._folds |= {ord(letter): plain for letter, plain in rules}
+            else:
+                self._changes[name] = [(re.compile(pattern), replacement) for pattern, replacement in rules]
+
+    def _plain(self, text: str) -> str:
+        return self.fold(self._key(text))
+
+    def _paradigm(self, head: str, body: str) -> Paradigm:
+        name, *given = head.split()
+        shape, _, default = name.partition("=")
+        options = {key: self.notation.respelled(value) for key, _, value in (each.partition("=") for each in given)}
+        if unknown := sorted(options.keys() - _OPTIONS):
+            raise ValueError(f"a paradigm has no option {unknown[0]}")
+        prefix, _, suffix = self._plain(self.notation.respelled(shape)).rpartition("*")
+        endings = self._endings(body, default)
+        forms = {each for own in endings.values() for each in own} - {tail(prefix, suffix)}
         return Paradigm(
-            name,
-            strip,
-            [*self._endings(entry["stems"], fronted=False), *self._endings(entry.get("fronted", {}), fronted=True)],
-            regex.compile(entry.get("pattern", "")),
-            entry.get("witnesses", "").split() or [strip],
-            entry.get("support", 2),
-            entry.get("unless", ""),
-            entry.get("irregular", False),
+            prefix,
+            suffix,
+            part_of(notation.cells(default)[0]),
+            regex.compile(options.get("pattern", "")),
+            options["witnesses"].split(",") if "witnesses" in options else [],
+            options.get("unless", ""),
+            "irregular" in options,
+            int(options.get("support", max(1, min(_SUPPORT, len(forms))))),
+            endings,
         )
 
-    def rules(self, published: list[ParadigmRule], source: str) -> list[ParadigmRule]:
-        """The published rules, and the others that change only an ending, which are those that a registry can apply."""
-        rules = {(rule.paradigm, rule.inflection, rule.append): rule for rule in published}
-        variants = Counter((rule.paradigm, rule.inflection) for rule in published)
-        for name, strip, endings, *_ in self.paradigms:
-            for cell, append, _, fronted, _ in endings:
-                if not fronted and (name, cell, append) not in rules:
-                    rules[name, cell, append] = ParadigmRule(name, cell, variants[name, cell], strip, append, source)
-                    variants[name, cell] += 1
-        return list(rules.values())
+    def _endings(self, body: str, default: str) -> dict[str, dict[str, Ending]]:
+        endings: dict[str, dict[str, Ending]] = defaultdict(dict)
+        for place, written in enumerate(notation.split(body)):
+            for text, tags, usual in self.notation.items(written):
+                signs = "".join(dict.fromkeys(sign for sign in text if sign in _SIGNS))
+                if unknown := sorted(set(signs) - self._changes.keys()):
+                    raise ValueError(f"no earlier change is named {unknown[0]}")
+                prefix, _, suffix = self._plain(text.translate(_UNSIGNED)).rpartition("*")
+                own = endings[signs].get(tail(prefix, suffix)) or Ending(prefix, suffix, (), place, usual)
+                cells = own.cells + notation.cells(tags, default)
+                endings[signs][tail(prefix, suffix)] = Ending(prefix, suffix, cells, own.item, own.usual or usual)
+        return dict(endings)

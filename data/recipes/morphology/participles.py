@@ -1,74 +1,56 @@
 """Lexicons list many participles and comparatives as adjectives too, which splits a paradigm between two lemmas."""
 
-from functools import cache
-
 from data.recipes.morphology import sources
-from data.recipes.morphology.lexicon import Lemma, Lexicon, Reading
+from data.recipes.morphology.bundles import category, cells_of, joined
+from data.recipes.morphology.wordbook import DraftReading, Lemma, Wordbook
 from lexicode.words import features
 
 # By the language's setting, the cells whose adjectives go to the lemma that has the cell. A participle that is spelled
 # as a present form is, such as `besucht`, may be listed only as that.
-JOINED = {
+_JOINED = {
     "all": ("V.PTCP", "V.AGT", "CMPR", "SPRL"),
     "past": ("V.PTCP;PST", "CMPR", "SPRL"),
     "bare": ("V.PTCP;PST", "V;IND;PRS;3;SG"),
+    "none": (),
 }
-_AGREEMENT = frozenset(["MASC", "FEM", "NEUT", "SG", "PL", "NOM", "ACC", "GEN", "DAT", "PRT", "DEF", "INDF"])
-_BASE = frozenset(["V", "ADJ", "V.PTCP", "V.AGT", "CMPR", "SPRL", "PRS", "PST", "ACT", "PASS", "NOM", "MASC", "SG"])
+_AGREEMENT = ("case", "gender", "animacy", "number", "definiteness")
 # What is left of the adjective's weight. It keeps its forms only where the verb is far too rare to explain them.
 _ADJECTIVE = 0.1
 
 
-def stand_in_adjectives(lexicon: Lexicon) -> None:
-    """Make an adjective of each participle and comparative that is none, so that its own forms are looked for."""
-    for key, readings in lexicon.spellings.items():
-        if key in lexicon.rates and all(reading.inflection for reading in readings):
-            for reading in readings:
-                if _is_base(reading.inflection) and reading.text not in lexicon.lemmas:
-                    lemma = lexicon.lemma(reading.text, sources.RULES.name, vouched=False)
-                    lemma.votes, lemma.stand_in = {"ADJ": 1}, True
-                    lemma.parts = {"N": 0.0, "ADJ": 1.0, "V": 0.0}
-                    break
-
-
-@cache
-def _is_base(inflection: str) -> bool:
-    tags = set(inflection.split(";"))
-    return not tags.isdisjoint(JOINED["all"]) and tags <= _BASE
-
-
-def join_participles(lexicon: Lexicon, which: str) -> None:
+def join_participles(book: Wordbook, which: str) -> None:
     """Read each form of such an adjective as a form of the other lemma too, and prefer that.
 
     With `bare`, for languages whose inflected participles are always attributes, those stay with the adjective.
     """
-    origins: dict[Lemma, Reading] = {}
-    for lemma in lexicon.lemmas.values():
+    origins: dict[Lemma, DraftReading] = {}
+    for lemma in book.lemmas.values():
         if (lemma.parts.get("ADJ", 0) > 0.4 or not lemma.senses) and lemma.parts.get("V", 0) < 0.4 and not lemma.fixed:
-            for reading in lexicon.spellings.get(lexicon.key(lemma.text), ()):
-                joined = any(cell in reading.inflection for cell in JOINED[which])
-                if joined and reading.lemma is not lemma and reading.text == lemma.text:
+            for reading in book.spellings.get(book.key(lemma.text), ()):
+                is_origin = any(features.fills(reading.inflection, cell) for cell in _JOINED[which] if reading.lemma is not lemma)
+                if is_origin and reading.text == lemma.text and reading.source != sources.GUESSES:
                     origins.setdefault(lemma, reading)
-    for key, readings in lexicon.spellings.items() if origins else ():
-        for reading in readings[:]:
-            if origin := origins.get(reading.lemma):
-                _join(readings, reading, origin, which)
-                if reading.lemma.stand_in and len(readings) > 1:
-                    lexicon.drop(key, reading)
+    for readings in book.spellings.values() if origins else ():
+        for lemma in dict.fromkeys(reading.lemma for reading in readings if reading.lemma in origins):
+            _join(readings, [reading for reading in readings if reading.lemma is lemma], origins[lemma], which)
 
 
-def _join(readings: list[Reading], reading: Reading, origin: Reading, which: str) -> None:
-    part, *tags = reading.inflection.split(";")
-    if which == "bare" and reading.inflection:
+def _join(readings: list[DraftReading], own: list[DraftReading], origin: DraftReading, which: str) -> None:
+    """`own` are the adjective's readings of one spelling."""
+    theirs = [reading for reading in readings if reading.lemma is origin.lemma]
+    if which == "bare" and own[0].inflection:
         # It may also be spelled as a finite form is, such as `berichtete`.
-        finite = any(other.lemma is origin.lemma and "V." not in other.inflection for other in readings)
-        reading.weight *= _ADJECTIVE if finite else 1 / _ADJECTIVE
-    elif part in ("ADJ", "N", "") and "CMPR" not in tags and "SPRL" not in tags:
-        if not any(other.lemma is origin.lemma for other in readings):
-            cell = ";".join([*(tag for tag in origin.inflection.split(";") if tag not in _AGREEMENT), *tags])
-            readings.append(
-                Reading(origin.lemma, features.inflection(cell), reading.text, sources.RULES.name, reading.weight)
-            )
+        finite = any("V." not in reading.inflection for reading in theirs)
+        for reading in own:
+            reading.weight *= _ADJECTIVE if finite else 1 / _ADJECTIVE
+        return
+    own = [r for r in own if r.inflection.partition(";")[0] in ("ADJ", "N", "") and not features.fills(r.inflection, "CMPR/SPRL")]
+    if own and not theirs and own[0].source != sources.GUESSES:
+        kept = [tag for tag in origin.inflection.split(";") if category(tag) not in _AGREEMENT]
+        cells = (";".join([*kept, *cell.split(";")[1:]]) for reading in own for cell in cells_of(reading.inflection))
+        bundles = joined(map(features.inflection, cells))
+        readings += (DraftReading(origin.lemma, each, own[0].text, sources.RULES, own[0].weight) for each in bundles)
+    for reading in own:
         # A noun that a dictionary defines is a word of its own.
-        if part != "N" or not reading.lemma.senses:
+        if reading.inflection[:1] != "N" or not reading.lemma.senses:
             reading.weight *= _ADJECTIVE**2 if which == "all" else _ADJECTIVE

@@ -1,29 +1,23 @@
-"""Fills a lexicon from the published release, the language's tables, UniMorph, Wiktionary and simplemma."""
+"""Fills a wordbook from the published release, the lexicons, the lemma lists and the language's table of words."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-import regex
 from simplemma.strategies.dictionaries.dictionary_factory import _load_dictionary_from_disk
 
 from data.recipes.caching import cached, code
-from data.recipes.draft import Draft, Form, Word
-from data.recipes.morphology import sources
-from data.recipes.morphology.lexicon import (
-    CERTAIN,
-    PARTS_OF_SPEECH,
-    UNLABELLED,
-    Example,
-    Lexicon,
-    Reading,
-    markedness,
-    part_of,
-)
-from data.recipes.morphology.settings import Settings, table
+from data.recipes.draft import Draft
+from data.recipes.morphology import notation, sources
+from data.recipes.morphology.bundles import PARTS_OF_SPEECH, joined, markedness, part_of
+from data.recipes.morphology.lexicons import LEXICONS
+from data.recipes.morphology.settings import Settings, blaming
+from data.recipes.morphology.wordbook import CERTAIN, UNLABELLED, WORD, DraftReading, Example, Lemma, Wordbook
 from data.recipes.pinned import NLTK_DATA, Repository
+from data.recipes.words import dictionaries
+from lexicode.errors import InputError
 from lexicode.formats.records import BOUND
 from lexicode.words import features
 from lexicode_registry.catalogue import facts
@@ -31,90 +25,70 @@ from lexicode_registry.catalogue.orthography import orthography
 from lexicode_registry.importers import omw, unimorph
 from lexicode_registry.importers.resource import Resource
 
-WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’\u200c\u200d·-][\p{L}\p{M}]+)*")
-
-# A lemma list gives the commoner lemma of an ambiguous form, and OpenCorpora has counts of each reading.
-_CHOSEN, _SCORED = 2.5, ("opencorpora",)
-# This many of its lemmas are read for each new one of the budget, because some turn out to be forms.
+# simplemma gives the commoner lemma of an ambiguous form.
+_CHOSEN = 2.5
+# This many of a source's lemmas are read for each new one of the budget, because some turn out to be forms.
 _CANDIDATES = 1.4
-# Only the commonest lemmas have forms that look nothing like them.
-_SUPPLETIVE = 200
 # A list that gives a lemma more forms than this has generated them blindly.
 _LARGEST_PARADIGM = 400
+# Only the commonest lemmas have forms that look nothing like them.
+_SUPPLETIVE = 200
 # A function word may be a noun too, so the table does not silence the dictionaries.
 _TABLE_VOTES = 16
+# What is left of a table's reading for each other word that an earlier row gives its spelling to.
+_LATER_ROW = 0.1
+_BY_COUNTS = "~"
 _SENSE_PARTS = {"1": "N", "2": "V", "3": "ADJ", "4": "ADV", "5": "ADJ"}
 _SYNSET_PARTS = {"n": "N", "v": "V", "a": "ADJ", "r": "ADV"}
 
 
-def read_published(lexicon: Lexicon, draft: Draft, *, but: str = "") -> None:
-    """Take the draft's lemmas with their forms, except those of the source `but`."""
+def read_published(book: Wordbook, draft: Draft, settings: Settings, *, withdrawn: set[str]) -> None:
+    """Take the draft's lemmas with their forms, except those of the `withdrawn` sources."""
     for word in draft.words.values():
         if word.kind == "lemma" and word.status != "deprecated" and word.homograph == 1:
-            lemma = lexicon.lemma(word.text, word.source, vouched=word.status == "active", weight=_weight(word))
+            # A list that is no longer read vouches for nothing.
+            unread = word.source == sources.LEMMA_LISTS and not settings.lemma_list
+            source = sources.RULES if unread else word.source
+            lemma = book.lemma(word.text, source, vouched=word.status == "active" and not unread)
             lemma.published, lemma.leading = True, word.rank == 0
             for form in sorted(word.forms, key=lambda form: form.rank):
                 # The frequency lists count `l'` as `l`, so an elision keeps its published band.
                 if form.zipf and form.text.endswith("'"):
-                    lexicon.rates.setdefault(lexicon.key(form.text), 10 ** (form.zipf / 10))
-                if form.inflection != BOUND and form.source != but:
-                    cell = (
-                        form.inflection if features.is_bundle(form.inflection) else UNLABELLED * bool(form.inflection)
-                    )
-                    lexicon.add(Reading(lemma, cell, form.text, form.source, _weight(form), published=True))
+                    book.rates.setdefault(book.key(form.text), 10 ** (form.zipf / 10))
+                if form.inflection == BOUND or form.source in withdrawn:
+                    continue
+                cell = form.inflection if features.is_bundle(form.inflection) else UNLABELLED * bool(form.inflection)
+                if form.text == word.text:
+                    lemma.add_cells([cell], form.source)
+                else:
+                    book.add(DraftReading(lemma, cell, form.text, form.source, published=True))
 
 
-def _weight(reading: Word | Form) -> float:
-    return _CHOSEN if reading.rank == 0 and reading.source in _SCORED else 1
+def _most_used(book: Wordbook, forms: Mapping[str, str], settings: Settings) -> Iterator[str]:
+    """Of headwords with their forms, one a line: those that are in use, and known or among the commonest."""
+    rates, vacancies = book.rates, _CANDIDATES * settings.lemmas
+    uses = {lemma: sum(filter(None, map(rates.get, set(book.keys(f"{lemma}\n{texts}"))))) for lemma, texts in forms.items()}
+    for headword in sorted(filter(uses.get, forms), key=uses.__getitem__, reverse=True):
+        if headword in book.lemmas or (WORD.fullmatch(headword) and (vacancies := vacancies - 1) >= 0):
+            yield headword
 
 
-def read_words(lexicon: Lexicon) -> None:
-    """The table of closed classes, irregular forms and abbreviations, whose readings come before all others.
-
-    A row holds a lemma and its forms, each `text` or `text=FEATURES`. Or it holds `*` or a part of speech, and
-    headwords. In a text, `_` is a space.
-    """
-    for first, items in table(lexicon.tag, "words"):
-        listing = first == "*" or first in PARTS_OF_SPEECH
-        for headword in items.split() if listing else [first]:
-            lemma = lexicon.lemma(headword, sources.WORD_TABLES.name)
-            lemma.fixed = True
-            if first in PARTS_OF_SPEECH:
-                lemma.vote(first, _TABLE_VOTES)
-            for item in [headword] if listing else [headword, *items.split()]:
-                text, _, written = item.replace("_", " ").partition("=")
-                key, cell = lexicon.key(text), features.inflection(written)
-                others = lexicon.spellings.setdefault(key, [])
-                others[:] = [r for r in others if r.lemma is not lemma or r.text != text or (r.inflection and not cell)]
-                others.append(Reading(lemma, cell, text, sources.WORD_TABLES.name, CERTAIN))
+# Lexicons
 
 
-def written_examples(tag: str) -> Iterator[Example]:
-    """The table of model paradigms, which only teach. A row holds a lemma and its forms, each `text=FEATURES`."""
-    for lemma, items in table(tag, "examples"):
-        for text, _, written in (item.partition("=") for item in items.split()):
-            yield Example(lemma, text, features.inflection(written))
-
-
-def _triples(tag: str, path: Path, mislabelled: list[str]) -> list[Example]:
-    """The single words of a UniMorph file, each spelling's likeliest cell first."""
+def _unimorph(tag: str, path: Path) -> list[Example]:
     habits = orthography(tag)
 
     @cache
     def spelled(text: str) -> str:
-        text = (
-            text
-            if text.isascii()
-            else habits.unmarked(habits.in_one_alphabet(habits.recoded(text)), from_dictionary=True)
-        )
+        if not text.isascii():
+            text = habits.unmarked(habits.in_one_alphabet(habits.recoded(text)), from_dictionary=True)
         return text if WORD.fullmatch(text) else ""
 
     @cache
     def bundle(written: str) -> str:
-        part = part_of(written)
         # Features outside the schema are mostly slips, and no reader could tell what the others mean.
-        known = (name for name in written.split(";") if "LGSPEC_" not in name)
-        return part if part in mislabelled or not part else ";".join(known)
+        return ";".join(name for name in written.split(";") if "LGSPEC_" not in name) if part_of(written) else ""
 
     entries = (each for each in unimorph.read(Resource(path, tag)) if isinstance(each, facts.Entry))
     forms = (fact for entry in entries for fact in entry.facts if isinstance(fact, facts.Form))
@@ -123,144 +97,248 @@ def _triples(tag: str, path: Path, mislabelled: list[str]) -> list[Example]:
         for form in forms
         if isinstance(form.unit, facts.Key) and " " not in form.text
     )
-    return sorted(dict.fromkeys(filter(all, found)), key=lambda example: markedness(example.inflection))
+    return list(dict.fromkeys(filter(all, found)))
 
 
-def _cached_triples(tag: str, path: Path, settings: Settings) -> list[Example]:
-    key = path.parts[-4:], tag, settings.mislabelled, code("morphology/readers.py")
-    return cached("triples", key, lambda: _triples(tag, path, settings.mislabelled))
+def _unimorph_file(path: Path, settings: Settings) -> Iterator[Example]:
+    key = path.parts[-4:], settings.tag, code("morphology/readers.py")
+    for example in cached("unimorph", key, lambda: _unimorph(settings.tag, path)):
+        part = part_of(example.inflection)
+        yield example._replace(inflection=part) if part in settings.mislabelled else example
 
 
-def unimorph_examples(tag: str, settings: Settings) -> Iterator[Example]:
+def unimorph_examples(settings: Settings) -> Iterator[Example]:
     """The declared files, each `REPOSITORY/COMMIT/FILE`."""
     for name, commit, file in (place.split("/", 2) for place in settings.unimorph):
-        yield from _cached_triples(tag, Repository(f"https://github.com/unimorph/{name}", commit).path(file), settings)
+        yield from _unimorph_file(Repository(f"https://github.com/unimorph/{name}", commit).path(file), settings)
 
 
-def sample_examples(tag: str, settings: Settings) -> list[Example]:
-    return (
-        _cached_triples(tag, sources.EXAMPLES_PIN.path("task1", settings.examples), settings)
-        if settings.examples
-        else []
-    )
+def teaching_examples(settings: Settings) -> Iterator[Example]:
+    """A sample of UniMorph, which gives no words."""
+    if settings.examples:
+        yield from _unimorph_file(settings.given("sigmorphon-2018", settings.examples).path(), settings)
 
 
-def read_unimorph(lexicon: Lexicon, examples: list[Example]) -> None:
+def written_examples(settings: Settings) -> Iterator[Example]:
+    """The table of model words, which only teach. A row holds a lemma and its forms, each `text=FEATURES`."""
+    for path, lemma, items in settings.rows("examples"):
+        with blaming(path, lemma):
+            for text, written in (item.split("=") for item in items.split()):
+                yield from (Example(lemma, text, cell) for cell in notation.cells(written))
+
+
+def read_lexicons(book: Wordbook, settings: Settings, spellings: list[str]) -> None:
+    for source, name in settings.lexicons.items():
+        given = settings.given(source, name)
+        if given.dataset.format not in LEXICONS:
+            raise InputError(f"the lexicon {source} has the format {given.dataset.format!r}; use {', '.join(LEXICONS)}")
+        read_lexicon(book, LEXICONS[given.dataset.format](given, spellings), source, settings)
+
+
+@cache
+def _canonical(written: str) -> str:
+    return features.inflection(written)
+
+
+def read_lexicon(book: Wordbook, examples: Iterable[Example], source: str, settings: Settings) -> None:
     """Take the paradigms of which the frequency lists have some spelling."""
-    source = sources.UNIMORPH.name
-    keys = lexicon.keys("\n".join(example.text for example in examples))
-    used = {example.lemma for example, key in zip(examples, keys, strict=False) if key in lexicon.rates}
-    for (headword, text, cell), key in zip(examples, keys, strict=False):
-        if headword in used and text[0].isupper() == headword[0].isupper():
-            lemma = lexicon.lemma(headword, source)
-            lemma.votes.setdefault(part_of(cell), 1)
-            lemma.defined = True
-            cell = cell if ";" in cell else UNLABELLED
-            if key not in lexicon.rates:
-                lemma.unattested.append((text, cell, source))
-            elif text != headword and not any(r.inflection == cell and r.text == text for r in lexicon.of(lemma, key)):
-                lexicon.add(Reading(lemma, cell, text, source), key)
+    paradigms: dict[str, dict[str, list[Example]]] = defaultdict(dict)
+    for example in examples:
+        paradigms[example.lemma].setdefault(example.text, []).append(example)
+    for headword in _most_used(book, {lemma: "\n".join(forms) for lemma, forms in paradigms.items()}, settings):
+        lemma = book.lemma(headword, source)
+        lemma.defined = True
+        for text, own in paradigms[headword].items():
+            cells = sorted((_canonical(example.inflection) for example in own), key=markedness)
+            weight, key = max(example.weight for example in own), book.key(text)
+            for cell in cells:
+                lemma.votes.setdefault(part_of(cell), 1)
+            stated = joined(cell for cell in cells if ";" in cell) or (UNLABELLED,)
+            if text == headword:
+                lemma.add_cells(cells, source)
+                book.headword(lemma).weight *= weight
+            elif text[0].isupper() != headword[0].isupper() or not WORD.fullmatch(text):
+                continue
+            elif key not in book.rates:
+                lemma.unattested += ((text, bundle, source) for bundle in stated if bundle != UNLABELLED)
+                lemma.listed += f"\n{text}"
+            elif not any(reading.text == text for reading in book.of(lemma, key)):
+                for bundle in stated:
+                    book.add(DraftReading(lemma, bundle, text, source, weight), key)
+
+
+# Lists of forms, and dictionaries
+
+
+def _simplemma(name: str) -> dict[str, str]:
+    """Each lemma's forms, one a line."""
+    forms = defaultdict(list)
+    # The public view decodes every entry three times over, and there are 25 million.
+    for text, lemma in _load_dictionary_from_disk(name).items():
+        forms[lemma].append(text)
+    return {lemma.decode(): b"\n".join(texts).decode() for lemma, texts in forms.items()}
+
+
+def read_lemma_list(book: Wordbook, settings: Settings) -> None:
+    name = settings.lemma_list
+    lists = cached("lemma-list", (name, version("simplemma")), lambda: _simplemma(name))
+    _read_list(book, _respelled(lists, settings), sources.LEMMA_LISTS, settings, _CHOSEN)
+
+
+def _respelled(lists: Mapping[str, str], settings: Settings) -> dict[str, str]:
+    """In the language's own letters. All headwords are done at once, which is far quicker."""
+    headwords = orthography(settings.tag).recoded(settings.respelled("\n".join(lists))).split("\n")
+    forms = settings.respelled("\t".join(lists.values())).split("\t")
+    respelled: dict[str, str] = {}
+    for headword, texts in zip(headwords, forms, strict=False):
+        respelled[headword] = f"{respelled[headword]}\n{texts}" if headword in respelled else texts
+    return respelled
+
+
+def _read_list(book: Wordbook, lists: Mapping[str, str], source: str, settings: Settings, weight: float) -> None:
+    for place, headword in enumerate(_most_used(book, lists, settings)):
+        lemma, own_key, texts = book.lemma(headword, source), book.key(headword), lists[headword].split("\n")
+        if len(texts) <= _LARGEST_PARADIGM:
+            lemma.listed += f"\n{lists[headword]}"
+        for text, key in zip(texts, book.keys(lists[headword]), strict=True):
+            if key == own_key or key not in book.rates:
+                continue
+            if known := book.of(lemma, key):
+                for reading in known:
+                    reading.weight = max(reading.weight, weight)
+            elif cased := book.as_form(lemma, text, key, suppletive=place < _SUPPLETIVE and weight == _CHOSEN):
+                book.add(DraftReading(lemma, UNLABELLED, cased, source, weight), key)
+
+
+def read_dictionaries(book: Wordbook, settings: Settings) -> None:
+    """The dictionaries of the declaration's `[sources]` give headwords, parts of speech and some forms."""
+    habits = orthography(settings.tag)
+
+    def plain(text: str) -> str:
+        return text if text.isascii() else habits.unmarked(habits.recoded(text), from_dictionary=True)
+
+    for given in settings.declaration.inputs:
+        if given.dataset.format not in dictionaries.FORMATS or given.dataset.cognates:
+            continue
+        entries = [entry for entry in dictionaries.entries(given) if entry.senses and " " not in entry.headword]
+        headwords = [settings.respelled(plain(entry.headword)) for entry in entries]
+        lists: dict[str, str] = defaultdict(str)
+        for headword, entry in zip(headwords, entries, strict=True):
+            lists[headword] += settings.respelled(plain("\n".join(["", *entry.forms])))
+        _read_list(book, lists, given.dataset.source.name, settings, 1)
+        for headword, entry in zip(headwords, entries, strict=True):
+            if lemma := book.lemmas.get(headword):
+                lemma.defined = True
+                for part in filter(None, (sense.part for sense in entry.senses)):
+                    lemma.vote(part)
 
 
 def _senses(tag: str, *place: str) -> dict[str, list[str]]:
     def read() -> dict[str, list[str]]:
         senses, habits = defaultdict(list), orthography(tag)
-        path = NLTK_DATA.path("lib", "nltk_data", "corpora", *place)
-        for entry in omw.read(Resource(path)):
-            for fact in entry.facts if isinstance(entry, facts.Entry) else ():
-                if (
-                    isinstance(fact, facts.Sense)
-                    and isinstance(fact.unit, facts.Key)
-                    and WORD.fullmatch(fact.unit.text)
-                ):
-                    assert isinstance(fact.concept, facts.OutsideId)
-                    senses[habits.unmarked(habits.recoded(fact.unit.text), from_dictionary=True)].append(
-                        fact.concept.value
-                    )
+        entries = omw.read(Resource(NLTK_DATA.path("lib", "nltk_data", "corpora", *place)))
+        for fact in (fact for entry in entries if isinstance(entry, facts.Entry) for fact in entry.facts):
+            if isinstance(fact, facts.Sense) and isinstance(fact.unit, facts.Key) and WORD.fullmatch(fact.unit.text):
+                assert isinstance(fact.concept, facts.OutsideId)
+                senses[habits.unmarked(habits.recoded(fact.unit.text), from_dictionary=True)].append(fact.concept.value)
         return dict(senses)
 
     return cached("senses", (tag, place, NLTK_DATA), read)
 
 
-def read_wordnets(lexicon: Lexicon, settings: Settings) -> None:
+def read_wordnets(book: Wordbook, settings: Settings) -> None:
     """Wiktionary gives headwords and parts of speech. A wordnet, which is partly made by machine, only the latter."""
     if settings.wiktionary:
-        for text, synsets in _senses(lexicon.tag, "extended_omw", "wikt", f"wn-wikt-{settings.wiktionary}.tab").items():
-            if text in lexicon.lemmas or lexicon.key(text) in lexicon.rates:
-                lemma = lexicon.lemma(text, sources.WIKTIONARY.name)
+        for written, synsets in _senses(book.tag, "extended_omw", "wikt", f"wn-wikt-{settings.wiktionary}.tab").items():
+            if (text := settings.respelled(written)) in book.lemmas or book.key(text) in book.rates:
+                lemma = book.lemma(text, sources.WIKTIONARY)
                 lemma.senses, lemma.defined = frozenset(synsets), True
                 for synset in synsets:
                     lemma.vote(_SYNSET_PARTS.get(synset[-1], "N"))
     if settings.wordnet:
-        for text, synsets in _senses(lexicon.tag, "omw-1.4", f"{settings.wordnet}.tab").items():
-            for synset in synsets if text in lexicon.lemmas else ():
-                lexicon.lemmas[text].defined = True
-                lexicon.lemmas[text].vote(_SYNSET_PARTS.get(synset[-1], "N"), 0.5)
+        for text, synsets in _senses(book.tag, "omw-1.4", f"{settings.wordnet}.tab").items():
+            for synset in synsets if text in book.lemmas else ():
+                book.lemmas[text].defined = True
+                book.lemmas[text].vote(_SYNSET_PARTS.get(synset[-1], "N"), 0.5)
 
 
-def read_tagged(lexicon: Lexicon, place: str) -> None:
-    """A wordnet's index says how often a corpus has each sense, which shows a lemma's usual part of speech."""
+def read_tagged(book: Wordbook, place: str) -> None:
+    """A wordnet's index gives a lemma its synsets, and says how often a corpus has each."""
     for line in NLTK_DATA.path("lib", "nltk_data", "corpora", place).read_text("utf-8").splitlines():
-        key, _, _, times = line.split()
+        key, offset, _, times = line.split()
         text, _, position = key.partition("%")
-        if times != "0" and (lemma := lexicon.lemmas.get(text)):
-            lemma.vote(_SENSE_PARTS[position[0]], int(times))
+        if lemma := book.lemmas.get(text):
+            lemma.senses |= {f"{offset}-{'nvara'[int(position[0]) - 1]}"}
+            lemma.vote(_SENSE_PARTS[position[0]], int(times) + 0.1)
 
 
-def _lemma_list(name: str) -> dict[str, str]:
-    """Each lemma's forms, one a line."""
-
-    def read() -> dict[str, str]:
-        forms = defaultdict(list)
-        # The public view decodes every entry three times over, and there are 25 million.
-        for text, lemma in _load_dictionary_from_disk(name).items():
-            forms[lemma].append(text)
-        return {lemma.decode(): b"\n".join(texts).decode() for lemma, texts in forms.items()}
-
-    return cached("lemma-list", (name, version("simplemma")), read)
-
-
-def read_lemma_list(lexicon: Lexicon, settings: Settings) -> None:
-    """The attested forms of simplemma's commoner lemmas."""
-    lists, rates, name = _lemma_list(settings.lemma_list), lexicon.rates, sources.LEMMA_LISTS.name
-    uses = {lemma: sum(filter(None, map(rates.get, set(lexicon.keys(texts))))) for lemma, texts in lists.items()}
-    habits, vacancies = orthography(lexicon.tag), _CANDIDATES * settings.lemmas
-    for place, listed in enumerate(sorted(filter(uses.get, lists), key=uses.__getitem__, reverse=True)):
-        headword = listed if listed.isascii() else habits.recoded(listed)
-        if headword not in lexicon.lemmas and ((vacancies := vacancies - 1) < 0 or not WORD.fullmatch(headword)):
-            continue
-        lemma, own_key = lexicon.lemma(headword, name), lexicon.key(headword)
-        texts = lists[listed].split("\n")
-        lemma.listed = lists[listed] if len(texts) <= _LARGEST_PARADIGM else ""
-        for text, key in zip(texts, lexicon.keys(lists[listed]), strict=True):
-            if key == own_key or key not in rates or (place > _SUPPLETIVE and not resembles(own_key, key)):
-                continue
-            if known := [r for r in lexicon.spellings.get(key, ()) if r.lemma is lemma and len(r.text) == len(text)]:
-                for reading in known:
-                    reading.weight = _CHOSEN
-            elif (key.isalpha() or WORD.fullmatch(key)) and (cased := cased_like(headword, text, lexicon)):
-                lexicon.add(Reading(lemma, UNLABELLED, cased, name, _CHOSEN), key)
-
-
-def resembles(lemma: str, form: str) -> bool:
-    """The lists file some words under another word of the same phrase."""
-    return lemma[0] in form[:7] or lemma[1:3] in form
-
-
-def cased_like(headword: str, text: str, lexicon: Lexicon) -> str:
-    """A form in its headword's letter case. Nothing if a name is said to have a form in lower case."""
-    if headword.islower():
-        return text if text.islower() else lexicon.fold(text)
-    return text if text[0].isupper() == headword[0].isupper() else ""
-
-
-def read_witness(lexicon: Lexicon, place: str) -> None:
+def read_pronunciations(book: Wordbook, settings: Settings) -> None:
     """A pronunciation lexicon vouches for a lemma if it has the headword, or two of its forms."""
-    lines = sources.WITNESS_PIN.path(place).read_text("utf-8").splitlines()
-    seen = dict.fromkeys(lexicon.lemmas.values(), 0)
-    for key in {lexicon.key(line.partition("\t")[0]) for line in lines}:
-        for reading in lexicon.spellings.get(key, ())[:1]:
+    lines = settings.given(sources.PRONUNCIATIONS, settings.pronunciations).path().read_text("utf-8").splitlines()
+    seen = dict.fromkeys(book.lemmas.values(), 0)
+    for key in {book.key(line.partition("\t")[0]) for line in lines}:
+        for reading in book.spellings.get(key, ())[:1]:
             seen[reading.lemma] += 1 if reading.text != reading.lemma.text else 2
     for lemma, times in seen.items():
         if times >= 2 and not lemma.vouched:
-            lemma.vouched, lemma.source = True, sources.WITNESS.name
+            lemma.vouched, lemma.source = True, sources.PRONUNCIATIONS
+
+
+# The table of words
+
+
+def read_words(book: Wordbook, settings: Settings, sets: notation.Notation) -> list[tuple[Lemma, Lemma]]:
+    """Closed classes, irregular forms and abbreviations. Returns the lemmas that are only spellings of others."""
+    table = _WordTable(book)
+    for path, first, body in settings.rows("words"):
+        with blaming(path, first):
+            by_counts, items = first.startswith(_BY_COUNTS), notation.split(body)
+            headword, _, default = first.removeprefix(_BY_COUNTS).partition("=")
+            if headword == "*" or headword in PARTS_OF_SPEECH:
+                for text, *_ in (item for written in items for item in sets.items(written)):
+                    table.add_row(text, headword.strip("*"), [], by_counts=by_counts)
+            else:
+                own = [(item, written[0] == _BY_COUNTS) for written in items for item in sets.items(written.lstrip(_BY_COUNTS))]
+                table.add_row(sets.items(headword)[0].text, default, own, by_counts=by_counts)
+    return table.write()
+
+
+class _WordTable:
+    def __init__(self, book: Wordbook) -> None:
+        self._book = book
+        # In the table's order, the cells of each spelling of each lemma, and the spellings that come first.
+        self._cells: dict[tuple[Lemma, str], list[str]] = defaultdict(list)
+        self._first: set[tuple[Lemma, str]] = set()
+
+    def add_row(self, headword: str, default: str, items: list[tuple[notation.Item, bool]], *, by_counts: bool) -> None:
+        lemma = self._book.lemma(headword, sources.WORD_TABLES)
+        lemma.fixed = True
+        if default:
+            lemma.vote(part_of(notation.cells(default)[0]), 1 if by_counts else _TABLE_VOTES)
+        if all(item.text != headword for item, _ in items):
+            items = [(notation.Item(headword, ""), False), *items]
+        for (text, written, _), later in items:
+            has_cell = written.strip(";") or ";" in default or text == headword
+            self._cells[lemma, text] += filter(None, notation.cells(written, default)) if has_cell else ()
+            if not (by_counts or later):
+                self._first.add((lemma, text))
+
+    def write(self) -> list[tuple[Lemma, Lemma]]:
+        book, twins = self._book, []
+        for place, ((lemma, text), cells) in enumerate(self._cells.items(), 1):
+            key = book.key(text)
+            readings = [reading for reading in book.of(lemma, key) if reading.text == text]
+            if text == lemma.text:
+                lemma.add_cells(cells, sources.WORD_TABLES, first=(lemma, text) in self._first)
+            elif cells or all(reading.inflection == UNLABELLED for reading in readings):
+                for reading in readings:
+                    book.drop(key, reading)
+                bundles = joined(cells) or ("",)
+                readings = [DraftReading(lemma, bundle, text, sources.WORD_TABLES) for bundle in bundles]
+                book.spellings.setdefault(key, []).extend(readings)
+                if not cells and (twin := book.lemmas.get(text)) and not twin.fixed:
+                    twins.append((twin, lemma))
+            earlier = {other.lemma for other in book.spellings[key] if other.place}
+            for reading in readings if (lemma, text) in self._first else ():
+                reading.place, reading.weight = place, CERTAIN * _LATER_ROW ** len(earlier)
+        return twins

@@ -2,43 +2,28 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from lexicode.words.features import INVENTORY
+import regex
 
+from data.recipes.morphology.bundles import part_of
+
+WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’\u200c\u200d·-][\p{L}\p{M}]+)*")
 # The inflection of a form whose source gives only its lemma.
 UNLABELLED = "?"
 # The weight of a reading that comes first whatever the counts say.
 CERTAIN = 1e9
-OPEN_CLASSES = ("N", "ADJ", "V")
-PARTS_OF_SPEECH = frozenset(feature.tag for feature in INVENTORY if feature.category == "part of speech")
-# Of the cells that one spelling fills, that with the least of these features is the likeliest.
-_MARKED = {"VOC": 4, "IMP": 2, "SBJV": 2, "2": 2, "1": 1, "PL": 0.6, "DU": 4, "ACC": 0.7, "GEN": 0.5, "DAT": 1.2}
-_MARKED |= {"INS": 1, "ESS": 0.9, "LOC": 0.9, "ABL": 1, "NEUT": 0.5, "FEM": 0.2, "NEG": 2, "PASS": 0.3, "PRT": 0.3}
-_MARKED |= {"V.PTCP": -0.3}
 
 
 class Example(NamedTuple):
-    """A form whose features are known."""
+    """A form whose cell is known."""
 
     lemma: str
     text: str
     inflection: str
-
-
-@cache
-def markedness(inflection: str) -> float:
-    return sum(_MARKED.get(tag, 0.05) for tag in inflection.split(";"))
-
-
-@cache
-def part_of(inflection: str) -> str:
-    """The part of speech that a bundle starts with, if any."""
-    first = inflection.partition(";")[0]
-    return first if first in PARTS_OF_SPEECH else ""
+    weight: float = 1.0  # against other lemmas' readings of the spelling
 
 
 @dataclass(slots=True, eq=False)
@@ -47,25 +32,46 @@ class Lemma:
     source: str
     vouched: bool  # a lexicon lists it
     published: bool = False
-    defined: bool = False  # UniMorph, Wiktionary or a wordnet has it
+    defined: bool = False  # a lexicon, a dictionary or a wordnet has it
     leading: bool = False  # it was published as the first reading of its spelling
-    stand_in: bool = False  # it only gathers the forms of a participle
+    fitted: bool = False  # a paradigm explains what is listed of it
     fixed: bool = False  # the language's table of words has it
     votes: dict[str, float] = field(default_factory=dict)  # how often sources give it each part of speech
     parts: dict[str, float] = field(default_factory=dict)  # how likely each open class is
     senses: frozenset[str] = frozenset()  # its synsets in Wiktionary
+    cells: dict[str, str] = field(default_factory=dict)  # those that the headword fills, with their sources
+    first_part: str = ""  # the part of speech that the table of words puts first
     successor: "Lemma | None" = None
     # What the frequency lists lack is set aside unread: spellings with their inflections and sources, and a
     # lemma list's spellings, one a line.
     unattested: list[tuple[str, str, str]] = field(default_factory=list)
     listed: str = ""
 
+    @property
+    def heir(self) -> "Lemma":
+        """The last of its successors, or itself."""
+        return self.successor.heir if self.successor else self
+
     def vote(self, part: str, times: float = 1) -> None:
         self.votes[part] = self.votes.get(part, 0) + times
 
+    def has_part(self, part: str) -> bool:
+        return part in self.votes or (part == "N" and "PROPN" in self.votes)
+
+    def add_cells(self, cells: Iterable[str], source: str, *, first: bool = False) -> None:
+        """The first source to give a part of speech its cells has the say, unless a later one is put `first`."""
+        new = dict.fromkeys(cells, source)
+        if first and new:
+            self.first_part = self.first_part or part_of(next(iter(new)))
+        earlier, later = (new, self.cells) if first else (self.cells, new)
+        stated = {part_of(cell) for cell in earlier if ";" in cell}
+        merged = earlier | {cell: by for cell, by in later.items() if part_of(cell) not in stated and cell not in earlier}
+        stated = {part_of(cell) for cell in merged if ";" in cell}
+        self.cells = {cell: by for cell, by in merged.items() if cell not in stated}
+
 
 @dataclass(slots=True, eq=False)
-class Reading:
+class DraftReading:
     """`text` is a form of `lemma`. With no inflection it is the headword, or another spelling of it."""
 
     lemma: Lemma
@@ -74,6 +80,7 @@ class Reading:
     source: str
     weight: float = 1.0  # against the spelling's other readings, before counts are heard
     published: bool = False
+    place: int = 0  # in the table of words, if that puts it before all others
     share: float = 0.0  # of the spelling's uses, once it is ranked
 
     @property
@@ -81,7 +88,7 @@ class Reading:
         return not self.inflection and self.text == self.lemma.text
 
 
-class Lexicon:
+class Wordbook:
     """Readings by their key, which is what the frequency lists do not tell apart: letter case, `ß`, `’` and joiners."""
 
     def __init__(
@@ -93,7 +100,7 @@ class Lexicon:
     ) -> None:
         self.tag, self.fold = tag, fold
         self.lemmas: dict[str, Lemma] = {}
-        self.spellings: dict[str, list[Reading]] = {}
+        self.spellings: dict[str, list[DraftReading]] = {}
         self.retired: list[Lemma] = []  # those with a successor
         # Uses per billion words, and the commonest way to write each key in lower case.
         self.rates: dict[str, float] = {}
@@ -116,27 +123,60 @@ class Lexicon:
     def keys(self, lines: str) -> list[str]:
         return self.key(lines).split("\n")
 
-    def lemma(self, text: str, source: str, *, vouched: bool = True, weight: float = 1.0) -> Lemma:
+    def lemma(self, text: str, source: str, *, vouched: bool = True) -> Lemma:
         """The lemma with this headword. A new one gets the reading of its own spelling."""
         lemma = self.lemmas.get(text)
         if lemma is None:
             lemma = self.lemmas[text] = Lemma(text, source, vouched)
-            self.add(Reading(lemma, "", text, source, weight))
+            self.add(DraftReading(lemma, "", text, source))
         elif vouched and not lemma.vouched:
             lemma.vouched, lemma.source = True, source
         return lemma
 
-    def add(self, reading: Reading, key: str = "") -> None:
+    def add(self, reading: DraftReading, key: str = "") -> None:
         self.spellings.setdefault(key or self.key(reading.text), []).append(reading)
 
-    def of(self, lemma: Lemma, key: str) -> list[Reading]:
+    def of(self, lemma: Lemma, key: str) -> list[DraftReading]:
         return [reading for reading in self.spellings.get(key, ()) if reading.lemma is lemma]
 
-    def readings(self) -> Iterator[Reading]:
+    def headword(self, lemma: Lemma) -> DraftReading:
+        return next(reading for reading in self.of(lemma, self.key(lemma.text)) if reading.is_headword)
+
+    def relabel(self, key: str, reading: DraftReading, bundles: Sequence[str], source: str) -> None:
+        """Give a form these bundles, in place of none or beside what it has."""
+        self.spellings[key] += (replace(reading, inflection=bundle, source=source) for bundle in bundles)
+        if reading.inflection == UNLABELLED:
+            self.drop(key, reading)
+
+    def forms_by_lemma(self) -> dict[Lemma, dict[str, list[DraftReading]]]:
+        """The inflected readings of each lemma that has some, by their key."""
+        forms: dict[Lemma, dict[str, list[DraftReading]]] = defaultdict(dict)
+        for key, readings in self.spellings.items():
+            for reading in readings:
+                if reading.inflection:
+                    forms[reading.lemma].setdefault(key, []).append(reading)
+        return dict(forms)
+
+    def as_form(self, lemma: Lemma, text: str, key: str, *, suppletive: bool = False) -> str:
+        """A list's form in its headword's letter case. Nothing for what lists file under a lemma by mistake: no
+        word, another word of the same phrase, or a name's form in lower case."""
+        own = lemma.text.lower()
+        if not (key.isalpha() or WORD.fullmatch(key)) or not (suppletive or own[0] in key[:7] or own[1:3] in key):
+            return ""
+        if lemma.text.islower():
+            return text if text.islower() else self.fold(text)
+        return text if text[0].isupper() == lemma.text[0].isupper() else ""
+
+    def listed(self, lemma: Lemma) -> dict[str, str]:
+        """By their keys, the forms that lists give a lemma and that no frequency list has."""
+        forms = zip(self.keys(lemma.listed), lemma.listed.split("\n"), strict=True)
+        return {key: own for key, text in forms if key not in self.rates and (own := self.as_form(lemma, text, key))}
+
+    def readings(self) -> Iterator[DraftReading]:
         for readings in self.spellings.values():
             yield from readings
 
-    def drop(self, key: str, reading: Reading) -> None:
+    def drop(self, key: str, reading: DraftReading) -> None:
         self.spellings[key].remove(reading)
         if not self.spellings[key]:
             del self.spellings[key]
