@@ -37,6 +37,7 @@ class Dataset:
     weight: float = 1.0  # of its frequencies among the language's other lists
     cased: bool = True  # whether it shows true letter case
     vouches: bool = True  # false for a lexicon that is only to link words to concepts
+    cognates: bool = False  # true for a dictionary of a neighbouring language, which only suggests senses
 
 
 class Input(NamedTuple):

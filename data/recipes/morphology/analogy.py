@@ -42,7 +42,9 @@ class Analogy:
         """The examples are in lower case, and have one cell each."""
         self._cells: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
         self._labels: dict[tuple[str, ...], dict[str, Label]] = {}
-        seen = Counter((_clues(lemma, text), cell) for lemma, text, cell, _ in examples if text != lemma and ";" in cell)
+        seen = Counter(
+            (_clues(lemma, text), cell) for lemma, text, cell, _ in examples if text != lemma and ";" in cell
+        )
         for (clues, cell), times in seen.items():
             for clue in clues:
                 self._cells[clue][cell.replace("PROPN", "N")] += times
@@ -71,6 +73,8 @@ class Analogy:
                 tags = Counter[str]()
                 for cell, times in own.items():
                     tags.update(dict.fromkeys(cell.split(";"), times))
-                shared = [tag for tag in next(iter(own.most_common()))[0].split(";") if tags[tag] >= _AGREEING * own.total()]
+                shared = [
+                    tag for tag in next(iter(own.most_common()))[0].split(";") if tags[tag] >= _AGREEING * own.total()
+                ]
                 labels[part] = Label((";".join(shared),), False)
         return labels

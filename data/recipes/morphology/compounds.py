@@ -24,7 +24,11 @@ def inflect_compounds(book: Wordbook, keys: Iterable[str]) -> None:
                 for whole in book.spellings.get(key[:cut] + book.key(head.lemma.text), ()):
                     lemma, last = whole.lemma, head.lemma.text.lower()
                     alike = lemma.text.endswith(last) and lemma.parts.get(part_of(head.inflection), 0) >= _HAS_PART
-                    if whole.is_headword and alike and all(r.inflection != head.inflection for r in book.of(lemma, key)):
+                    if (
+                        whole.is_headword
+                        and alike
+                        and all(r.inflection != head.inflection for r in book.of(lemma, key))
+                    ):
                         text = lemma.text.removesuffix(last) + head.text.lower()
                         book.add(DraftReading(lemma, head.inflection, text, sources.RULES), key)
 

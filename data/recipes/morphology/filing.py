@@ -7,8 +7,8 @@ from collections.abc import Container, Iterator
 from data.recipes.draft import Draft, Form, Word
 from data.recipes.morphology import sources
 from data.recipes.morphology.bundles import OPEN_CLASSES, joined, part_of
-from data.recipes.morphology.wordbook import Lemma, Wordbook, DraftReading
 from data.recipes.morphology.settings import Settings
+from data.recipes.morphology.wordbook import DraftReading, Lemma, Wordbook
 from data.recipes.usage import band
 from lexicode.formats.records import BOUND
 
@@ -141,7 +141,10 @@ def _chosen_spellings(
     for key, readings in book.spellings.items():
         if kept := _worth_listing(readings, lemmas):
             rate = _abbreviation_rate(book, key) if "." in key else book.rates.get(key, 0)
-            if any(not r.inflection or r.source == sources.WORD_TABLES or (r.published and not rate) for r in kept) or key in heirs:
+            if (
+                any(not r.inflection or r.source == sources.WORD_TABLES or (r.published and not rate) for r in kept)
+                or key in heirs
+            ):
                 yield rate, kept
                 limit -= sum(not reading.is_headword for reading in kept)
             else:
@@ -188,8 +191,13 @@ def file(book: Wordbook, draft: Draft, settings: Settings) -> tuple[dict[Lemma, 
                 word.forms += _own_cells(reading.lemma, word, len(readings))
             else:
                 # A spelling's further cells are not further uses of it.
-                again = any(r.lemma is reading.lemma and r.text == reading.text and r.share == reading.share for r in readings[:rank])
-                word.forms.append(Form(reading.inflection, reading.text, band(uses * (not again)), rank, reading.source))
+                again = any(
+                    r.lemma is reading.lemma and r.text == reading.text and r.share == reading.share
+                    for r in readings[:rank]
+                )
+                word.forms.append(
+                    Form(reading.inflection, reading.text, band(uses * (not again)), rank, reading.source)
+                )
                 room -= 1
     for word in words.values():
         word.forms.sort(key=lambda form: -form.zipf)

@@ -100,7 +100,11 @@ class _Fitter:
                 if (stem := stems.get((root, signs))) is None:
                     stem = stems[root, signs] = self._folded(self._grammar.changed(root, signs))
                 if len(stem) < _SEARCHED_STEM:
-                    found = [e for e in endings.values() if (f := e.prefix + stem + e.suffix) in self._attested or f in listed]
+                    found = [
+                        e
+                        for e in endings.values()
+                        if (f := e.prefix + stem + e.suffix) in self._attested or f in listed
+                    ]
                 else:
                     if stem not in tails:
                         tails[stem] = self._index.tails(stem) + own.tails(stem)
@@ -241,7 +245,9 @@ class _Fitter:
             cells = [cell for cell in fit.cells(folded) if cell not in irregular]
             if not cells or (taken and (is_name or all(cell in regular for cell in cells))):
                 continue
-            if (taken and not key.startswith(book.key(fit.root)[:-2]) and key != folded) or not self._in_case(lemma, key):
+            if (taken and not key.startswith(book.key(fit.root)[:-2]) and key != folded) or not self._in_case(
+                lemma, key
+            ):
                 continue
             if not any(part_of(r.inflection) == part_of(cells[0]) or r.place for r in book.of(lemma, key)):
                 text = self._spelled(lemma, key)
@@ -322,9 +328,13 @@ class _Fitter:
         """The lemmas that are still unexplained and, if the language asks for it, those that its words suggest."""
         book, grammar = self._book, self._grammar
         known = {book.key(text): text for text in sorted(book.lemmas)}
-        roots = {text: self._roots(lemma) for text, lemma in book.lemmas.items() if self._folded(text) not in self._taken}
+        roots = {
+            text: self._roots(lemma) for text, lemma in book.lemmas.items() if self._folded(text) not in self._taken
+        }
         if self._settings.induce:
-            free = [key for key, rate in book.rates.items() if rate >= _SUGGESTIVE and grammar.fold(key) not in self._taken]
+            free = [
+                key for key, rate in book.rates.items() if rate >= _SUGGESTIVE and grammar.fold(key) not in self._taken
+            ]
             for key in free:
                 if key not in known and book.capitals(key) <= _NAME:
                     roots[book.written.get(key, key)] = list(grammar.roots(book.written.get(key, key)))

@@ -32,9 +32,13 @@ def known_examples(book: Wordbook, *, attested: bool = False) -> Iterator[Exampl
         for reading in readings:
             if ";" in reading.inflection and not (attested and (reading.lemma, reading.inflection[0]) == last):
                 last, cells = (reading.lemma, reading.inflection[0]), cells_of(reading.inflection)
-                yield from (Example(reading.lemma.text, reading.text, cell) for cell in cells[: 1 if attested else None])
+                yield from (
+                    Example(reading.lemma.text, reading.text, cell) for cell in cells[: 1 if attested else None]
+                )
     for lemma in () if attested else book.lemmas.values():
-        yield from (Example(lemma.text, text, cell) for text, bundle, _ in lemma.unattested for cell in cells_of(bundle))
+        yield from (
+            Example(lemma.text, text, cell) for text, bundle, _ in lemma.unattested for cell in cells_of(bundle)
+        )
 
 
 def estimate_parts(book: Wordbook, examples: Iterable[Example]) -> None:

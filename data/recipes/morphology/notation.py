@@ -55,9 +55,7 @@ class Notation:
 
     def items(self, written: str) -> list[Item]:
         """All that one written item stands for."""
-        return [
-            Item(self.respelled(text.replace("_", " ")), tags, usual) for text, tags, usual in self._item(written)
-        ]
+        return [Item(self.respelled(text.replace("_", " ")), tags, usual) for text, tags, usual in self._item(written)]
 
     def _set(self, body: str) -> list[Item]:
         return [item for written in split(body) for item in self._item(written)]

@@ -27,7 +27,9 @@ def join_participles(book: Wordbook, which: str) -> None:
     for lemma in book.lemmas.values():
         if (lemma.parts.get("ADJ", 0) > 0.4 or not lemma.senses) and lemma.parts.get("V", 0) < 0.4 and not lemma.fixed:
             for reading in book.spellings.get(book.key(lemma.text), ()):
-                is_origin = any(features.fills(reading.inflection, cell) for cell in _JOINED[which] if reading.lemma is not lemma)
+                is_origin = any(
+                    features.fills(reading.inflection, cell) for cell in _JOINED[which] if reading.lemma is not lemma
+                )
                 if is_origin and reading.text == lemma.text and reading.source != sources.GUESSES:
                     origins.setdefault(lemma, reading)
     for readings in book.spellings.values() if origins else ():
@@ -44,7 +46,11 @@ def _join(readings: list[DraftReading], own: list[DraftReading], origin: DraftRe
         for reading in own:
             reading.weight *= _ADJECTIVE if finite else 1 / _ADJECTIVE
         return
-    own = [r for r in own if r.inflection.partition(";")[0] in ("ADJ", "N", "") and not features.fills(r.inflection, "CMPR/SPRL")]
+    own = [
+        r
+        for r in own
+        if r.inflection.partition(";")[0] in ("ADJ", "N", "") and not features.fills(r.inflection, "CMPR/SPRL")
+    ]
     if own and not theirs and own[0].source != sources.GUESSES:
         kept = [tag for tag in origin.inflection.split(";") if category(tag) not in _AGREEMENT]
         cells = (";".join([*kept, *cell.split(";")[1:]]) for reading in own for cell in cells_of(reading.inflection))

@@ -67,7 +67,9 @@ def read_published(book: Wordbook, draft: Draft, settings: Settings, *, withdraw
 def _most_used(book: Wordbook, forms: Mapping[str, str], settings: Settings) -> Iterator[str]:
     """Of headwords with their forms, one a line: those that are in use, and known or among the commonest."""
     rates, vacancies = book.rates, _CANDIDATES * settings.lemmas
-    uses = {lemma: sum(filter(None, map(rates.get, set(book.keys(f"{lemma}\n{texts}"))))) for lemma, texts in forms.items()}
+    uses = {
+        lemma: sum(filter(None, map(rates.get, set(book.keys(f"{lemma}\n{texts}"))))) for lemma, texts in forms.items()
+    }
     for headword in sorted(filter(uses.get, forms), key=uses.__getitem__, reverse=True):
         if headword in book.lemmas or (WORD.fullmatch(headword) and (vacancies := vacancies - 1) >= 0):
             yield headword
@@ -298,7 +300,11 @@ def read_words(book: Wordbook, settings: Settings, sets: notation.Notation) -> l
                 for text, *_ in (item for written in items for item in sets.items(written)):
                     table.add_row(text, headword.strip("*"), [], by_counts=by_counts)
             else:
-                own = [(item, written[0] == _BY_COUNTS) for written in items for item in sets.items(written.lstrip(_BY_COUNTS))]
+                own = [
+                    (item, written[0] == _BY_COUNTS)
+                    for written in items
+                    for item in sets.items(written.lstrip(_BY_COUNTS))
+                ]
                 table.add_row(sets.items(headword)[0].text, default, own, by_counts=by_counts)
     return table.write()
 

@@ -26,7 +26,9 @@ def add_unattested(book: Wordbook, words: Mapping[Lemma, Word], analogy: Analogy
     """`words` come commonest first. A form is worth its lemma's rank, and the number of lemmas that attest its cell."""
     if room <= 0:
         return
-    shown = Counter(form.inflection for word in words.values() for form in word.forms if form.zipf and _leads(form, word))
+    shown = Counter(
+        form.inflection for word in words.values() for form in word.forms if form.zipf and _leads(form, word)
+    )
     classes = _Classes(words.values() if analogy else (), shown)
     offered: dict[str, tuple[float, Word, list[Form]]] = {}
     for place, (lemma, word) in enumerate(words.items(), _HEAD_START):

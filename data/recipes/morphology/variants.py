@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from data.recipes.morphology import sources
-from data.recipes.morphology.wordbook import Lemma, Wordbook, DraftReading
+from data.recipes.morphology.wordbook import DraftReading, Lemma, Wordbook
 
 _KEPT = 0.01
 # Two spellings are one word if the one with fewer senses shares this many of them with the other.
@@ -35,7 +35,10 @@ def twins(book: Wordbook, rules: Iterable[str]) -> Iterator[tuple[Lemma, Lemma]]
     for pattern, _, replacement in (rule.partition(">") for rule in rules):
         for text in filter(re.compile(pattern).search, book.lemmas):
             lemma, other = book.lemmas[text], book.lemmas.get(re.sub(pattern, replacement, text))
-            if other and len(lemma.senses & other.senses) >= _SHARED_SENSES * min(len(lemma.senses), len(other.senses)) > 0:
+            if (
+                other
+                and len(lemma.senses & other.senses) >= _SHARED_SENSES * min(len(lemma.senses), len(other.senses)) > 0
+            ):
                 yield lemma, other
 
 

@@ -65,7 +65,9 @@ class Lemma:
             self.first_part = self.first_part or part_of(next(iter(new)))
         earlier, later = (new, self.cells) if first else (self.cells, new)
         stated = {part_of(cell) for cell in earlier if ";" in cell}
-        merged = earlier | {cell: by for cell, by in later.items() if part_of(cell) not in stated and cell not in earlier}
+        merged = earlier | {
+            cell: by for cell, by in later.items() if part_of(cell) not in stated and cell not in earlier
+        }
         stated = {part_of(cell) for cell in merged if ";" in cell}
         self.cells = {cell: by for cell, by in merged.items() if cell not in stated}
 
