@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lexicode.compiler.characters import UNSPACED, Unicode
-from lexicode.compiler.listing import MAX_VARIANTS, Listing
 from lexicode.compiler.rules import RULES
+from lexicode.compiler.usable import MAX_VARIANTS, Usable
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.encoder.tokens import Token
 from lexicode.errors import InputError
@@ -113,7 +113,7 @@ class _Search:
         self._turkic = {language.tag for language in release.read(Language) if language.casing == "turkic"}
 
     def in_language(self, tag: str, encoder: int) -> _Listed | None:
-        listing, rules = Listing(self.release, tag, self._unicode, tag in self._turkic), RULES[encoder]
+        listing, rules = Usable(self.release, tag, self._unicode, tag in self._turkic), RULES[encoder]
         if not len(found := listing.spelled_as(self._word)):
             return None
         readings = listing.readings(rules.cased_readings)

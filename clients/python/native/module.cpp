@@ -1,6 +1,5 @@
 // The Python bindings. Arrays are made through numpy's own API, which takes a tenth of the time of a generic exchange.
-#include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
+#include "bindings.hpp"
 
 #define NPY_NO_DEPRECATED_API NPY_1_25_API_VERSION
 #define NPY_TARGET_VERSION NPY_1_25_API_VERSION
@@ -13,21 +12,12 @@
 #include "parallel.hpp"
 #include "shards.hpp"
 
-namespace nb = nanobind;
 using namespace lexicode;
 
 namespace {
 
-template <class T>
-using Vector = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-
 // Shorter texts keep the GIL: taking it back would cost more than encoding them.
 constexpr size_t GIL_FREE_LENGTH = 512, COPIED_LENGTH = 1 << 16;
-
-nb::object checked(PyObject* made) {
-    if (!made) throw nb::python_error();
-    return nb::steal(made);
-}
 
 template <class T>
 constexpr int TYPE = sizeof(T) == 4 ? NPY_INT32 : NPY_INT64;
@@ -77,22 +67,6 @@ template <class T>
 nb::object adopted(Buffer<T>& buffer, size_t count) {
     T* data = buffer.release(count);
     return array_of(data, count, nb::capsule(data, [](void* memory) noexcept { std::free(memory); }));
-}
-
-Text text_of(nb::handle string) {
-    if (!PyUnicode_Check(string.ptr())) throw nb::type_error("text must be a str");
-    Py_ssize_t length = PyUnicode_GetLength(string.ptr());  // also lays out a legacy string on Python 3.11
-    if (length < 0) throw nb::python_error();
-    return {PyUnicode_DATA(string.ptr()), size_t(length), u32(PyUnicode_KIND(string.ptr()))};
-}
-
-Sections sections_of(const nb::dict& arrays) {
-    Sections sections;
-    for (auto [name, array] : arrays) {
-        auto bytes = nb::cast<Vector<u8>>(array, false);
-        sections[nb::cast<const char*>(name)] = {bytes.data(), bytes.size()};
-    }
-    return sections;
 }
 
 // Makes instances of a class with __slots__ without running Python code, which would double the cost of a short text.
@@ -260,12 +234,10 @@ nb::dict index_of(const nb::dict& meaning) {
 
 }  // namespace
 
-void bind_texts(nb::module_& module);
-
 NB_MODULE(_native, module) {
     if (_import_array() < 0) throw nb::python_error();
     nb::set_leak_warnings(false);  // a tokenizer may well outlive the interpreter's clean-up
-    bind_texts(module);
+    bind_texts(module), bind_dictionary(module);
     module.def("build_index", index_of);
     nb::class_<ModifierCodes>(module, "ModifierCodes")
         .def(nb::init<>())

@@ -1,6 +1,8 @@
 // Characters, case and composition, by the table's own Unicode data and no other.
 #pragma once
 
+#include <string_view>
+
 #include "table.hpp"
 
 namespace lexicode {
@@ -38,6 +40,16 @@ struct Text {
         });
     }
 };
+
+// Removes the first character of a text. Bytes that are not UTF-8 give some valid code point.
+inline u32 take_character(std::string_view& text) {
+    u32 c = u8(text[0]);
+    size_t size = std::min<size_t>(c < 0xC0 ? 1 : c < 0xE0 ? 2 : c < 0xF0 ? 3 : 4, text.size());
+    if (size > 1) c &= 0x7F >> size;
+    for (size_t i = 1; i < size; ++i) c = c << 6 | (text[i] & 0x3F);
+    text.remove_prefix(size);
+    return std::min(c, CODE_POINTS - 1);
+}
 
 inline u32 valid(u32 stored) { return std::min(stored, CODE_POINTS - 1); }
 

@@ -1,7 +1,4 @@
 // What numpy cannot do to millions of short texts. lexicode/support/texts.py wraps it, and allocates the results.
-#include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
-
 #include <algorithm>
 #include <bit>
 #include <charconv>
@@ -11,62 +8,14 @@
 #include <string_view>
 #include <vector>
 
-namespace nb = nanobind;
+#include "bindings.hpp"
 
 namespace {
 
-using u8 = std::uint8_t;
-using u32 = std::uint32_t;
-using u64 = std::uint64_t;
+using namespace lexicode;
 using std::string_view;
 
-template <class T>
-using Vector = nb::ndarray<T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-
-constexpr u32 CODE_POINTS = 0x110000;
-
-// A span is a text's start in its pool, with its size in the high half.
 u64 span_of(size_t start, size_t size) { return u64{size} << 32 | start; }
-
-void require(bool holds, const char* problem) {
-    if (!holds) throw std::invalid_argument(problem);
-}
-
-class Texts {
-public:
-    explicit Texts(nb::handle texts)
-        : pool_(nb::cast<Vector<const u8>>(texts.attr("pool"))),
-          spans_(nb::cast<Vector<const u64>>(texts.attr("spans"))),
-          all_(reinterpret_cast<const char*>(pool_.data()), pool_.size()),
-          count(spans_.size()) {}
-
-    string_view operator[](size_t index) const { return all_.substr(u32(spans_(index)), spans_(index) >> 32); }
-
-    // An array with an item, or `width` of them, for each text.
-    template <class T>
-    T* results(Vector<T>& array, size_t width = 1) const {
-        require(array.size() == count * width, "the results do not match the texts");
-        return array.data();
-    }
-
-private:
-    Vector<const u8> pool_;
-    Vector<const u64> spans_;
-    string_view all_;
-
-public:
-    const size_t count;
-};
-
-// Removes the first character of a text. Bytes that are not UTF-8 give some valid code point.
-u32 take_character(string_view& text) {
-    u32 c = u8(text[0]);
-    size_t size = std::min<size_t>(c < 0xC0 ? 1 : c < 0xE0 ? 2 : c < 0xF0 ? 3 : 4, text.size());
-    if (size > 1) c &= 0x7F >> size;
-    for (size_t i = 1; i < size; ++i) c = c << 6 | (text[i] & 0x3F);
-    text.remove_prefix(size);
-    return std::min(c, CODE_POINTS - 1);
-}
 
 char* put_character(char* out, u32 c) {
     u32 more = (c >= 0x80) + (c >= 0x800) + (c >= 0x10000);
@@ -202,7 +151,7 @@ struct Shape {
 };
 enum Mark : u8 {
     UNSPACED = 1,
-    MIXED = 2,
+    OF_SEVERAL_GROUPS = 2,
     CLUSTER = 4,
     DENSE = 8,
     BROKEN_IN_1 = 16,
@@ -211,8 +160,7 @@ enum Mark : u8 {
     FINAL_DOT = 128,
 };
 // A character's properties are its group, its traits above that, and then whether its script has no spaces.
-enum Property : u32 { GROUP = 255, EXTENDS = 1 << 8, LINKER = 2 << 8, CONSONANT = 8 << 8, WITHOUT_SPACES = 1 << 16 };
-enum Group : u32 { INHERITS, SYMBOL, BLANK, DIGIT, LATIN };
+enum Property : u32 { GROUP = 255, IS_MARK = EXTENDS << 8, LINKS = LINKER << 8, IS_CONSONANT = CONSONANT << 8, WITHOUT_SPACES = 1 << 16 };
 constexpr u32 JOINER = 0x200D, FIRST_DENSE = 0x590;
 
 bool ends_line(u32 c) { return c == '\n' || c == '\r'; }
@@ -241,18 +189,18 @@ Shape shape_of(std::u32string_view text, const u32* properties) {
         const u32 own = properties[c];
         if ((own & GROUP) != INHERITS) {
             if (!(own & WITHOUT_SPACES)) marks &= ~UNSPACED;
-            if (group != INHERITS && group != (own & GROUP)) marks |= MIXED;
+            if (group != INHERITS && group != (own & GROUP)) marks |= OF_SEVERAL_GROUPS;
             group = own & GROUP;
         }
         if (c != JOINER) {
-            if (clustered++ && !(own & EXTENDS || (own & CONSONANT && last_in_cluster & LINKER))) marks &= ~CLUSTER;
+            if (clustered++ && !(own & IS_MARK || (own & IS_CONSONANT && last_in_cluster & LINKS))) marks &= ~CLUSTER;
             last_in_cluster = own;
         }
         spaces += c == ' ';
         run = c - '0' < 10 ? run + 1 : 0;
         digits = std::max(digits, run);
     }
-    if (marks & MIXED || group < LATIN) marks |= marks_of_signs(text, properties);
+    if (marks & OF_SEVERAL_GROUPS || group < LATIN) marks |= marks_of_signs(text, properties);
     auto capped = [](size_t count) { return u8(std::min<size_t>(count, 255)); };
     return {capped(text.size()), capped(spaces), capped(digits), u8(marks)};
 }
@@ -271,7 +219,7 @@ void shapes(nb::handle given, Vector<const u32> properties, Vector<u8> results) 
 
 }  // namespace
 
-void bind_texts(nb::module_& module) {
+void lexicode::bind_texts(nb::module_& module) {
     module.def("split_fields", split).def("text_integers", integers).def("text_firsts", firsts);
     module.def("text_places", find).def("text_equal", equal).def("text_copy", copy).def("text_shapes", shapes);
 }

@@ -6,17 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lexicode.compiler.arrays import Numbers, Records, best_of_each, records
 from lexicode.compiler.cells import Cells
 from lexicode.compiler.evidence import Evidence
 from lexicode.compiler.lexicon import Lexicon
-from lexicode.compiler.listing import CONCEPT
 from lexicode.compiler.roles import CLUSTER_COST, Roles
 from lexicode.compiler.selection import Selection
 from lexicode.formats import sections
 from lexicode.formats.extension import MAX_SPELLING
 from lexicode.formats.profile import Profile
+from lexicode.support.arrays import Numbers, Records, best_of_each, records
 from lexicode.support.texts import ABSENT, Texts
+from lexicode.words.listing import CONCEPT
 
 _MAX_ATTACHMENTS = (1 << sections.ATTACHMENT_BITS) - 1
 

@@ -5,16 +5,16 @@ from itertools import chain
 
 import numpy as np
 
-from lexicode.compiler.arrays import Numbers, best_of_each, in_order_of_appearance
 from lexicode.compiler.characters import SCORED
 from lexicode.compiler.concepts import shared_rows
 from lexicode.compiler.lexicon import Lexicon, is_private
-from lexicode.compiler.listing import MORPHEME, PROVISIONAL
 from lexicode.compiler.morphemes import Splits
 from lexicode.compiler.rows import Rows
 from lexicode.compiler.savings import can_match, savings, serves_as_piece
 from lexicode.formats.profile import Profile
+from lexicode.support.arrays import Numbers, best_of_each, in_order_of_appearance
 from lexicode.support.texts import ABSENT, Texts
+from lexicode.words.listing import MORPHEME, PROVISIONAL
 
 # A piece lends its savings to a headword of the same spelling unless it has this many times as much.
 _LENDING_LIMIT = 8

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from lexicode.compiler.arrays import Mask, Numbers, opens_run
 from lexicode.compiler.lexicon import Lexicon
 from lexicode.compiler.selection import Selection
 from lexicode.errors import ProfileError
 from lexicode.formats.profile import Profile
 from lexicode.formats.records import BOUND
 from lexicode.formats.sections import CELL_SHIFT
+from lexicode.support.arrays import Mask, Numbers, opens_run
 from lexicode.support.texts import ABSENT
 
 # Where a cell is short of bits, it keeps this many for variants before it drops inflections.

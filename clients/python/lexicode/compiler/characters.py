@@ -7,15 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexicode import _native
-from lexicode.compiler.arrays import Records, best_of_each, records
 from lexicode.formats import sections
 from lexicode.formats.records import Characters, Mapping
 from lexicode.formats.release import Release
+from lexicode.support.arrays import Records, best_of_each, records
 from lexicode.support.texts import Texts
 from lexicode.words.casing import Casing
+from lexicode.words.variants import UNSPACED_SCRIPTS
 
-# Scripts that are written without spaces, so that a word may start anywhere in a chunk.
-UNSPACED_SCRIPTS = frozenset({"Hani", "Thai", "Laoo", "Khmr", "Mymr", "Tibt"})
 _WRITTEN_WITH = {"Hira": "Hani", "Kana": "Hani"}
 _JOINERS = (0x200C, 0x200D)
 _VIRAMA_CLASS = 9

@@ -4,9 +4,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from lexicode.compiler.arrays import Numbers
 from lexicode.compiler.lexicon import Lexicon
-from lexicode.compiler.listing import DEPRECATED
+from lexicode.support.arrays import Numbers
+from lexicode.words.listing import DEPRECATED
 
 
 def shared_rows(lexicon: Lexicon, usable_words: list[Numbers]) -> Numbers:

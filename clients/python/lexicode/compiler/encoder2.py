@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lexicode.compiler.arrays import Numbers, Records, records
 from lexicode.compiler.languages import Languages
 from lexicode.compiler.respellings import Respelled, check, marks_of, respell
 from lexicode.formats import sections
 from lexicode.formats.profile import Profile
 from lexicode.formats.records import KINDS, Respelling
 from lexicode.formats.sections import ADDED_MEANING, CELL_SHIFT, Rules
+from lexicode.support.arrays import Numbers, Records, records
 
 Meaning = dict[str, NDArray[Any]]
 

@@ -5,11 +5,11 @@ Among two hundred languages most have a few hundred rows, which are too few to t
 
 import numpy as np
 
-from lexicode.compiler.arrays import Mask, Numbers, Records, opens_run, records
 from lexicode.compiler.characters import MIXED, UNSPACED
 from lexicode.compiler.languages import ONE
 from lexicode.compiler.lexicon import Lexicon
 from lexicode.formats.sections import BORROWING, NEUTRAL
+from lexicode.support.arrays import Mask, Numbers, Records, opens_run, records
 from lexicode.support.texts import ABSENT
 
 _LEAST_BAND, _MOST_WORDS = 30, 1_200_000

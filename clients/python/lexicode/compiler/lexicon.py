@@ -11,16 +11,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexicode.compiler.arrays import Growing, Mask, Numbers, Places, Records, in_order_of_appearance, records
 from lexicode.compiler.characters import SHAPE, Unicode
 from lexicode.compiler.languages import Languages
-from lexicode.compiler.listing import ACTIVE, CHARACTER, GROUP, MAX_VARIANTS
 from lexicode.compiler.rules import CompileRules
+from lexicode.compiler.usable import MAX_VARIANTS
 from lexicode.formats.ids import CHARACTERS, REGISTRY_PRIVATE
 from lexicode.formats.records import Attachment
 from lexicode.formats.release import MAX_RELEASE_BYTES
 from lexicode.formats.sections import NEUTRAL
+from lexicode.support.arrays import Growing, Mask, Numbers, Places, Records, in_order_of_appearance, records
 from lexicode.support.texts import ABSENT, Texts
+from lexicode.words.listing import ACTIVE, CHARACTER, GROUP
 
 UNIT = np.dtype(
     [

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lexicode.compiler.arrays import Records, records
 from lexicode.formats.records import Link
 from lexicode.formats.release import Release
+from lexicode.support.arrays import Records, records
 
 LINK = np.dtype([("unit", "i8"), ("position", "i8"), ("target", "i8")])
 
@@ -26,11 +26,3 @@ def targets_by_unit(links: Records) -> dict[int, list[int]]:
     for unit, _, target in sorted(links.tolist()):
         targets[unit].append(target)
     return dict(targets)
-
-
-def line_of_descent(unit_id: int, successors: dict[int, list[int]]) -> list[int]:
-    """An id with its successors, and theirs, since a successor may have been deprecated in its turn."""
-    line = [unit_id]
-    for each in line:
-        line.extend([heir for heir in successors.get(each, ()) if heir not in line])
-    return line

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexicode.compiler.arrays import Numbers
 from lexicode.compiler.lexicon import Lexicon
 from lexicode.compiler.links import targets_by_unit
-from lexicode.compiler.listing import LEMMA
+from lexicode.support.arrays import Numbers
+from lexicode.words.listing import LEMMA
 
 _MAX_PARTS = 12
 

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from lexicode.compiler.arrays import Numbers
 from lexicode.compiler.lexicon import Lexicon
 from lexicode.compiler.savings import can_match
 from lexicode.compiler.selection import Selection
 from lexicode.formats.profile import Profile
+from lexicode.support.arrays import Numbers
 from lexicode.support.texts import ABSENT
 
 _MAX_LISTED = 100

@@ -5,15 +5,16 @@ from itertools import count
 
 import numpy as np
 
-from lexicode.compiler.arrays import Numbers
 from lexicode.compiler.lexicon import Lexicon, NewUnit
-from lexicode.compiler.listing import CHARACTER, GROUP, PROVISIONAL, USES
+from lexicode.compiler.usable import USES
 from lexicode.compiler.wanted import in_own_case
 from lexicode.formats.extension import Extension, Word
 from lexicode.formats.ids import PROJECT_PRIVATE
 from lexicode.formats.records import KINDS
 from lexicode.formats.sections import NEUTRAL
+from lexicode.support.arrays import Numbers
 from lexicode.support.texts import ABSENT, Texts
+from lexicode.words.listing import CHARACTER, GROUP, PROVISIONAL
 
 
 def extend(lexicon: Lexicon, extension: Extension) -> Numbers:

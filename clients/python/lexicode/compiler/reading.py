@@ -2,19 +2,20 @@
 
 import numpy as np
 
-from lexicode.compiler.arrays import Numbers, Places, Records, records
 from lexicode.compiler.characters import Unicode
 from lexicode.compiler.languages import Languages
 from lexicode.compiler.lexicon import SET_ASIDE, SPELLING, UNIT, Lexicon, is_private
 from lexicode.compiler.links import read_links
-from lexicode.compiler.listing import DEPRECATED, GROUP, USES, Listing
 from lexicode.compiler.rules import CompileRules
+from lexicode.compiler.usable import USES, Usable
 from lexicode.formats.extension import MAX_ZIPF
 from lexicode.formats.ids import CHARACTERS
 from lexicode.formats.profile import Profile
 from lexicode.formats.records import Attachment, Form, Piece, Source, Unit
 from lexicode.formats.release import Release
+from lexicode.support.arrays import Numbers, Places, Records, records
 from lexicode.support.texts import ABSENT, Texts
+from lexicode.words.listing import DEPRECATED, GROUP
 
 
 def read_lexicon(release: Release, languages: Languages, profile: Profile, rules: CompileRules) -> Lexicon:
@@ -22,7 +23,7 @@ def read_lexicon(release: Release, languages: Languages, profile: Profile, rules
     lexicon = Lexicon(languages, Unicode(release), rules, room)
     contributors = [source.name for source in release.read(Source) if source.method == "contributor"]
     for language, tag in enumerate(languages.tags):
-        listing = Listing(release, tag, lexicon.unicode, languages.turkic[language])
+        listing = Usable(release, tag, lexicon.unicode, languages.turkic[language])
         spellings = _add_units(lexicon, language, listing, contributors)
         _add_words(lexicon, listing, spellings)
         _add_stems(lexicon, spellings.take(listing.stems()))
@@ -36,7 +37,7 @@ def read_lexicon(release: Release, languages: Languages, profile: Profile, rules
     return lexicon
 
 
-def _add_units(lexicon: Lexicon, language: int, listing: Listing, contributors: list[str]) -> Records:
+def _add_units(lexicon: Lexicon, language: int, listing: Usable, contributors: list[str]) -> Records:
     """Returns all their spellings, of which the lexicon is to take only some."""
     rules, spans, size = lexicon.rules, lexicon.store(listing.texts).spans, len(listing.ids)
     accepted = listing.accepted(contributors) if rules.whole_units else np.zeros(size, bool)
@@ -57,7 +58,7 @@ def _add_units(lexicon: Lexicon, language: int, listing: Listing, contributors: 
     )
 
 
-def _add_words(lexicon: Lexicon, listing: Listing, spellings: Records) -> None:
+def _add_words(lexicon: Lexicon, listing: Usable, spellings: Records) -> None:
     readings = listing.readings(lexicon.rules.cased_readings)
     spellings["rank"][readings.words] = readings.ranks.clip(max=255)
     words = lexicon.spelling_store.extend(spellings.take(readings.words))
@@ -81,7 +82,7 @@ def _add_stems(lexicon: Lexicon, stems: Records) -> None:
     lexicon.stems = np.append(lexicon.stems, lexicon.spelling_store.extend(stems[bare.sizes > 0]))
 
 
-def _note_retired(lexicon: Lexicon, listing: Listing, spellings: Records) -> None:
+def _note_retired(lexicon: Lexicon, listing: Usable, spellings: Records) -> None:
     ids, uses = listing.ids[listing.owners[listing.retired]], spellings["uses"][listing.retired]
     for unit_id, own in zip(ids.tolist(), uses.tolist(), strict=True):
         lexicon.retired[unit_id] += own

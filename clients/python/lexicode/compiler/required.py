@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexicode.compiler.arrays import Mask, Numbers, in_order_of_appearance
 from lexicode.compiler.lexicon import Lexicon, is_private
-from lexicode.compiler.listing import DEPRECATED, WORD_KINDS
 from lexicode.compiler.morphemes import Splits
 from lexicode.compiler.rows import Rows, lines_of_descent
 from lexicode.compiler.savings import can_match
 from lexicode.compiler.wanted import Wanted, not_listed
 from lexicode.errors import ProfileError
 from lexicode.formats.profile import Profile
+from lexicode.support.arrays import Mask, Numbers, in_order_of_appearance
 from lexicode.support.texts import ABSENT
+from lexicode.words.listing import DEPRECATED, WORD_KINDS
 
 # Accepted words are as a rule rare, so past this part of a table they must compete by frequency.
 ACCEPTED_SHARE = 10

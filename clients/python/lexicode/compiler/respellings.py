@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexicode.compiler.arrays import Numbers, Records, opens_run
 from lexicode.formats import sections
 from lexicode.formats.extension import MAX_SPELLING
 from lexicode.formats.records import Respelling
+from lexicode.support.arrays import Numbers, Records, opens_run
 
 MARK = "mark"
 _BETWEEN = "\0"

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from lexicode.compiler.arrays import Numbers, Records
 from lexicode.compiler.characters import UNSPACED
 from lexicode.compiler.lexicon import Lexicon
-from lexicode.compiler.listing import MORPHEME
 from lexicode.compiler.savings import serves_as_piece
 from lexicode.formats.extension import MAX_ZIPF
 from lexicode.formats.profile import Profile
 from lexicode.formats.records import BOUND
 from lexicode.formats.sections import CLAIMS, CONTINUES, NEUTRAL, STARTS, WORD
+from lexicode.support.arrays import Numbers, Records
 from lexicode.support.texts import ABSENT
+from lexicode.words.listing import MORPHEME
 
 # A piece costs a token, and a little more the rarer it is. Morphemes, and the roots that they join, win a tie in
 # tokens; where the profile splits words, any other piece costs as much as two of them.

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from lexicode.compiler.arrays import Mask, Numbers
 from lexicode.compiler.lexicon import Lexicon
-from lexicode.compiler.links import line_of_descent, targets_by_unit
-from lexicode.compiler.listing import MORPHEME
+from lexicode.compiler.links import targets_by_unit
 from lexicode.compiler.savings import savings
+from lexicode.support.arrays import Mask, Numbers
 from lexicode.support.texts import ABSENT
+from lexicode.words.listing import MORPHEME, line_of_descent
 
 
 class Rows:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from lexicode.compiler.arrays import Mask, Numbers, Records
 from lexicode.compiler.characters import CLUSTER, DENSE, MIXED, UNSPACED
 from lexicode.compiler.lexicon import Lexicon
-from lexicode.compiler.listing import PROVISIONAL
 from lexicode.formats.sections import MAX_PHRASE_CHUNKS, MAX_PIECE, NEUTRAL
+from lexicode.support.arrays import Mask, Numbers, Records
+from lexicode.words.listing import PROVISIONAL
 
 _TOKEN = 512
 # A character is one token with or without a row. It still earns one, slowly, because a model learns it better so.

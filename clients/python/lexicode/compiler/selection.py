@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexicode.compiler.arrays import Mask, Numbers, in_order_of_appearance, opens_run
 from lexicode.compiler.candidates import candidates
 from lexicode.compiler.lexicon import Lexicon, NewUnit
-from lexicode.compiler.listing import CONTROL
 from lexicode.compiler.morphemes import Splits, analyses
 from lexicode.compiler.required import required
 from lexicode.compiler.rows import Rows
@@ -16,6 +14,8 @@ from lexicode.compiler.wanted import wanted
 from lexicode.errors import ProfileError
 from lexicode.formats.ids import CONTROL_NAMES, CONTROLS, PROJECT_PRIVATE
 from lexicode.formats.profile import Profile
+from lexicode.support.arrays import Mask, Numbers, in_order_of_appearance, opens_run
+from lexicode.words.listing import CONTROL
 
 # In a small table many groups get no row, and their letters stand in for them. A letter gets this part of their uses.
 _LETTER_SHARE = 2

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexicode.compiler.arrays import Numbers
 from lexicode.compiler.lexicon import Lexicon
-from lexicode.compiler.listing import GROUP
 from lexicode.errors import InputError, ProfileError
 from lexicode.formats.ids import CHARACTERS, is_written_id, parse_id
 from lexicode.formats.profile import Profile
 from lexicode.formats.sections import CAPITAL, ENDINGS, NEUTRAL, PREFIXES, SMALL
+from lexicode.support.arrays import Numbers
 from lexicode.support.texts import ABSENT, Texts
+from lexicode.words.listing import GROUP
 
 _ASCII = "\t\n\r" + "".join(chr(point) for point in range(32, 127) if not "A" <= chr(point) <= "Z")
 _SURROGATES = range(0xD800, 0xE000)

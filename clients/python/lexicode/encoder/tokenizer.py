@@ -43,7 +43,7 @@ class Tokenizer:
         self.path, self.digest, self.metadata = table.path, table.digest, table.metadata
         self.vocab_size = len(table["rows"]) - 1
         self._codec: _native.Codec | Reference
-        with self._reading():
+        with self._table.reading():
             self.profile = Profile.of(**table.metadata["profile"])
             self.languages: tuple[str, ...] = tuple(table.metadata["languages"][1:-1])
             self._hints = {None: sections.NEUTRAL} | {tag: number for number, tag in enumerate(self.languages, 1)}
@@ -96,7 +96,7 @@ class Tokenizer:
             packed = packed.copy()
             for start in range(mendable, len(rows), 4096):
                 part = slice(start, start + 4096)
-                with self._reading():
+                with self._table.reading():
                     packed[part] = self.schema.nearest(rows[part].clip(0, self.vocab_size - 1), packed[part])
         return self._decode(rows, packed, None)
 
@@ -139,11 +139,11 @@ class Tokenizer:
             return [text[start:end] for start, end in pairwise(self._codec.chunk_bounds(text).tolist())]
 
     def row(self, number: int) -> Row:
-        with self._reading():
+        with self._table.reading():
             return self._describer.row(self._row_number(number))
 
     def forms(self, number: int) -> list[Spelling]:
-        with self._reading():
+        with self._table.reading():
             return self._describer.forms(self._row_number(number))
 
     def verify(self) -> None:
@@ -208,16 +208,8 @@ class Tokenizer:
     def _describe(self, marked: NDArray[np.int32], packed: NDArray[np.int64], *, traced: bool) -> list[Token]:
         offsets = np.zeros(len(marked) + 1, np.int64)
         text = self._decode(marked & (1 << sections.TRACE_SHIFT) - 1 if traced else marked, packed, offsets[1:])
-        with self._reading():
+        with self._table.reading():
             return list(self._describer.tokens(text, marked, packed, offsets))
-
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        """A table is used unverified, so what it holds may contradict itself."""
-        try:
-            yield
-        except (ValueError, KeyError, TypeError, IndexError, OverflowError) as error:
-            raise self._table.damaged(error) from error
 
 
 @contextmanager

@@ -8,6 +8,9 @@ from typing import NamedTuple
 NO_LANGUAGE = "und"
 CODE = "zxx"
 KINDS = ("character", "group", "class", "morpheme", "lemma", "phrase", "sentence", "concept", "control")
+STATUSES = ("active", "provisional", "deprecated")
+# The method of a source whose facts are guesses.
+GUESS = "guess"
 # The inflection of a stem that occurs only inside a longer word, such as `happi`.
 BOUND = "BOUND"
 # The scheme of the identifier by which a registry notes the proposal that gave a unit, or one of its forms.
