@@ -96,7 +96,7 @@ def gather(declaration: Declaration, english: Mapping[str, float]) -> Evidence:
         if name in readers.LISTS or name == "glossary":
             counts = readers.LISTS[name](given) if name in readers.LISTS else _estimated(given, english)
             evidence.lists[place] = _word_list(counts, clean)
-        elif name not in readers.LEXICONS:
+        elif name not in readers.LEXICONS and given.dataset.vouches:
             formats = ", ".join([*readers.LISTS, *readers.LEXICONS])
             raise InputError(f"the source {given.dataset.source.name} has the format {name!r}; use one of {formats}")
         if given.dataset.vouches and (read := readers.LEXICONS.get(name)):

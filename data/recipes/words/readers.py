@@ -5,13 +5,14 @@ import json
 import pickle
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, repeat
 from typing import Any
 
 import regex
 
 from data.recipes.recipe import Input
+from data.recipes.words import dictionaries
 from lexicode_registry.catalogue import facts
 from lexicode_registry.importers import frequencies, omw
 from lexicode_registry.importers.resource import Resource
@@ -21,6 +22,7 @@ DEEPEST = 150_000
 WORD = regex.compile(r"[\p{L}\p{M}\u200c\u200d]+(?:['’‘·-][\p{L}\p{M}\u200c\u200d]+)*")
 
 _TAG = re.compile(r"<head>.*?</head>|<[^>]*>", re.DOTALL)
+_NO_WORDS = re.compile(r"[@#&]\S+|https?:\S+|\[\w+\]")
 # Zipf's law, with Mandelbrot's allowance for the first few words.
 _RANK_OFFSET = 2
 _LONGEST_ACRONYM = 5
@@ -56,7 +58,21 @@ def _pairs(given: Input) -> Counts:
 def _text(given: Input) -> Counts:
     """Running text, plain or in HTML. Headings in capitals show no letter case, and are left out."""
     lines = html.unescape(_TAG.sub("\n", "".join(Resource(given.path()).text()))).splitlines()
-    return iter(Counter(word for line in lines if not line.isupper() for word in WORD.findall(line)).items())
+    return _counted(line for line in lines if not line.isupper())
+
+
+def _counted(texts: Iterable[str]) -> Counts:
+    return iter(Counter(word for text in texts for word in WORD.findall(text)).items())
+
+
+def _posts(given: Input) -> Counts:
+    """A post on each line, before any tab. Its mentions, tags and links are no words."""
+    return _counted(_NO_WORDS.sub(" ", line.partition("\t")[0].lower()) for line in dict.fromkeys(_lines(given)))
+
+
+def _transcripts(given: Input) -> Counts:
+    """A sentence on each line, after a tab, with noises in square brackets."""
+    return _counted(_NO_WORDS.sub(" ", line.partition("\t")[2]) for line in _lines(given))
 
 
 def emoji_names(given: Input) -> dict[str, dict[str, list[str]]]:
@@ -66,7 +82,7 @@ def emoji_names(given: Input) -> dict[str, dict[str, list[str]]]:
 
 def _annotations(given: Input) -> Counts:
     texts = (text for entry in emoji_names(given).values() for texts in entry.values() for text in texts)
-    return iter(Counter(word for text in dict.fromkeys(texts) for word in WORD.findall(text)).items())
+    return _counted(dict.fromkeys(texts))
 
 
 def _wordfreq(given: Input) -> Counts:
@@ -101,6 +117,8 @@ LISTS: dict[str, Callable[[Input], Counts]] = {
     "ranked": _ranked,
     "pairs": _pairs,
     "text": _text,
+    "posts": _posts,
+    "transcripts": _transcripts,
     "annotations": _annotations,
     "wordfreq": _wordfreq,
     "sinling": _sinling,
@@ -139,9 +157,14 @@ def _glossary(given: Input) -> Entries:
     return ((word, word == own) for _, own in translations(given) for word in WORD.findall(own))
 
 
+def _dictionary(given: Input) -> Entries:
+    return ((entry.headword, True) for entry in dictionaries.entries(given) if entry.senses)
+
+
 # Formats that vouch for spellings. Each gives spellings, and whether they are entries or only occur in one.
 LEXICONS: dict[str, Callable[[Input], Entries]] = {
     "headwords": _headwords,
     "omw": _wordnet,
     "glossary": _glossary,
+    **dict.fromkeys(dictionaries.FORMATS, _dictionary),
 }

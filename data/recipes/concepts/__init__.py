@@ -1,0 +1,69 @@
+"""Links words to concepts, through which they have equivalents. docs/reference/equivalents.md gives the method."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from data.recipes.caching import cached, code
+from data.recipes.concepts import claims, linking
+from data.recipes.concepts.meanings import FUNCTION, FUNCTION_WORDS, Inventory, gathered
+from data.recipes.concepts.linking import Sense, Statement
+from data.recipes.draft import Draft, Word
+from data.recipes.recipe import Declaration, Input, Recipe
+from lexicode.formats.records import Source
+from lexicode.formats.release import Release
+
+CODE = ("concepts", "words/dictionaries.py")
+# The wordnets of the Open Multilingual Wordnet were partly built by machine, but for these.
+_WORDNETS, _NOT_BY_MACHINE = "omw-", ("omw-wiktionary", "omw-cldr")
+
+
+def inventory(recipe: Recipe, base: Release) -> Inventory:
+    return gathered(base, recipe.datasets.get("wordnet"), recipe.datasets.get("cili"))
+
+
+def _is_reliable(source: Source) -> bool:
+    return source.name in _NOT_BY_MACHINE or not source.name.startswith(_WORDNETS)
+
+
+def _declared(given: Input, recipe: Recipe, base: Release) -> Iterator[Statement]:
+    files = code("concepts/claims.py", "concepts/meanings.py", "concepts/function-words.tsv", "words/dictionaries.py")
+    key = (base.digest, recipe.datasets.get("wordnet"), given.dataset.format, given.pin(), files)
+    if testimony := cached("claims", key, lambda: claims.read(given, inventory(recipe, base), base)):
+        yield Statement(given.dataset.source, testimony, _is_reliable(given.dataset.source))
+
+
+def _published(draft: Draft, heard: set[str], known: Inventory, base: Release) -> Iterator[Statement]:
+    """What the base has from sources that are not read again. Its guesses are made anew."""
+    sources, pairs = {source.name: source for source in base.read(Source)}, defaultdict(list)
+    for word in draft.words.values():
+        for link in word.links:
+            if link.relation == "concept" and isinstance(link.target, int):
+                pairs[link.source].append((word.text, link.target))
+    for name, stated in pairs.items():
+        if name not in heard and sources[name].method != "guess":
+            yield Statement(sources[name], claims.stated(stated, known), _is_reliable(sources[name]))
+
+
+def _add_english(draft: Draft, senses: dict[Word, list[Sense]], known: Inventory, wordnet: Source) -> None:
+    """English words are the concepts' own, so their senses need no judging."""
+    words = linking.Words(draft)
+    for text, meanings in known.meanings.items():
+        word, is_headword = words.find(text) or (None, False)
+        if word and is_headword:
+            senses.setdefault(word, []).extend(
+                Sense(concept, share, FUNCTION_WORDS if part == FUNCTION else wordnet)
+                for concept, part, share, is_member in meanings
+                if is_member
+            )
+
+
+def link(draft: Draft, declaration: Declaration, recipe: Recipe, base: Release) -> None:
+    known, own, of_neighbours = inventory(recipe, base), list[Statement](), list[Statement]()
+    for given in declaration.inputs:
+        (of_neighbours if given.dataset.cognates else own).extend(_declared(given, recipe, base))
+    wordnet = recipe.datasets.get("wordnet") if draft.tag == "en" else None
+    heard = {statement.source.name for statement in own} | ({wordnet.source.name} if wordnet else set())
+    senses = linking.judged(draft, [*own, *_published(draft, heard, known, base)], of_neighbours)
+    if wordnet:
+        _add_english(draft, senses, known, wordnet.source)
+    linking.write(draft, senses)

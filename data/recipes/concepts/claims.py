@@ -1,0 +1,184 @@
+"""What each source says that a language's words mean."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from data.recipes.caching import cached, code
+from data.recipes.concepts.meanings import FUNCTION, Inventory, Meaning
+from data.recipes.recipe import Input
+from data.recipes.words import dictionaries, readers
+from data.recipes.words.dictionaries import Sense
+from lexicode.formats import records
+from lexicode.formats.release import Release
+
+# The parts of speech of WordNet that a dictionary's may stand for, the likeliest first.
+_PARTS = {"N": "n", "PROPN": "n", "NUM": "na", "V": "v", "ADJ": "an", "ADV": "ra", "": "narv"}
+_CLOSED = "arn"
+# A gloss shows the sense if that has this share of the English word's uses in its part of speech.
+_CLEAR = 0.7
+# How fast the later senses of an entry, and the later glosses of a sense, lose weight.
+_LATER_SENSE, _LATER_GLOSS = 0.6, 0.5
+_MOST_SENSES, _MOST_GLOSSES = 8, 3
+# What a gloss gives to any of its meanings however rare, so that two glosses can meet in one.
+_ANY_MEANING = 0.2
+# A gloss's own concepts are preferred to those that only have its synonyms as members.
+_SYNONYM = 0.4
+# An emoji's name is a concept's if it is that concept's word in English and in this many other languages.
+_AGREEING = 3
+_AGREEING_LANGUAGES = ("de", "es", "fr", "it", "pt", "fi", "pl", "ru")
+
+
+class Claim(NamedTuple):
+    concept: int
+    weight: float  # against the word's other senses in this source
+    is_clear: bool  # the source leaves no doubt which sense of the English word is meant
+
+
+class Testimony(NamedTuple):
+    """One source's word on each spelling."""
+
+    claims: dict[str, list[Claim]]
+    # For a dictionary: all the concepts that each word's glosses can mean.
+    possible: dict[str, set[int]]
+
+
+def _meanings(inventory: Inventory, gloss: str, part: str) -> list[Meaning]:
+    """With their shares among those that fit the part of speech."""
+    spellings = [gloss] if part == "PROPN" or gloss == "I" else [gloss[0].lower() + gloss[1:], gloss]
+    spellings += [spellings[0].removeprefix("be ").removeprefix("become "), inventory.headwords.get(gloss, "")]
+    for place, spelling in enumerate(spellings):
+        known = inventory.meanings.get(spelling, [])
+        if known and known[0].part == FUNCTION and (part not in ("N", "PROPN") or len(known) == 1):
+            if part != "ADJ" or len(known) == 1:
+                return known[:1]
+        # `to be happy` is an adjective in English.
+        allowed = "a" if part == "V" and place == len(spellings) - 2 else _PARTS.get(part, _CLOSED)
+        for parts in ("nar", "v") if not part else allowed:
+            if fitting := [meaning for meaning in known if meaning.part in parts]:
+                total = sum(meaning.share for meaning in fitting)
+                return [meaning._replace(share=meaning.share / total) for meaning in fitting]
+    return []
+
+
+def _sense_claims(lists: Sequence[list[Meaning]], weight: float) -> Iterator[Claim]:
+    """Each gloss stands for the meaning that suits the whole sense best."""
+    support, hits = defaultdict[int, float](float), Counter[int]()
+    for meanings in lists:
+        for meaning in meanings:
+            support[meaning.concept] += meaning.share + _ANY_MEANING
+            hits[meaning.concept] += 1
+    for place, meanings in enumerate(lists[:_MOST_GLOSSES]):
+        best = max(meanings, key=lambda meaning: support[meaning.concept] * (1 if meaning.is_member else _SYNONYM))
+        yield Claim(best.concept, weight * _LATER_GLOSS**place, best.share >= _CLEAR or hits[best.concept] > 1)
+
+
+class _Glosser:
+    def __init__(self, inventory: Inventory) -> None:
+        self._inventory, self._known = inventory, dict[tuple[str, str], list[Meaning]]()
+        self.testimony = Testimony(defaultdict(list), defaultdict(set))
+
+    def add(self, text: str, sense: Sense, weight: float, *, is_whole: bool = True) -> None:
+        """Unless the sense `is_whole`, it may be any minor sense of the English word."""
+        for gloss in sense.glosses:
+            if (gloss, sense.part) not in self._known:
+                self._known[gloss, sense.part] = _meanings(self._inventory, gloss, sense.part)
+            self.testimony.possible[text].update(each.concept for each in self._inventory.meanings.get(gloss, ()))
+        lists = list(filter(None, (self._known[gloss, sense.part] for gloss in sense.glosses)))
+        self.testimony.possible[text].update(meaning.concept for meanings in lists for meaning in meanings)
+        self.testimony.claims[text] += (
+            claim._replace(is_clear=claim.is_clear and is_whole) for claim in _sense_claims(lists, weight)
+        )
+
+
+def _commonness(inventory: Inventory, english: str) -> float:
+    return float((inventory.rates.get(inventory.headwords.get(english, english), 0) + 100) ** 0.5)
+
+
+def _from_dictionary(given: Input, inventory: Inventory) -> Testimony:
+    glosser, entries = _Glosser(inventory), dictionaries.entries(given)
+    by_headword = {entry.headword: entry for entry in entries}
+    for entry in entries:
+        senses = entry.senses or by_headword.get(entry.spelling_of, entry).senses
+        if given.dataset.format == "dsl":
+            senses = sorted(senses, key=lambda s: -max((_commonness(inventory, g) for g in s.glosses), default=0))
+        # An entry's parts of speech are in no order, so each starts nearly afresh.
+        seen = Counter[str]()
+        for place, sense in enumerate(senses[: 2 * _MOST_SENSES]):
+            weight = _LATER_SENSE ** seen[sense.part] * (_LATER_SENSE**0.5 if place > seen[sense.part] else 1)
+            glosser.add(entry.headword, sense, weight)
+            seen[sense.part] += 1
+    return glosser.testimony
+
+
+def _from_english(tables: Iterable[tuple[str, str, list[str]]], inventory: Inventory) -> Testimony:
+    """A word most likely means the common English words of which it translates most senses."""
+    shares, senses = defaultdict[tuple[str, str], Counter[str]](Counter), Counter[tuple[str, str]]()
+    for english, part, words in tables:
+        senses[english, part] += 1
+        for place, word in enumerate(words):
+            shares[english, part][word] += _LATER_SENSE**place  # type: ignore[assignment]
+    glosser = _Glosser(inventory)
+    for (english, part), words in shares.items():
+        for word, times in words.items():
+            share = times / senses[english, part]
+            weight = share * _commonness(inventory, english)
+            glosser.add(word, Sense(part, (english,)), weight, is_whole=share > 1 / 2)
+    return glosser.testimony
+
+
+def _glossary_tables(given: Input, inventory: Inventory) -> Iterator[tuple[str, str, list[str]]]:
+    """A glossary gives no parts of speech, so an English word is taken in its commonest."""
+    translations = defaultdict[str, list[str]](list)
+    for english, own in readers.translations(given):
+        translations[english].append(own)
+    for english, words in translations.items():
+        meanings = inventory.meanings.get(english) or inventory.meanings.get(inventory.headwords.get(english, ""))
+        yield english, "V" if meanings and meanings[0].part == "v" else "", words
+
+
+def stated(pairs: Iterable[tuple[str, int | None]], inventory: Inventory) -> Testimony:
+    """Senses that a source names itself, in no order. Those that English uses most are taken to be the main ones."""
+    claims = defaultdict[str, list[Claim]](list)
+    for text, concept in dict.fromkeys(pairs):
+        if concept:
+            claims[text].append(Claim(concept, (inventory.uses[concept] + 100) ** 0.5, True))
+    return Testimony(claims, {})
+
+
+def _names(given: Input) -> dict[str, str]:
+    return {emoji: entry["tts"][0] for emoji, entry in readers.emoji_names(given).items() if "tts" in entry}
+
+
+def _emoji_concepts(annotations: Input, base: Release) -> Mapping[str, int]:
+    def named(tag: str) -> dict[str, set[int]]:
+        texts, concepts = {u.id: u.text for u in base.read(records.Unit, tag)}, defaultdict[str, set[int]](set)
+        for link in base.read(records.Link, tag):
+            if link.relation == "concept":
+                concepts[texts[link.unit]].add(link.target)
+        return {emoji: concepts[name] for emoji, name in _names(annotations._replace(name=tag)).items()}
+
+    others, found = [named(tag) for tag in _AGREEING_LANGUAGES], {}
+    for emoji, concepts in named("en").items():
+        votes = sorted((-sum(concept in other.get(emoji, ()) for other in others), concept) for concept in concepts)
+        if votes and -votes[0][0] >= _AGREEING and (len(votes) == 1 or votes[0][0] < votes[1][0]):
+            found[emoji] = votes[0][1]
+    return found
+
+
+def read(given: Input, inventory: Inventory, base: Release) -> Testimony | None:
+    """None for a source that says nothing of meanings."""
+    match given.dataset.format:
+        case "omw":
+            return stated(((text, inventory.by_synset.get(name)) for text, name in readers.senses(given)), inventory)
+        case "annotations":
+            key = (base.digest, code("concepts/claims.py"), given.dataset)
+            emoji = cached("emoji-concepts", key, lambda: _emoji_concepts(given, base))
+            return stated(((name, emoji.get(character)) for character, name in _names(given).items()), inventory)
+        case "glossary":
+            return _from_english(_glossary_tables(given, inventory), inventory)
+        case "dsl-from-english":
+            return _from_english(dictionaries.translation_tables(given), inventory)
+        case name if name in dictionaries.FORMATS:
+            return _from_dictionary(given, inventory)
+    return None

@@ -1,0 +1,163 @@
+"""Weighs what the sources say of each word, and writes its links in the order of its senses."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from data.recipes.concepts import cognates
+from data.recipes.concepts.claims import Claim, Testimony
+from data.recipes.draft import Draft, Link, Word
+from lexicode.formats.records import BOUND, Source
+
+_MOST_SENSES = 5
+# A sense is kept if it has this share of the weight of the word's main one. A guess needs the second.
+_MINOR, _MINOR_GUESS = 0.1, 0.3
+# A source that names senses in no order counts for less than a dictionary, and one built by machine for less again.
+_UNORDERED, _MACHINE_MADE = 0.5, 0.25
+# So does what a source says of one of the word's forms.
+_OF_A_FORM = 0.4
+_GUESS = 0.7
+# Marks of stress, and the vowels of Arabic and Hebrew, which dictionaries add to their words.
+_ADDED_MARKS = re.compile("[\u0300\u0301\u05b0-\u05bd\u05bf\u05c1\u05c2\u064b-\u0652\u0670]")
+
+
+class Statement(NamedTuple):
+    source: Source
+    testimony: Testimony
+    is_reliable: bool = True  # false for a wordnet that was partly built by machine
+
+
+class Sense(NamedTuple):
+    concept: int
+    share: float  # of the word's uses
+    source: Source
+
+
+@dataclass
+class _Support:
+    weight: float = 0
+    sources: dict[str, Source] = field(default_factory=dict)  # all that state the sense
+    clear: Source | None = None  # a reliable one that leaves no doubt of it
+
+
+def guessed(source: Source) -> Source:
+    """The source under which a link is filed when nothing confirms it."""
+    if source.method == "guess":
+        return source
+    return source._replace(name=f"{source.name}-guess", method="guess", credit=f"Unconfirmed senses. {source.credit}")
+
+
+class Words:
+    """A language's words by their spellings."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft, self._forms = draft, dict[str, tuple[int, Word]]()
+        for word in draft.words.values():
+            for form in word.forms:
+                if form.inflection != BOUND and form.rank < self._forms.get(form.text, (form.rank + 1,))[0]:
+                    self._forms[form.text] = form.rank, word
+
+    def find(self, text: str) -> tuple[Word, bool] | None:
+        """The word, and whether the text is its headword."""
+        for spelling in dict.fromkeys((text, _ADDED_MARKS.sub("", text))):
+            for kind in ("lemma", "phrase", "sentence"):
+                if (word := self._draft.find(spelling, kind)) and word.status != "deprecated":
+                    return word, True
+            if spelling in self._forms:
+                return self._forms[spelling][1], False
+        return None
+
+
+def _rate(word: Word) -> float:
+    bands = {form.text: form.zipf for form in word.forms} | {word.text: word.zipf}
+    return sum(10 ** (band / 10) for band in bands.values())
+
+
+def _weights(claims: Iterable[Claim]) -> dict[int, float]:
+    """The main sense has 1."""
+    weights = defaultdict[int, float](float)
+    for claim in claims:
+        weights[claim.concept] += claim.weight
+    most = max(weights.values(), default=1)
+    return {concept: weight / most for concept, weight in weights.items()}
+
+
+class _Linker:
+    def __init__(self, draft: Draft) -> None:
+        self._draft, self._words = draft, Words(draft)
+        self._senses = defaultdict[Word, dict[int, _Support]](lambda: defaultdict(_Support))
+        # By dictionary, what each word can mean. One dictionary's glosses confirm another source's senses.
+        self._possible = defaultdict[Word, dict[str, set[int]]](dict)
+
+    def hear(self, statement: Statement) -> None:
+        source, (claims, possible), is_reliable = statement
+        trust = 1 if possible else _UNORDERED if is_reliable else _MACHINE_MADE
+        for text, stated in claims.items():
+            if found := self._words.find(text):
+                word, is_headword = found
+                if is_headword and possible.get(text):
+                    self._possible[word].setdefault(source.name, set()).update(possible[text])
+                clear = {claim.concept for claim in stated if claim.is_clear and is_reliable and is_headword}
+                for concept, weight in _weights(stated).items():
+                    support = self._senses[word][concept]
+                    support.weight += weight * trust * (1 if is_headword else _OF_A_FORM)
+                    support.sources[source.name] = source
+                    support.clear = support.clear or (source if concept in clear else None)
+
+    def borrow(self, statements: Iterable[Statement]) -> None:
+        """A word that no source explains is guessed to mean what its like does in a neighbouring language."""
+        unexplained = defaultdict[str, list[Word]](list)
+        for word in self._draft.words.values():
+            if word.kind == "lemma" and word.status != "deprecated" and not self._kept(word):
+                unexplained[cognates.key(word.text)].append(word)
+        unexplained.pop("", None)
+        for source, (claims, _), _ in statements:
+            for text, stated in claims.items():
+                for word in unexplained.get(cognates.key(text), ()):
+                    for concept, weight in _weights(stated).items():
+                        self._senses[word][concept].weight += weight
+                        self._senses[word][concept].sources[source.name] = source
+
+    def _kept(self, word: Word) -> list[Sense]:
+        possible, weighed = self._possible.get(word, {}), []
+        for concept, support in self._senses.get(word, {}).items():
+            agreeing = support.sources.keys() | {name for name, concepts in possible.items() if concept in concepts}
+            first = support.clear or next(iter(support.sources.values()))
+            is_denied = bool(possible.keys() - agreeing) and len(agreeing) == 1
+            if first.method != "guess" and (len(agreeing) > 1 or (support.clear and not is_denied)):
+                weighed.append((concept, support.weight, first))
+            elif not is_denied or support.clear or agreeing <= possible.keys():
+                weighed.append((concept, support.weight * _GUESS, guessed(first)))
+        weighed.sort(key=lambda sense: (-sense[1], sense[0]))
+        kept = [
+            (concept, weight, source)
+            for concept, weight, source in weighed[:_MOST_SENSES]
+            if weight >= weighed[0][1] * (_MINOR_GUESS if source.method == "guess" else _MINOR)
+        ]
+        total = sum(weight for _, weight, _ in kept)
+        return [Sense(concept, weight / total, source) for concept, weight, source in kept]
+
+    def senses(self) -> dict[Word, list[Sense]]:
+        return {word: self._kept(word) for word in self._senses}
+
+
+def judged(draft: Draft, statements: Iterable[Statement], of_neighbours: Iterable[Statement]) -> dict[Word, list[Sense]]:
+    linker = _Linker(draft)
+    for statement in statements:
+        linker.hear(statement)
+    linker.borrow(of_neighbours)
+    return linker.senses()
+
+
+def write(draft: Draft, senses: Mapping[Word, list[Sense]]) -> None:
+    """Replace the draft's concept links. They are numbered from the most used, so that a position orders both a word's
+    senses and a concept's members."""
+    for word in draft.words.values():
+        word.links = [link for link in word.links if link.relation != "concept"]
+    rates, last = {word: _rate(word) for word in senses}, Counter[Word | int]()
+    links = ((rates[word] * sense.share, word, sense) for word, found in senses.items() for sense in found)
+    for _, word, (concept, _, source) in sorted(links, key=lambda link: (-link[0], link[1].text, link[2].concept)):
+        last[word] = last[concept] = position = max(last[word], last[concept]) + 1
+        word.links.append(Link("concept", position, concept, draft.cite(source)))
