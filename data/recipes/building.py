@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import repeat
 from pathlib import Path
 
-from data.recipes import respellings
+from data.recipes import concepts, respellings
 from data.recipes.finishing import Finished
 from data.recipes.recipe import Declaration, Recipe
 from data.recipes.steps import Steps
@@ -45,8 +45,9 @@ class _Assembly:
         units = (
             unit for tag in base.folders for unit in base.arrays(r.Unit, tag)["id"].tolist() if unit in ids.STANDARD
         )
-        self._next = max(units) + 1
-        self._neutral = base.read(r.Unit, r.NO_LANGUAGE)
+        self._concepts = concepts.inventory(recipe, base)
+        self._next = max(units) + 1 + len(self._concepts.units)
+        self._neutral = [*base.read(r.Unit, r.NO_LANGUAGE), *self._concepts.units]
         self._groups = {unit.text: unit.id for unit in self._neutral if unit.kind == "group"}
         self._new_groups: dict[str, int] = {}
         self._common_pieces = base.read(r.Piece, r.NO_LANGUAGE)
@@ -66,6 +67,9 @@ class _Assembly:
             yield from self._language(Steps(declaration, self._recipe))
         groups = ((unit, "group", text, 1, "active", 0, 0, PIECES.name) for text, unit in self._new_groups.items())
         yield member_name(r.Unit, r.NO_LANGUAGE), serialize([*self._neutral, *groups])
+        identifiers = [*self._base.read(r.Identifier, r.NO_LANGUAGE), *self._concepts.identifiers]
+        yield member_name(r.Identifier, r.NO_LANGUAGE), serialize(identifiers)
+        self._cite(self._concepts.sources)
         yield member_name(r.Language), serialize(languages.values())
         yield member_name(r.Source), serialize(self._sources.values())
 

@@ -12,6 +12,8 @@ from data.recipes.usage import Usage
 from data.recipes.words import evidence, minting, sifting
 from lexicode.errors import InputError
 
+_READING = ("words/readers.py", "words/dictionaries.py", "words/evidence.py")
+
 
 class Steps:
     def __init__(self, declaration: Declaration, recipe: Recipe) -> None:
@@ -21,7 +23,7 @@ class Steps:
         self.takes_words = declaration.words.renew or self.tag not in published.languages(self._base)
         files = [(given.dataset.format, given.dataset.vouches, given.pin()) for given in declaration.inputs]
         spelling = (declaration.scripts, declaration.casing, declaration.respell)
-        self._read = (self._base.digest, files, *spelling, code("words/readers.py", "words/evidence.py"))
+        self._read = (self._base.digest, files, *spelling, code(*_READING))
         self._sifted = (
             self._read,
             replace(declaration, morphology=None, speakers=0, words=replace(declaration.words, most=0)),
@@ -60,7 +62,7 @@ class Steps:
 
     def finished(self) -> Finished:
         rules = respellings.of(self._recipe, self.declaration)
-        steps = ["steps.py", "draft.py", "finishing.py", "concepts.py", "respellings.py", "words/minting.py"]
+        steps = ["steps.py", "draft.py", "finishing.py", "respellings.py", "words/minting.py", *concepts.CODE]
         if self.declaration.morphology is not None:
             steps += morphology.files(self.declaration, self._recipe.datasets)
         key = (self._sifted, self.declaration.words.most, self.declaration.morphology, rules, code(*steps))
@@ -73,10 +75,5 @@ class Steps:
         if self.takes_words and declaration.words.most:
             typed = respellings.Typed(respellings.of(self._recipe, declaration))
             minting.add_words(draft, self.usage(), declaration.words.most, typed)
-        senses = cached(
-            f"senses-{self.tag}",
-            (self._read, [given.dataset.source.name for given in declaration.inputs], code("concepts.py")),
-            lambda: concepts.senses(declaration, self._recipe, self._base),
-        )
-        concepts.link(draft, senses)
+        concepts.link(draft, declaration, self._recipe, self._base)
         return finish(draft)

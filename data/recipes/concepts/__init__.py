@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from data.recipes.caching import cached, code
 from data.recipes.concepts import claims, linking
-from data.recipes.concepts.meanings import FUNCTION, FUNCTION_WORDS, Inventory, gathered
 from data.recipes.concepts.linking import Sense, Statement
+from data.recipes.concepts.meanings import FUNCTION, FUNCTION_WORDS, Inventory, gathered
 from data.recipes.draft import Draft, Word
 from data.recipes.recipe import Declaration, Input, Recipe
 from lexicode.formats.records import Source

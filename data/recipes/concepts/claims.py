@@ -49,9 +49,8 @@ def _meanings(inventory: Inventory, gloss: str, part: str) -> list[Meaning]:
     spellings += [spellings[0].removeprefix("be ").removeprefix("become "), inventory.headwords.get(gloss, "")]
     for place, spelling in enumerate(spellings):
         known = inventory.meanings.get(spelling, [])
-        if known and known[0].part == FUNCTION and (part not in ("N", "PROPN") or len(known) == 1):
-            if part != "ADJ" or len(known) == 1:
-                return known[:1]
+        if known and known[0].part == FUNCTION and (part not in ("N", "PROPN", "ADJ") or len(known) == 1):
+            return known[:1]
         # `to be happy` is an adjective in English.
         allowed = "a" if part == "V" and place == len(spellings) - 2 else _PARTS.get(part, _CLOSED)
         for parts in ("nar", "v") if not part else allowed:

@@ -143,7 +143,9 @@ class _Linker:
         return {word: self._kept(word) for word in self._senses}
 
 
-def judged(draft: Draft, statements: Iterable[Statement], of_neighbours: Iterable[Statement]) -> dict[Word, list[Sense]]:
+def judged(
+    draft: Draft, statements: Iterable[Statement], of_neighbours: Iterable[Statement]
+) -> dict[Word, list[Sense]]:
     linker = _Linker(draft)
     for statement in statements:
         linker.hear(statement)

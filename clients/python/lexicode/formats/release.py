@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import IO, Any, TypeVar
 
 from lexicode.errors import FormatError
-from lexicode.formats import bundle, members
+from lexicode.formats import bundle, licenses, members
 from lexicode.formats.records import LANGUAGE_TABLES, SHARED_TABLES, Source
 from lexicode.formats.versions import checked_encoder
 from lexicode.support.files import checked_path, replacing
@@ -112,6 +112,7 @@ def write_release(
     write_folder(folder, [(MANIFEST, manifest_bytes(version, unicode, encoder, listed))])
     release = Release(folder)
     (folder / NOTICE).write_text(notice(release.read(Source)), "utf-8")
+    (folder / licenses.FILE).write_text(licenses.texts(release.read(Source)), "utf-8")
     return release
 
 
@@ -234,7 +235,7 @@ class Release:
 
     def whole_files(self) -> Files:
         """The files of the release with no base and no differences, as every Lexicode reads it."""
-        for name in (MANIFEST, NOTICE):
+        for name in (MANIFEST, NOTICE, *[licenses.FILE] * self._has(licenses.FILE)):
             with self._reading(name):
                 content = self.file(name)
             yield name, content

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from lexicode.errors import InputError
+from lexicode.formats import licenses, records
 from lexicode.formats.extension import Extension
 from lexicode.formats.records import CODE, NO_LANGUAGE
 from lexicode.stock import english, material, samples, splitting, units, vocabulary
@@ -97,6 +98,7 @@ def adapt(
             bar.describe("Writing")
             base.write_tokenizer(learned.bpe, folder)
             learned.record.write(folder)
+            licenses.write_beside_model(folder, source.release.read(records.Source))
             if checkpoint:
                 bar.update(0, checkpoint.shard_count)
                 base.copy_settings(folder)

@@ -8,6 +8,7 @@ from pathlib import Path
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from lexicode.errors import ProfileError
+from lexicode.formats import licenses, records
 from lexicode.formats.profile import Profile
 from lexicode.formats.records import CODE, NO_LANGUAGE
 from lexicode.stock import material, splitting, units, vocabulary
@@ -76,6 +77,7 @@ def export(
         _write_for_transformers(tokenizer, folder)
         _write_for_tiktoken(bpe, folder, f"lexicode-{source.release.version}-{len(bpe.tokens)}")
         record.write(folder)
+        licenses.write_beside_model(folder, source.release.read(records.Source))
     notes = learned.shortfalls(bpe, len(bpe.tokens), source.profile.size)
     if unused := [name for name in _TABLE_ONLY if getattr(source.profile, name) != getattr(Profile(), name)]:
         notes.append(f"a stock tokenizer has no modifiers, so it leaves out the profile's {' and '.join(unused)}")

@@ -8,10 +8,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from importlib import resources
+from pathlib import Path
 
 from lexicode.formats.records import Source
 
 FILE = "LICENSES"
+_BESIDE_A_MODEL = "LEXICODE-LICENSES"  # a model keeps its own LICENSE and NOTICE
 _HEADING = "The licences of Lexicode's word data. Where a text leaves the copyright holder open, the credit names them."
 _CREATIVE_COMMONS = re.compile(r"CC-(BY[A-Z-]*)-(\d\.\d)(?:-([A-Z]{2}))?")
 _ADDRESSES = {
@@ -39,3 +41,7 @@ def texts(sources: Iterable[Source]) -> str:
         text = files[f"{name}.txt"].read_text("utf-8").strip() if f"{name}.txt" in files else _address(name)
         sections += [f"{'=' * 100}\n{name}", "\n".join(f"- {each.name}: {each.credit}" for each in found), text]
     return "\n\n".join(sections) + "\n"
+
+
+def write_beside_model(folder: Path, sources: Iterable[Source]) -> None:
+    (folder / _BESIDE_A_MODEL).write_text(texts(sources), "utf-8")
