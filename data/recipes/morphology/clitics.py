@@ -80,7 +80,7 @@ def add_clitics(book: Wordbook, settings: Settings, keys: Iterable[str]) -> None
 
 def _attach(book: Wordbook, key: str, hosts: list[DraftReading], rule: _Rule) -> None:
     """The spelling gets each cell of its likeliest hosts, unless their lemmas have it already."""
-    stated = [host for host in hosts if host.source != sources.GUESSES]
+    stated = [host for host in hosts if not host.is_guess]
     weights = {host.lemma: host.weight for host in sorted(stated, key=lambda host: host.weight)}
     for lemma in sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST_HOSTS]:
         known = book.of(lemma, key)

@@ -19,7 +19,7 @@ def inflect_compounds(book: Wordbook, keys: Iterable[str]) -> None:
             continue
         for cut in range(2, len(key) - _SHORTEST_LAST + 1):
             for head in book.spellings.get(key[cut:], ()):
-                if not head.inflection or head.source == sources.GUESSES or head.lemma.fixed:
+                if not head.inflection or head.is_guess or head.lemma.fixed:
                     continue
                 for whole in book.spellings.get(key[:cut] + book.key(head.lemma.text), ()):
                     lemma, last = whole.lemma, head.lemma.text.lower()
@@ -42,7 +42,7 @@ def add_compounds(book: Wordbook, keys: Iterable[str], links: Sequence[str], *, 
 
     def common(key: str, rate: float) -> Iterator[DraftReading]:
         readings = book.spellings.get(key, ())
-        nominal = (r for r in readings if r.lemma.vouched and r.inflection[:1] != "V" and r.source != sources.GUESSES)
+        nominal = (r for r in readings if r.lemma.vouched and r.inflection[:1] != "V" and not r.is_guess)
         return (r for r in nominal if uses[r.lemma] >= _MARGIN * rate and (capitalized_nouns or r.text.islower()))
 
     def first_part(key: str, rate: float) -> str:

@@ -52,7 +52,7 @@ def _may_be_a_form(lemma: Lemma, first: DraftReading) -> bool:
     if first.place:
         return not (lemma.defined and any(map(lemma.has_part, OPEN_CLASSES)))
     is_known = lemma.defined or (lemma.vouched and sources.is_curated(lemma.source))
-    return not is_known and first.source != sources.GUESSES
+    return not is_known and not first.is_guess
 
 
 def _in_true_case(book: Wordbook, lemma: Lemma, readings: list[DraftReading]) -> Lemma | None:
@@ -156,7 +156,7 @@ def _chosen_spellings(
 
 
 def _own_cells(lemma: Lemma, word: Word, further: int) -> Iterator[Form]:
-    """The headword's cells. That of its usual part of speech has the headword's rank, and the rest come `further` on."""
+    """The headword's cells. That of its usual part of speech has the headword's rank, and the rest `further` ones."""
     others = 1 - sum(lemma.parts.values())
 
     def likelihood(part: str) -> float:
@@ -182,6 +182,7 @@ def file(book: Wordbook, draft: Draft, settings: Settings) -> tuple[dict[Lemma, 
         word.status, word.source = "active" if lemma.vouched else "provisional", lemma.source
         word.forms = [form for form in word.forms if form.inflection == BOUND]
     for rate, readings in _chosen_spellings(book, lemmas, settings.forms):
+        counted = set[tuple[Lemma, str, float]]()
         for rank, reading in enumerate(readings):
             word, uses = words[reading.lemma], rate * reading.share
             if rank and reading.lemma is readings[0].lemma and reading.text != readings[0].text:
@@ -191,13 +192,10 @@ def file(book: Wordbook, draft: Draft, settings: Settings) -> tuple[dict[Lemma, 
                 word.forms += _own_cells(reading.lemma, word, len(readings))
             else:
                 # A spelling's further cells are not further uses of it.
-                again = any(
-                    r.lemma is reading.lemma and r.text == reading.text and r.share == reading.share
-                    for r in readings[:rank]
-                )
-                word.forms.append(
-                    Form(reading.inflection, reading.text, band(uses * (not again)), rank, reading.source)
-                )
+                again = (reading.lemma, reading.text, reading.share) in counted
+                counted.add((reading.lemma, reading.text, reading.share))
+                zipf = 0 if again else band(uses)
+                word.forms.append(Form(reading.inflection, reading.text, zipf, rank, reading.source))
                 room -= 1
     for word in words.values():
         word.forms.sort(key=lambda form: -form.zipf)

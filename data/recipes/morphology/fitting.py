@@ -8,7 +8,6 @@ import math
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from os.path import commonprefix
 from typing import NamedTuple
 
 import regex
@@ -64,9 +63,13 @@ class _Spellings:
         return [each[len(stem) :] for each in self._sorted[start:end]]
 
 
+def _shared_start(one: str, other: str) -> int:
+    return next((n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
+
+
 def _resembles(stem: str, root: str) -> bool:
-    before = len(commonprefix([stem, root]))
-    after = len(commonprefix([stem[before:][::-1], root[before:][::-1]]))
+    before = _shared_start(stem, root)
+    after = _shared_start(stem[before:][::-1], root[before:][::-1])
     return stem != root and 0 < before + after >= max(len(stem), len(root)) - _MOST_CHANGED
 
 
@@ -239,15 +242,16 @@ class _Fitter:
         """Read attested spellings as forms. An irregular form leaves its cell no regular one, and another word's
         spelling is taken only for an empty cell."""
         book, is_name = self._book, lemma.text[0].isupper() and not self._settings.capitalized_nouns
+        start = book.key(fit.root)[: max(2, len(fit.root) - _MOST_CHANGED)]
         shown = Counter(ending.item for endings in fit.forms.values() for ending in endings)
         for folded in forms:
             key, taken = self._key(folded, fit), folded in self._taken
             cells = [cell for cell in fit.cells(folded) if cell not in irregular]
             if not cells or (taken and (is_name or all(cell in regular for cell in cells))):
                 continue
-            if (taken and not key.startswith(book.key(fit.root)[:-2]) and key != folded) or not self._in_case(
-                lemma, key
-            ):
+            # Another word may differ from the form only by what is folded away.
+            exact = self._grammar.folds_endings or (taken and key != folded)
+            if (exact and start not in key) or not self._in_case(lemma, key):
                 continue
             if not any(part_of(r.inflection) == part_of(cells[0]) or r.place for r in book.of(lemma, key)):
                 text = self._spelled(lemma, key)
@@ -261,7 +265,7 @@ class _Fitter:
     def _key(self, folded: str, fit: Fit) -> str:
         """Of the attested spellings that fold alike, the commonest that keeps the root as it is."""
         keys = self._attested[folded]
-        return next((key for key in keys if fit.root in key), keys[0])
+        return next((key for key in keys if fit.root[:-1] in key), keys[0])
 
     def _in_case(self, lemma: Lemma, key: str) -> bool:
         if key not in self._book.casings:

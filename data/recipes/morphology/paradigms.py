@@ -56,6 +56,7 @@ class Grammar:
         self.paradigms: list[Paradigm] = []
         self._changes: dict[str, list[tuple[re.Pattern[str], str]]] = {}
         self._folds: dict[int, str] = {}
+        self.folds_endings = False  # a root keeps the letters that are folded
         for path, text in settings.texts("paradigms.txt"):
             for entry in filter(None, re.split(r"\n(?=\S)", text.strip())):
                 with blaming(path, entry):
@@ -101,6 +102,7 @@ class Grammar:
         else:
             rules = [self.notation.respelled(rule).rpartition(">")[::2] for rule in body.split()]
             if kind == "fold":
+                self.folds_endings = name == "endings"
                 self._folds |= {ord(letter): plain for letter, plain in rules}
             else:
                 self._changes[name] = [(re.compile(pattern), replacement) for pattern, replacement in rules]

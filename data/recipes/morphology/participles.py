@@ -30,7 +30,7 @@ def join_participles(book: Wordbook, which: str) -> None:
                 is_origin = any(
                     features.fills(reading.inflection, cell) for cell in _JOINED[which] if reading.lemma is not lemma
                 )
-                if is_origin and reading.text == lemma.text and reading.source != sources.GUESSES:
+                if is_origin and reading.text == lemma.text and not reading.is_guess:
                     origins.setdefault(lemma, reading)
     for readings in book.spellings.values() if origins else ():
         for lemma in dict.fromkeys(reading.lemma for reading in readings if reading.lemma in origins):
@@ -51,7 +51,7 @@ def _join(readings: list[DraftReading], own: list[DraftReading], origin: DraftRe
         for r in own
         if r.inflection.partition(";")[0] in ("ADJ", "N", "") and not features.fills(r.inflection, "CMPR/SPRL")
     ]
-    if own and not theirs and own[0].source != sources.GUESSES:
+    if own and not theirs and not own[0].is_guess:
         kept = [tag for tag in origin.inflection.split(";") if category(tag) not in _AGREEMENT]
         cells = (";".join([*kept, *cell.split(";")[1:]]) for reading in own for cell in cells_of(reading.inflection))
         bundles = joined(map(features.inflection, cells))

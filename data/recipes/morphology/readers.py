@@ -1,5 +1,6 @@
 """Fills a wordbook from the published release, the lexicons, the lemma lists and the language's table of words."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
@@ -67,9 +68,9 @@ def read_published(book: Wordbook, draft: Draft, settings: Settings, *, withdraw
 def _most_used(book: Wordbook, forms: Mapping[str, str], settings: Settings) -> Iterator[str]:
     """Of headwords with their forms, one a line: those that are in use, and known or among the commonest."""
     rates, vacancies = book.rates, _CANDIDATES * settings.lemmas
-    uses = {
-        lemma: sum(filter(None, map(rates.get, set(book.keys(f"{lemma}\n{texts}"))))) for lemma, texts in forms.items()
-    }
+    keys = book.key("\t".join(f"{lemma}\n{texts}" for lemma, texts in forms.items())).split("\t")
+    used = (math.fsum(filter(None, map(rates.get, set(own.split("\n"))))) for own in keys)
+    uses = dict(zip(forms, used, strict=False))
     for headword in sorted(filter(uses.get, forms), key=uses.__getitem__, reverse=True):
         if headword in book.lemmas or (WORD.fullmatch(headword) and (vacancies := vacancies - 1) >= 0):
             yield headword

@@ -31,7 +31,7 @@ def _is_dwarfed(book: Wordbook, lemma: Lemma, rival: Lemma) -> bool:
 
 
 def twins(book: Wordbook, rules: Iterable[str]) -> Iterator[tuple[Lemma, Lemma]]:
-    """The lemmas that a rule, `pattern>replacement`, turns into another with the same senses."""
+    """Pairs of lemmas with the same senses that differ by a rule, `pattern>replacement`. The rarer is first."""
     for pattern, _, replacement in (rule.partition(">") for rule in rules):
         for text in filter(re.compile(pattern).search, book.lemmas):
             lemma, other = book.lemmas[text], book.lemmas.get(re.sub(pattern, replacement, text))
@@ -39,11 +39,12 @@ def twins(book: Wordbook, rules: Iterable[str]) -> Iterator[tuple[Lemma, Lemma]]
                 other
                 and len(lemma.senses & other.senses) >= _SHARED_SENSES * min(len(lemma.senses), len(other.senses)) > 0
             ):
-                yield lemma, other
+                is_rarer = book.rates.get(book.key(text), 0) <= book.rates.get(book.key(other.text), 0)
+                yield (lemma, other) if is_rarer else (other, lemma)
 
 
 def unmarked(book: Wordbook, variants: Mapping[str, str]) -> Iterator[tuple[Lemma, Lemma]]:
-    """Of two lemmas that differ by a mark, keep the better attested, or else the marked one. Keep both if they differ in meaning."""
+    """Of two lemmas that differ by a mark, the rarer or else the plain one goes, unless its meaning differs."""
     plainly = str.maketrans(dict(variants))
     for marked in book.lemmas.values() if variants else ():
         plain = book.lemmas.get(marked.text.translate(plainly), marked)

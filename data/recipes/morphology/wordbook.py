@@ -9,6 +9,7 @@ from typing import NamedTuple
 import regex
 
 from data.recipes.morphology.bundles import part_of
+from data.recipes.morphology.sources import GUESSES
 
 WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’\u200c\u200d·-][\p{L}\p{M}]+)*")
 # The inflection of a form whose source gives only its lemma.
@@ -84,6 +85,10 @@ class DraftReading:
     published: bool = False
     place: int = 0  # in the table of words, if that puts it before all others
     share: float = 0.0  # of the spelling's uses, once it is ranked
+
+    @property
+    def is_guess(self) -> bool:
+        return self.source == GUESSES
 
     @property
     def is_headword(self) -> bool:
