@@ -112,7 +112,7 @@ def translation_tables(given: Input) -> Iterator[tuple[str, str, list[str]]]:
 
 
 def _written(given: Input) -> Iterator[Entry]:
-    """A line has a headword, a tab, and senses separated by `;`. A verb's starts with `to`, and a name's with a capital."""
+    """A line has a headword, a tab, and senses between `;`. A verb's starts with `to`, and a name's is capitalized."""
     for line in given.path().read_text("utf-8").splitlines():
         if line and not line.startswith("#"):
             headword, _, senses = line.partition("\t")
