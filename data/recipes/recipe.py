@@ -66,6 +66,7 @@ class Limits:
     margin: float = 3.0  # a word that one list alone has must be this many times as common as that list's rarest
     vouched: bool = False  # take only what a lexicon has
     refuse: str = "(?!)"  # a pattern that no true spelling has
+    headword: str = ""  # a pattern that a new lemma has, unless a lexicon lists it
     renew: bool = False  # take words from the lists although the language is published
 
     def __post_init__(self) -> None:
@@ -75,10 +76,11 @@ class Limits:
         for key, value in (("vouched", self.vouched), ("renew", self.renew)):
             if not isinstance(value, bool):
                 raise ValueError(f"{key} must be true or false")
-        try:
-            regex.compile(self.refuse)
-        except regex.error as error:
-            raise ValueError(f"refuse is no pattern ({error})") from error
+        for key, pattern in (("refuse", self.refuse), ("headword", self.headword)):
+            try:
+                regex.compile(pattern)
+            except regex.error as error:
+                raise ValueError(f"{key} is no pattern ({error})") from error
 
 
 @dataclass(frozen=True)

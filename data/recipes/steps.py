@@ -26,7 +26,7 @@ class Steps:
         self._read = (self._base.digest, files, *spelling, code(*_READING))
         self._sifted = (
             self._read,
-            replace(declaration, morphology=None, speakers=0, words=replace(declaration.words, most=0)),
+            replace(declaration, morphology=None, speakers=0, words=replace(declaration.words, most=0, headword="")),
             code("words/weighing.py", "words/sifting.py", "words/misspellings.py", "published.py"),
         )
         self._usage: Usage | None = None
@@ -65,7 +65,7 @@ class Steps:
         steps = ["steps.py", "draft.py", "finishing.py", "respellings.py", "words/minting.py", *concepts.CODE]
         if self.declaration.morphology is not None:
             steps += morphology.files(self.declaration, self._recipe.datasets)
-        key = (self._sifted, self.declaration.words.most, self.declaration.morphology, rules, code(*steps))
+        key = (self._sifted, self.declaration.words, self.declaration.morphology, rules, code(*steps))
         return cached(f"finished-{self.tag}", key, self._finish)
 
     def _finish(self) -> Finished:
@@ -74,6 +74,6 @@ class Steps:
             morphology.apply(draft, declaration, self._recipe.datasets, self.usage())
         if self.takes_words and declaration.words.most:
             typed = respellings.Typed(respellings.of(self._recipe, declaration))
-            minting.add_words(draft, self.usage(), declaration.words.most, typed)
+            minting.add_words(draft, self.usage(), declaration.words, typed)
         concepts.link(draft, declaration, self._recipe, self._base)
         return finish(draft)

@@ -24,8 +24,6 @@ _SUGGESTIVE = 250
 _LOPSIDED = 60
 # The forms that suggest a lemma must have this share of its uses, or other words have been mistaken for its forms.
 _SUGGESTIVE_SHARE = 0.008
-# A new lemma needs this many spellings that are sound words.
-_SOUND_FORMS = 3
 # The rest of an item's endings are generated if this many of them are attested.
 _SHOWN = 2
 # What an attested form counts for, where a listed one counts 1: if nothing else explains it, and if something does.
@@ -36,8 +34,8 @@ _RIVAL = 0.7
 _MOST_CHANGED = 2
 # With this share of capitals, a spelling is a name.
 _NAME = 0.8
-# A shorter stem begins too many spellings to look through.
-_SEARCHED_STEM = 3
+# A shorter stem begins too many spellings to look through, unless its endings are as many.
+_SEARCHED_STEM, _MANY_ENDINGS = 3, 5_000
 _SYLLABLES = regex.compile(r"\p{L}(?!\p{ccc=Virama})")
 
 
@@ -54,8 +52,8 @@ class _Spellings:
     """Folded spellings, sorted by what follows each prefix that they may have."""
 
     def __init__(self, folded: Collection[str], prefixes: Collection[str]) -> None:
-        lengths = sorted({len(prefix) for prefix in prefixes})
-        turned = (tail(each[:n], each[n:]) for n in lengths for each in folded if each[:n] in prefixes)
+        cuts = ((each, n) for each in folded for n in range(1, len(each))) if prefixes else ()
+        turned = (tail(each[:n], each[n:]) for each, n in cuts if each[:n] in prefixes)
         self._sorted = sorted([*folded, *turned])
 
     def tails(self, stem: str) -> list[str]:
@@ -102,7 +100,7 @@ class _Fitter:
             for signs, endings in paradigm.endings.items():
                 if (stem := stems.get((root, signs))) is None:
                     stem = stems[root, signs] = self._folded(self._grammar.changed(root, signs))
-                if len(stem) < _SEARCHED_STEM:
+                if len(stem) < _SEARCHED_STEM and len(endings) < _MANY_ENDINGS:
                     found = [
                         e
                         for e in endings.values()
@@ -301,7 +299,7 @@ class _Fitter:
             lemma = book.lemmas.get(headword)
             if not lemma:
                 keys = (book.key(headword), *(self._key(form, fit) for form in free))
-                if sum(key in sound for key in keys) < _SOUND_FORMS:
+                if sum(key in sound for key in keys) < self._settings.sound_forms:
                     continue
                 headword = self._with_joiners(headword, fit, free)
                 lemma = book.lemma(headword, sources.INFLECTED, vouched=False)

@@ -34,6 +34,7 @@ class Settings:
     tables: list[str] = field(default_factory=list)
     keep: list[str] = field(default_factory=list)
     induce: bool = False
+    sound_forms: int = 3
     generate: bool = False
     compounds: list[str] = field(default_factory=list)
     capitalized_nouns: bool = False
