@@ -54,6 +54,8 @@ WRITES_FILE = {
     ("pin", "lock"): ["pin --reset --lock OUT"],
     ("compile", "output"): ["compile -o OUT"],
     ("encode", "output"): ["encode text.txt -o OUT", "encode text.txt --json -o OUT"],
+    ("analyze", "output"): ["analyze text.txt -o OUT", "analyze text.txt --to jsonl -o OUT"],
+    ("dictionary", "output"): ["dictionary --languages en -o OUT"],
     ("decode", "output"): ["decode tokens.txt -o OUT"],
     ("fit", "output"): ["fit --words words.csv -l en -o OUT"],
     ("gguf", "output"): ["gguf {model} -o OUT"],
@@ -74,9 +76,10 @@ WRITES_FOLDER = {
 # The other parameters that take a path. `fit` changes its lock only after reading it as one.
 READS = {
     **dict.fromkeys(("explain", "lookup", "why", "corpus"), "source"),
-    **dict.fromkeys(("encode", "decode"), "file source"),
+    **dict.fromkeys(("encode", "decode", "analyze"), "file source"),
     "pin": "extension",
     "compile": "lock",
+    "dictionary": "lock",
     "verify": "paths",
     "fit": "words lock",
     "adapt": "lock",
@@ -94,7 +97,15 @@ READS = {
 IDLE = [
     *(
         f"{line} --force"
-        for line in ("pin", "compile", "encode text.txt", "decode tokens.txt", "eval text.txt", IMPORT)
+        for line in (
+            "pin",
+            "compile",
+            "analyze text.txt",
+            "encode text.txt",
+            "decode tokens.txt",
+            "eval text.txt",
+            IMPORT,
+        )
     ),
     *(f"{line} --encoding cp1252" for line in ("explain a", "lookup a", "encode --text a", "decode tokens.txt --json")),
     *(
@@ -139,6 +150,8 @@ EFFECTIVE = {
     "cache": "--clear",
     "explain": "--language",
     "lookup": "--language",
+    "analyze": "--language --to --dictionary --release --encoding",
+    "dictionary": "--languages --release --force",
     "why": "--language",
     "encode": "--text --language",
     "decode": "--nearest",

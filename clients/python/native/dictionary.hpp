@@ -21,9 +21,11 @@ struct Unit {
     u32 id, first_form, text;
     u16 size, source;
     u8 homograph, kind, status, band;
+
+    bool is_checked_lemma() const { return kind == FIRST_WORD_KIND && !status; }
 };
 enum Capitals : u8 { NO_CAPITAL, FIRST_CAPITAL, ALL_CAPITALS, SOME_CAPITALS };
-enum EntryFlag : u16 { GUESS = 1, HEADWORD = 2, AFFIX = 4 };
+enum EntryFlag : u8 { GUESS = 1, HEADWORD = 2, AFFIX = 4 };
 
 // A spelling has three keys, each looser than the last: without case or normal form, then without the language's
 // variants, and then without any accent. Only their hashes are stored, and the loosest chooses the bucket.
@@ -32,9 +34,13 @@ struct Hashes {
     u32 bucket, bare, variant, exact;
 };
 struct Entry {
-    u32 bare, variant, exact, unit, inflection;
-    u8 band, capitals;
-    u16 flags;
+    u32 bare, variant, exact, unit, terms;
+    u16 inflection;
+    u8 band, capitals : 2, flags : 6;
+};
+// `present` has the bit `bare % 32` of each of its entries, so that most searches for an absent key end here.
+struct Bucket {
+    u32 first, present;
 };
 static_assert(sizeof(Letter) == 4 && sizeof(Unit) == 20 && sizeof(Entry) == 24);
 
@@ -53,9 +59,7 @@ public:
     void push(char32_t c) {
         if (size_ < ROOM) letters_[size_++] = c;
     }
-    void append(View more) {
-        for (char32_t c : more) push(c);
-    }
+    void append(View more) { size_ += u32(more.copy(letters_ + size_, ROOM - size_)); }
 
 private:
     u32 size_ = 0;
@@ -80,15 +84,21 @@ inline Text as_text(View letters) { return {letters.data(), letters.size(), 4}; 
 class Speller {
 public:
     Speller(const Sections& alphabet, bool turkic, View dropped, const std::map<String, String>& replaced)
-        : letters_(section<Letter>(alphabet, "letters")), foldings_(section<u32>(alphabet, "foldings")), turkic_(turkic) {
+        : letters_(section<Letter>(alphabet, "letters")),
+          foldings_(section<u32>(alphabet, "foldings")),
+          turkic_(turkic) {
         for (u32 c : dropped) dropped_[valid(c) % PLANE] = true;
         // A text sorts before those that it starts, so from the end the longest come first.
         for (auto rule = replaced.rbegin(); rule != replaced.rend(); ++rule)
-            if (!rule->first.empty())
-                opens_rule_[rule->first[0] % PLANE] = true, rules_[rule->first[0]].push_back(*rule);
+            if (!rule->first.empty()) {
+                opens_rule_[rule->first[0] % PLANE] = ends_rule_[rule->first.back() % PLANE] = true;
+                rules_[rule->first[0]].push_back(*rule);
+            }
     }
 
-    Letter letter(u32 c) const { return letters_[c]; }
+    [[gnu::always_inline]] Letter letter(u32 c) const { return letters_[c]; }
+
+    Section<Letter> letters() const { return letters_; }
 
     // In lower case and fully decomposed, with marks in their canonical order, and without what is invisible.
     Letters exact(const Text& text) const {
@@ -96,10 +106,13 @@ public:
         text.visit([&](auto* data) {
             for (u32 c : std::span(data, std::min<size_t>(text.length, Letters::ROOM))) {
                 const Letter its = letter(c);
-                if (turkic_ && c == 'I')
+                if (!its.folding && !its.combining && its.kind != INVISIBLE) [[likely]]
+                    key.push(c);
+                else if (turkic_ && c == 'I')
                     key.push(U'ı');
                 else if (its.folding)
-                    for (u32 at = its.folding; foldings_[at] && at < its.folding + 32u; ++at) put(key, valid(foldings_[at]));
+                    for (u32 at = its.folding; foldings_[at] && at < its.folding + 32u; ++at)
+                        put(key, valid(foldings_[at]));
                 else if (its.kind != INVISIBLE)
                     put(key, c);
             }
@@ -108,6 +121,7 @@ public:
     }
 
     Letters variant(View exact) const {
+        if (is_its_own_variant(exact)) return Letters(exact);
         Letters kept, key;
         for (char32_t c : exact)
             if (c >= PLANE || !dropped_[c]) kept.push(c);
@@ -123,16 +137,26 @@ public:
 
     Hashes hashes(const Text& text) const {
         const Letters key = exact(text);
+        if (is_its_own_variant(key)) {
+            Hashes hashed = hashes(key.view());
+            return hashed.exact = hashed.variant, hashed;
+        }
         Hashes hashed = hashes(variant(key));
         return hashed.exact = u32(hash_of(key)), hashed;
     }
 
     // Of a variant key, which leaves `exact` unknown.
     static Hashes hashes(View variant) {
-        u64 all = HASH_SEED, bare = HASH_SEED;
-        for (u32 c : variant) all = hash_in(all, c), bare = is_accent(c) ? bare : hash_in(bare, c);
-        bare = hash_out(bare);
-        return {u32(bare >> 32), u32(bare), u32(hash_out(all)), 0};
+        u64 all = HASH_SEED;
+        bool has_accents = false;
+        for (u32 c : variant) all = hash_in(all, c), has_accents |= is_accent(c);
+        u64 bare = all = hash_out(all);
+        if (has_accents) {
+            bare = HASH_SEED;
+            for (u32 c : variant) bare = is_accent(c) ? bare : hash_in(bare, c);
+            bare = hash_out(bare);
+        }
+        return {u32(bare >> 32), u32(bare), u32(all), 0};
     }
 
     Capitals capitals(const Text& text) const {
@@ -147,15 +171,22 @@ public:
 private:
     using Rule = std::pair<String, String>;
 
-    void put(Letters& key, u32 c) const {
+    [[gnu::always_inline]] void put(Letters& key, u32 c) const {
         key.push(c);
-        if (c < 0x300) return;
+        if (c >= 0x300 && letter(c).combining) order_last_mark(key, c);
+    }
+
+    void order_last_mark(Letters& key, u32 c) const {
         const u32 own = letter(c).combining;
         u32 at = key.size() - 1;
-        for (; own && at && letter(key[at - 1]).combining > own; --at) std::swap(key[at - 1], key[at]);
+        for (; at && letter(key[at - 1]).combining > own; --at) std::swap(key[at - 1], key[at]);
         // A dot above makes `i` of `I` and `ı`, however it was written.
         if (c == 0x307 && at == key.size() - 1 && at && (key[at - 1] == 'i' || key[at - 1] == U'ı'))
             key = Letters(key.view().substr(0, at - 1), U"i");
+    }
+
+    bool is_its_own_variant(View exact) const {
+        return std::ranges::none_of(exact, [&](u32 c) { return dropped_[c % PLANE] || ends_rule_[c % PLANE]; });
     }
 
     const Rule* rule_for(View rest) const {
@@ -168,7 +199,7 @@ private:
     Section<Letter> letters_;
     Section<u32> foldings_;
     bool turkic_;
-    std::bitset<PLANE> dropped_, opens_rule_;
+    std::bitset<PLANE> dropped_, opens_rule_, ends_rule_;
     std::unordered_map<char32_t, std::vector<Rule>> rules_;
 };
 
@@ -178,26 +209,40 @@ public:
     explicit Index(const Sections& part)
         : units(section<Unit>(part, "units")),
           entries(section<Entry>(part, "entries")),
-          buckets_(section<u32>(part, "buckets")),
-          text_(section<char>(part, "text")) {}
+          buckets_(section<Bucket>(part, "buckets")),
+          text_(section<char>(part, "text")),
+          terms_(section<char>(part, "terms")) {}
 
     // Calls `visit` with each entry that has the key, the first reading first, until it returns true.
     template <class Visit>
     void each(const Hashes& key, Looseness looseness, Visit visit) const {
-        const size_t bucket = slot_of(u64{key.bucket} << 32, std::max<size_t>(buckets_.last, 2) - 1);
-        const size_t first = buckets_[bucket], stop = std::min<size_t>({buckets_[bucket + 1], entries.last, first + 4096});
+        const Bucket* bucket = &bucket_of(key);
+        if (!(bucket->present >> key.bare % 32 & 1)) return;
+        const size_t first = bucket->first, next = buckets_[bucket - buckets_.data + 1].first;
+        const size_t stop = std::min<size_t>({next, entries.last, first + 4096});
         for (const Entry* entry = entries.data + first; entry < entries.data + stop; ++entry) {
             const bool same = looseness == EXACT ? entry->exact == key.exact : entry->variant == key.variant;
             if (entry->bare == key.bare && (same || looseness == BARE) && visit(*entry)) return;
         }
     }
 
+    const Bucket& bucket_of(const Hashes& key) const {
+        return buckets_[slot_of(u64{key.bucket} << 32, std::max<size_t>(buckets_.last, 2) - 1)];
+    }
+
+    // Those of the entry's unit, each followed by a space, and all by a line feed.
+    std::string_view terms(const Entry& entry) const {
+        const std::string_view rest(&terms_[entry.terms], std::min<size_t>(terms_.end() - &terms_[entry.terms], 4096));
+        return rest.substr(0, rest.find('\n'));
+    }
+
+    void prefetch_terms(const Entry& entry) const { __builtin_prefetch(&terms_[entry.terms]); }
+
     // The first entry that has the key and all of some flags.
-    const Entry* first(const Hashes& key, Looseness looseness, u16 flags = 0) const {
+    const Entry* first(const Hashes& key, Looseness looseness, u8 flags = 0) const {
         const Entry* found = nullptr;
-        each(key, looseness, [&](const Entry& entry) {
-            return (entry.flags & (flags | AFFIX)) == flags && (found = &entry);
-        });
+        each(key, looseness,
+             [&](const Entry& entry) { return (entry.flags & (flags | AFFIX)) == flags && (found = &entry); });
         return found;
     }
 
@@ -210,8 +255,8 @@ public:
     const Section<Entry> entries;
 
 private:
-    Section<u32> buckets_;
-    Section<char> text_;
+    Section<Bucket> buckets_;
+    Section<char> text_, terms_;
 };
 
 inline Letters decoded(std::string_view utf8) {

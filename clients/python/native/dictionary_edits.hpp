@@ -25,18 +25,24 @@ public:
     static constexpr size_t LONGEST = 12, SHORTEST_STEM = 2;
 
     explicit Edits(std::vector<Edit> edits) : all(std::move(edits)) {
-        for (const Edit& edit : all) by_removed_[edit.at_front][hash_of(edit.removed)].push_back(&edit);
+        for (const Edit& edit : all) {
+            u64 hashed = HASH_SEED + edit.at_front;
+            for (size_t size = 1; size <= edit.removed.size(); ++size)
+                hashed = with_next(hashed, edit.removed, size, edit.at_front),
+                opens_edit_[hashed >> FILTER_SHIFT] = true;
+            by_removed_[hashed].push_back(&edit);
+        }
     }
     Edits(const Edits&) = delete;
 
     template <class Visit>
     void each_that_fits(View key, bool at_front, Visit visit) const {
-        const auto& edits = by_removed_[at_front];
-        for (size_t size = 1; !edits.empty() && size <= LONGEST && size + SHORTEST_STEM <= key.size(); ++size) {
-            const View removed = at_front ? key.substr(0, size) : key.substr(key.size() - size);
-            if (auto found = edits.find(hash_of(removed)); found != edits.end())
+        u64 hashed = HASH_SEED + at_front;
+        for (size_t size = 1; size <= LONGEST && size + SHORTEST_STEM <= key.size(); ++size) {
+            if (hashed = with_next(hashed, key, size, at_front); !opens_edit_[hashed >> FILTER_SHIFT]) return;
+            if (auto found = by_removed_.find(hashed); found != by_removed_.end())
                 for (const Edit* edit : found->second)
-                    if (edit->removed == removed) visit(*edit);
+                    if (edit->removed.size() == size) visit(*edit);
         }
     }
 
@@ -60,6 +66,11 @@ private:
         u32 worth = 0;
     };
 
+    // What an edit removes is hashed from the outside of the word inwards.
+    static u64 with_next(u64 hashed, View key, size_t size, bool at_front) {
+        return hash_in(hashed, key[at_front ? size - 1 : key.size() - size]);
+    }
+
     void guess_ending(const Index& index, View key, u32 share, Best& best) const {
         each_that_fits(key, false, [&](const Edit& edit) { consider(index, edit, edit.applied(key), share, best); });
     }
@@ -75,7 +86,9 @@ private:
         if (worth > best.worth) best = {entry, worth};
     }
 
-    std::unordered_map<u64, std::vector<const Edit*>> by_removed_[2];
+    static constexpr u32 FILTER_SHIFT = 46;
+    std::bitset<1 << (64 - FILTER_SHIFT)> opens_edit_;
+    std::unordered_map<u64, std::vector<const Edit*>> by_removed_;
 };
 
 // Finds a language's edits, and measures each on its listed words.
@@ -118,7 +131,8 @@ public:
                     const size_t cut = at_front ? size : key.size() - size;
                     const View head = key.substr(0, cut), tail = key.substr(cut);
                     auto& [listed, tried] = counts[{at_front, at_front ? head : tail}];
-                    ++tried, listed += !is_accent(tail[0]) && index_.first(Speller::hashes(at_front ? tail : head), VARIANT);
+                    ++tried,
+                        listed += !is_accent(tail[0]) && index_.first(Speller::hashes(at_front ? tail : head), VARIANT);
                 }
         std::vector<Edit> kept;
         for (const auto& [affix, count] : counts)
@@ -139,8 +153,11 @@ private:
         const bool at_front = tail > head;
         const size_t shared = std::max(head, tail);
         for (size_t stem = shared; stem >= Edits::SHORTEST_STEM && stem + 2 >= shared; --stem) {
-            auto rest = [&](View word) { return String(at_front ? word.substr(0, word.size() - stem) : word.substr(stem)); };
-            if (form.size() > stem && form.size() - stem <= Edits::LONGEST) ++counts[{at_front, rest(form), rest(lemma)}];
+            auto rest = [&](View word) {
+                return String(at_front ? word.substr(0, word.size() - stem) : word.substr(stem));
+            };
+            if (form.size() > stem && form.size() - stem <= Edits::LONGEST)
+                ++counts[{at_front, rest(form), rest(lemma)}];
         }
     }
 
@@ -149,7 +166,8 @@ private:
         std::vector<Edit> edits, kept;
         for (const auto& [edit, count] : counts)
             if (count >= LEAST_COUNT) edits.push_back({get<0>(edit), get<1>(edit), get<2>(edit), count, false});
-        std::ranges::stable_sort(edits, {}, [](const Edit& e) { return std::tuple(e.at_front, View(e.removed), ~e.score); });
+        std::ranges::stable_sort(edits, {},
+                                 [](const Edit& e) { return std::tuple(e.at_front, View(e.removed), ~e.score); });
         for (size_t i = 0; i < edits.size(); ++i)
             if (i < MOST_ALIKE || edits[i - MOST_ALIKE].removed != edits[i].removed) kept.push_back(edits[i]);
         return kept;

@@ -63,26 +63,27 @@ struct OwningSpeller {
 // What recent words came to, by a 64-bit hash of how they were written.
 class Recent {
 public:
-    template <class Make>
-    nb::object of(const Text& word, bool tag, Make make) {
-        u64 hashed = HASH_SEED + tag;
-        word.visit([&](auto* text) {
+    static constexpr size_t HELD = 3;  // more objects than these are kept as one tuple
+    struct Slot {
+        u64 hashed;
+        nb::object objects[HELD];
+    };
+
+    static u64 hash(const Text& word, bool tag = false) {
+        return word.visit([&](auto* text) {
+            u64 hashed = HASH_SEED + tag;
             for (u32 c : std::span(text, word.length)) hashed = hash_in(hashed, c);
+            return hashed | 1;
         });
+    }
+
+    Slot& slot(u64 hashed) {
         if (slots_.empty()) slots_.resize(1 << BITS);
-        Slot& slot = slots_[hashed >> (64 - BITS)];
-        if (slot.value && slot.hashed == hashed) return slot.value;
-        nb::object made = make();
-        if (word.length <= LONGEST) slot = {hashed, made};
-        return made;
+        return slots_[hashed >> (64 - BITS)];
     }
 
 private:
-    static constexpr size_t BITS = 15, LONGEST = 64;
-    struct Slot {
-        u64 hashed;
-        nb::object value;
-    };
+    static constexpr size_t BITS = 15;
     std::vector<Slot> slots_;
 };
 
@@ -99,7 +100,8 @@ nb::object record(nb::handle type, Fields... fields) {
 class WordReader {
 public:
     // `settings` has the language's `tag`, its `inflections` and `statuses` as lists, its `writing` and its `edits`.
-    WordReader(const OwningSpeller& speller, nb::dict part, nb::dict settings, nb::type_object reading, nb::type_object word)
+    WordReader(const OwningSpeller& speller, nb::dict part, nb::dict settings, nb::type_object reading,
+               nb::type_object word)
         : arrays_(part),
           reading_(reading),
           word_(word),
@@ -116,15 +118,20 @@ public:
         const Capitals capitals = reader_.speller.capitals(word);
         nb::list readings;
         std::vector<const Entry*> entries;
-        reader_.each_listed(word, [&](const Entry& entry) { return entries.push_back(&entry), false; });
+        const Hashes key = reader_.speller.hashes(word);
+        reader_.each_listed(word, key, [&](const Entry& entry) { return entries.push_back(&entry), false; });
         std::ranges::stable_partition(entries, [&](auto* e) { return e->capitals == capitals && !(e->flags & AFFIX); });
         for (auto at = entries.begin(); at != entries.end(); ++at) {
             auto repeats = [&](const Entry* e) { return e->unit == (*at)->unit && e->inflection == (*at)->inflection; };
             if (std::none_of(entries.begin(), at, repeats)) readings.append(reading_of(string, {LISTED, *at}));
         }
-        if (const Found found = entries.empty() && with_guesses ? reader_.read(word, true) : Found{}; found.entry)
+        if (const Found found = entries.empty() && with_guesses ? reader_.read(word, key, true) : Found{}; found.entry)
             readings.append(reading_of(string, found));
         return readings;
+    }
+
+    bool lists_exactly(nb::handle string) const {
+        return reader_.index.first(reader_.speller.hashes(text_of(string)), EXACT);
     }
 
     nb::list analyze(nb::handle string) {
@@ -134,12 +141,10 @@ public:
         finder.each([&](Span span) {
             const Text word = text.slice(span.begin, span.end);
             const bool own_case = !reader_.speller.letter(word[0]).capital || !finder.opens_sentence(span.begin);
-            const nb::object known = analyses_.of(word, own_case, [&] {
-                const nb::object spelled = checked(PyUnicode_Substring(string.ptr(), span.begin, span.end));
-                const Found found = reader_.read(word, own_case);
-                if (!found.entry) return nb::make_tuple(spelled, nb::none(), nb::none(), nb::none(), false);
-                return nb::make_tuple(spelled, id_of(found), lemma_of(spelled, found), inflection_of(found), is_guess(found));
-            });
+            const u64 hashed = Recent::hash(word, own_case);
+            Recent::Slot& slot = analyses_.slot(hashed);
+            const nb::object known = slot.hashed == hashed ? slot.objects[0] : analysis_of(string, span, own_case);
+            if (slot.hashed != hashed && word.length <= LONGEST_KEPT) slot = {hashed, {known}};
             auto field = [&](int number) { return nb::handle(PyTuple_GET_ITEM(known.ptr(), number)); };
             words.append(record(word_, field(0), nb::int_(span.begin), nb::int_(span.end), field(1), field(2), field(3),
                                 tag_, field(4)));
@@ -147,19 +152,98 @@ public:
         return words;
     }
 
-    nb::list terms(nb::handle string) {
+    nb::object terms(nb::handle string) {
         const Text text = text_of(string);
-        nb::list all;
+        std::vector<nb::object> all;
+        all.reserve(std::min<size_t>(text.length / 3, 1 << 16));
+        Pending batch[BATCH];
+        size_t count = 0;
         WordFinder(reader_, text).each([&](Span span) {
-            const Text word = text.slice(span.begin, span.end);
-            const nb::object own = terms_.of(word, false, [&] { return terms_of(word); });
-            if (PyUnicode_Check(own.ptr())) return all.append(own);
-            for (nb::handle term : nb::borrow<nb::tuple>(own)) all.append(term);
+            Pending& next = batch[count++];
+            next.word = text.slice(span.begin, span.end), next.hashed = Recent::hash(next.word);
+            __builtin_prefetch(&terms_.slot(next.hashed));
+            if (count == BATCH) add_terms({batch, std::exchange(count, 0)}, all);
         });
-        return all;
+        add_terms({batch, count}, all);
+        nb::object list = checked(PyList_New(Py_ssize_t(all.size())));
+        for (size_t at = 0; at < all.size(); ++at) PyList_SET_ITEM(list.ptr(), at, all[at].release().ptr());
+        return list;
+    }
+
+    // The section `terms`, for a part that is being compiled.
+    nb::bytes terms_of_units() const {
+        std::string all;
+        for (u32 unit = 0; unit < reader_.index.units.last; ++unit) all += Terms(reader_).of_unit(unit), all += '\n';
+        return nb::bytes(all.data(), all.size());
     }
 
 private:
+    static constexpr size_t BATCH = 32, LONGEST_KEPT = 64;
+    struct Pending {
+        Text word;
+        u64 hashed;
+        Hashes key;
+        std::optional<Found> found;
+    };
+
+    // A look-up is a chain of waits for memory. Each step is taken for all the new words, so that the waits overlap.
+    // Case plays no part, so that a query in small letters finds what a text has in capitals.
+    void add_terms(std::span<Pending> words, std::vector<nb::object>& all) {
+        const Index& index = reader_.index;
+        Pending* missing[BATCH];
+        size_t count = 0;
+        for (Pending& each : words) {
+            const Recent::Slot& slot = terms_.slot(each.hashed);
+            each.found.reset();
+            if (slot.hashed != each.hashed) missing[count++] = &each;
+            __builtin_prefetch(slot.objects[0].ptr(), 1), __builtin_prefetch(slot.objects[1].ptr(), 1);
+        }
+        const std::span fresh(missing, count);
+        for (Pending* each : fresh)
+            __builtin_prefetch(&index.bucket_of(each->key = reader_.speller.hashes(each->word)));
+        for (Pending* each : fresh) __builtin_prefetch(&index.entries[index.bucket_of(each->key).first]);
+        for (Pending* each : fresh)
+            if ((each->found = reader_.read(each->word, each->key, false))->entry)
+                index.prefetch_terms(*each->found->entry);
+        for (Pending& each : words) {
+            Recent::Slot& slot = terms_.slot(each.hashed);
+            if (slot.hashed != each.hashed) {
+                if (!each.found)  // another word of the batch has taken its slot
+                    each.found = reader_.read(each.word, reader_.speller.hashes(each.word), false);
+                slot = slot_of_terms(each.hashed, Terms(reader_).of_word(each.word, *each.found, spare_));
+            }
+            if (slot.objects[0] && PyTuple_CheckExact(slot.objects[0].ptr()))
+                for (nb::handle term : nb::borrow<nb::tuple>(slot.objects[0])) all.push_back(nb::borrow(term));
+            else
+                for (const nb::object& term : slot.objects)
+                    if (term) all.push_back(term);
+        }
+    }
+
+    static Recent::Slot slot_of_terms(u64 hashed, std::string_view terms) {
+        Recent::Slot slot{hashed, {}};
+        const size_t count = std::ranges::count(terms, ' ');
+        if (count > Recent::HELD) slot.objects[0] = checked(PyTuple_New(Py_ssize_t(count)));
+        for (size_t number = 0, size; number < count; ++number, terms.remove_prefix(size + 1)) {
+            nb::object term =
+                checked(PyUnicode_DecodeLatin1(terms.data(), Py_ssize_t(size = terms.find(' ')), nullptr));
+            if (count > Recent::HELD)
+                PyTuple_SET_ITEM(slot.objects[0].ptr(), number, term.release().ptr());
+            else
+                slot.objects[number] = std::move(term);
+        }
+        return slot;
+    }
+
+    // The fields of a word that do not depend on where it is.
+    nb::object analysis_of(nb::handle string, Span span, bool own_case) const {
+        const nb::object spelled = checked(PyUnicode_Substring(string.ptr(), span.begin, span.end));
+        const Text word = text_of(spelled);
+        const Found found = reader_.read(word, reader_.speller.hashes(word), own_case);
+        if (!found.entry) return nb::make_tuple(spelled, nb::none(), nb::none(), nb::none(), false);
+        return nb::make_tuple(spelled, id_of(found), lemma_of(spelled, found), inflection_of(found), is_guess(found));
+    }
+
     static Writing writing_of(const nb::dict& settings) {
         Writing writing{strings_of(settings["mutations"]), {}, nb::cast<bool>(settings["syllables"])};
         if (!settings["links"].is_none()) writing.links = strings_of(settings["links"]);
@@ -169,25 +253,15 @@ private:
     static std::vector<Edit> edits_of(nb::handle given) {
         std::vector<Edit> edits;
         for (nb::handle e : given)
-            edits.push_back({nb::cast<bool>(e[0]), string_of(e[1]), string_of(e[2]), nb::cast<u8>(e[3]), nb::cast<bool>(e[4])});
+            edits.push_back(
+                {nb::cast<bool>(e[0]), string_of(e[1]), string_of(e[2]), nb::cast<u8>(e[3]), nb::cast<bool>(e[4])});
         return edits;
     }
 
-    // One string, or a tuple of several.
-    nb::object terms_of(const Text& word) const {
-        nb::object first;
-        std::optional<nb::list> several;
-        Terms(reader_).of_word(word, [&](const std::string& term) {
-            nb::object made = checked(PyUnicode_DecodeASCII(term.data(), Py_ssize_t(term.size()), nullptr));
-            if (!first) return void(first = made);
-            if (!several) several.emplace().append(first);
-            several->append(made);
-        });
-        return several ? checked(PyList_AsTuple(several->ptr())) : first;
-    }
-
     const Unit& unit_of(const Entry& entry) const { return reader_.index.units[entry.unit]; }
-    static nb::object item(const nb::list& list, size_t at) { return at < list.size() ? nb::object(list[at]) : nb::none(); }
+    static nb::object item(const nb::list& list, size_t at) {
+        return at < list.size() ? nb::object(list[at]) : nb::none();
+    }
     static bool is_guess(const Found& found) { return found.evidence != LISTED || found.entry->flags & GUESS; }
 
     nb::object id_of(const Found& found) const {
@@ -203,22 +277,28 @@ private:
         const std::string_view text = reader_.index.headword(found.entry->unit);
         nb::object lemma = checked(PyUnicode_DecodeUTF8(text.data(), Py_ssize_t(text.size()), "replace"));
         if (found.evidence != COMPOUND) return lemma;
-        if (text_of(word)[found.parts.head - 1] != '-') lemma = lemma.attr("lower")();
-        return checked(PyUnicode_Substring(word.ptr(), 0, found.parts.head)) + lemma;
+        const Text typed = text_of(word);
+        size_t head = typed.length;
+        while (head > 1 && reader_.speller.variant(typed.slice(0, head)).size() > found.parts.head) --head;
+        if (typed[head - 1] != '-') lemma = lemma.attr("lower")();
+        return checked(PyUnicode_Substring(word.ptr(), 0, head)) + lemma;
     }
 
     nb::object reading_of(nb::handle word, const Found& found) const {
         nb::list parts;
         for (const Entry* part : std::span(found.parts.entries, found.parts.count)) parts.append(unit_of(*part).id);
-        const nb::object status = found.evidence == COMPOUND ? nb::none() : item(statuses_, unit_of(*found.entry).status);
-        return record(reading_, id_of(found), lemma_of(word, found), inflection_of(found), tag_, nb::bool_(is_guess(found)),
-                      nb::int_(found.evidence == LISTED ? found.entry->band : 0), status, nb::tuple(parts));
+        const nb::object status =
+            found.evidence == COMPOUND ? nb::none() : item(statuses_, unit_of(*found.entry).status);
+        return record(reading_, id_of(found), lemma_of(word, found), inflection_of(found), tag_,
+                      nb::bool_(is_guess(found)), nb::int_(found.evidence == LISTED ? found.entry->band : 0), status,
+                      nb::tuple(parts));
     }
 
     nb::object arrays_, reading_, word_, tag_;
     nb::list inflections_, statuses_;
     const Reader reader_;
     Recent analyses_, terms_;
+    std::string spare_;
 };
 
 }  // namespace
@@ -228,13 +308,18 @@ void lexicode::bind_dictionary(nb::module_& module) {
     using namespace dictionary;
     nb::class_<OwningSpeller>(module, "Speller")
         .def(nb::init<nb::dict, bool, nb::handle, nb::dict>())
-        .def("exact", [](const OwningSpeller& own, nb::handle text) { return str_of(own.speller.exact(text_of(text))); })
-        .def("variant", [](const OwningSpeller& own, nb::handle text) { return str_of(own.speller.variant(text_of(text))); })
+        .def("exact",
+             [](const OwningSpeller& own, nb::handle text) { return str_of(own.speller.exact(text_of(text))); })
+        .def("variant",
+             [](const OwningSpeller& own, nb::handle text) { return str_of(own.speller.variant(text_of(text))); })
         .def("hashes", &OwningSpeller::hashes)
         .def("learn_edits", &OwningSpeller::learn_edits);
     nb::class_<WordReader>(module, "WordReader")
-        .def(nb::init<const OwningSpeller&, nb::dict, nb::dict, nb::type_object, nb::type_object>(), nb::keep_alive<1, 2>())
+        .def(nb::init<const OwningSpeller&, nb::dict, nb::dict, nb::type_object, nb::type_object>(),
+             nb::keep_alive<1, 2>())
         .def("lookup", &WordReader::lookup)
+        .def("lists_exactly", &WordReader::lists_exactly)
         .def("analyze", &WordReader::analyze)
-        .def("terms", &WordReader::terms);
+        .def("terms", &WordReader::terms)
+        .def("terms_of_units", &WordReader::terms_of_units);
 }

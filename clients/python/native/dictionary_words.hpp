@@ -45,25 +45,29 @@ public:
 private:
     static constexpr size_t MOST_ATOMS = 4096, MOST_JOINED = 20, MOST_SYLLABLES = 5, MOST_CONNECTED = 6;
 
-    u32 kind(size_t at) const { return at < text_.length ? reader_.speller.letter(text_[at]).kind : u32{OTHER}; }
+    [[gnu::always_inline]] u32 kind(size_t at) const {
+        return at < text_.length ? reader_.speller.letter(text_[at]).kind : u32{OTHER};
+    }
+    static bool is_inside_word(u32 kind) { return kind >= LETTER && kind <= MARK; }
     bool opens_run(size_t at) const { return kind(at) == LETTER || kind(at) == DIGIT; }
     bool is_apostrophe(size_t at) const { return text_[at] == '\'' || text_[at] == U'’'; }
     const Entry* listed(size_t begin, size_t end) const { return reader_.listed(text_.slice(begin, end)); }
 
     // Letters, digits and marks. A number goes on over its separators, as in `1,000.5`.
     size_t run_end(size_t at) const {
-        return text_.visit([&](auto* text) {
-            size_t end = at;
-            for (; at < text_.length; ++at) {
-                const u32 own = reader_.speller.letter(text[at]).kind;
-                if (own == LETTER || own == DIGIT || own == MARK)
-                    end = at + 1;
-                else if (own != INVISIBLE &&
-                         !((text[at] == '.' || text[at] == ',') && kind(at - 1) == DIGIT && kind(at + 1) == DIGIT))
-                    break;
-            }
-            return end;
-        });
+        for (;; ++at) {
+            text_.visit([&, letters = reader_.speller.letters(), length = text_.length](auto* text) {
+                size_t end = at;
+                while (end < length && is_inside_word(letters[text[end]].kind)) ++end;
+                at = end;
+            });
+            size_t next = at;
+            while (kind(next) == INVISIBLE) ++next;
+            if (next > at && is_inside_word(kind(next)))
+                at = next - 1;
+            else if (kind(at + 1) != DIGIT || kind(at - 1) != DIGIT || (text_[at] != '.' && text_[at] != ','))
+                return at;
+        }
     }
 
     // Runs that hyphens, apostrophes or dots connect: the longest listed word comes first. Returns where to go on.
@@ -74,8 +78,13 @@ private:
             ends[count] = run_end(ends[count - 1] + 1);
         size_t end = 0;
         for (size_t last = count; last-- && !end;) {
-            if (takes_its_mark(first.begin, ends[last], last > 0)) return visit(Span{first.begin, ends[last] + 1}), ends[last] + 1;
-            if (last && listed(first.begin, ends[last])) end = ends[last];
+            if (takes_its_mark(first.begin, ends[last], last > 0))
+                return visit(Span{first.begin, ends[last] + 1}), ends[last] + 1;
+            const Entry* whole = last ? listed(first.begin, ends[last]) : nullptr;
+            // `aujourd'hui` is a word, but `qu'il` is only a frequent run of two.
+            if (whole &&
+                (reader_.index.units[whole->unit].is_checked_lemma() || !takes_its_mark(first.begin, first.end, false)))
+                end = ends[last];
         }
         if (!end && count > 1 && is_apostrophe(first.end)) {
             if (listed(first.end, ends[1])) return visit(first), visit(Span{first.end, ends[1]}), ends[1];  // `'s`
@@ -110,7 +119,8 @@ private:
         atoms_.clear(), reach_ = MOST_SYLLABLES;
         for (;; ++at) {
             atoms_.push_back({at, run_end(at)}), at = atoms_.back().end;
-            if ((kind(at) != BLANK && kind(at) != CONNECTOR) || !opens_run(at + 1) || atoms_.size() == MOST_ATOMS) return at;
+            if ((kind(at) != BLANK && kind(at) != CONNECTOR) || !opens_run(at + 1) || atoms_.size() == MOST_ATOMS)
+                return at;
         }
     }
 
@@ -124,13 +134,15 @@ private:
             Step& step = steps_[first] = {UNLISTED_COST + steps_[first + 1].cost, 1, false};
             for (size_t size = 1; size <= std::min(reach_, count - first); ++size)
                 if (const Entry* entry = listed(atoms_[first].begin, atoms_[first + size - 1].end)) {
-                    const u32 cost = WORD_COST - std::clamp<u32>(entry->band, LEAST_BAND, 90) + steps_[first + size].cost;
+                    const u32 cost =
+                        WORD_COST - std::clamp<u32>(entry->band, LEAST_BAND, 90) + steps_[first + size].cost;
                     if (cost <= step.cost) step = {cost, u32(size), true};
                 }
         }
         for (size_t first = 0, stop; first < count; first = stop) {
             stop = first + steps_[first].atoms;
-            while (is_stray(first) && stop < count && is_stray(stop) && atoms_[stop - 1].end == atoms_[stop].begin) ++stop;
+            while (is_stray(first) && stop < count && is_stray(stop) && atoms_[stop - 1].end == atoms_[stop].begin)
+                ++stop;
             visit(Span{atoms_[first].begin, atoms_[stop - 1].end});
         }
     }

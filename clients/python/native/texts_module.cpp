@@ -160,7 +160,13 @@ enum Mark : u8 {
     FINAL_DOT = 128,
 };
 // A character's properties are its group, its traits above that, and then whether its script has no spaces.
-enum Property : u32 { GROUP = 255, IS_MARK = EXTENDS << 8, LINKS = LINKER << 8, IS_CONSONANT = CONSONANT << 8, WITHOUT_SPACES = 1 << 16 };
+enum Property : u32 {
+    GROUP = 255,
+    IS_MARK = EXTENDS << 8,
+    LINKS = LINKER << 8,
+    IS_CONSONANT = CONSONANT << 8,
+    WITHOUT_SPACES = 1 << 16
+};
 constexpr u32 JOINER = 0x200D, FIRST_DENSE = 0x590;
 
 bool ends_line(u32 c) { return c == '\n' || c == '\r'; }

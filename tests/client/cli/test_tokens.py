@@ -24,11 +24,6 @@ def test_letters_stay_and_controls_are_spelled_out(text, shown):
     assert readable(text) == shown
 
 
-def test_lookup_gives_one_token_or_says_there_is_none(command):
-    assert [token["label"] for token in command.json("lookup", stdin="Busses\r\nbus\r\n")] == ["bus", "bus"]
-    assert "'zzyzx'" in command.refusal("lookup", "bus", "zzyzx")
-
-
 def test_every_command_has_help(command):
     for name in group.list_commands(None):
         assert f"{name} [OPTIONS]" in command(name, "--help").decode()

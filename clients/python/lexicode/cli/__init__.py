@@ -10,7 +10,8 @@ from lexicode.cli.running import run
 _MODULES = {
     "pinning": ("pin", "compile", "verify"),
     "caching": ("cache",),
-    "tokens": ("explain", "lookup", "why"),
+    "words": ("lookup", "analyze", "dictionary"),
+    "tokens": ("explain", "why"),
     "streams": ("encode", "decode"),
     "fit": ("fit",),
     "stock": ("adapt", "export", "vocabulary", "gguf"),

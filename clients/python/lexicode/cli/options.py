@@ -4,7 +4,7 @@ import filecmp
 import os
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeVar
 
@@ -13,6 +13,7 @@ from click.core import ParameterSource
 
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.formats import lockfile
+from lexicode.inputs import textio
 from lexicode.inputs.delimited import QUOTES
 from lexicode.pins.loading import is_table, load, resolve
 from lexicode.pins.releases import open_release
@@ -111,6 +112,16 @@ def text(argument: str) -> str:
         offset = len(argument[: error.start].encode())
         raise click.BadParameter(f"not utf-8 at byte offset {offset}; use standard input and --encoding") from error
     return argument
+
+
+def descriptor(file: IO[bytes]) -> int | None:
+    with suppress(OSError):
+        return file.fileno()
+    return None
+
+
+def standard_input(encoding: str) -> str:
+    return "".join(textio.decoded(sys.stdin.buffer, encoding, "the input"))
 
 
 def _project_lock() -> Path:

@@ -12,8 +12,10 @@ from lexicode.cli.options import PATH, force_option, json_option, lock_option, o
 from lexicode.cli.running import emit
 from lexicode.corpus import Corpus
 from lexicode.corpus.manifest import MANIFEST as CORPUS_MANIFEST
+from lexicode.dictionaries.opening import is_dictionary
 from lexicode.errors import InputError
 from lexicode.formats import lockfile
+from lexicode.formats.dictionary import DictionaryFile
 from lexicode.formats.lockfile import Lock
 from lexicode.formats.profile import Profile
 from lexicode.formats.release import MANIFEST, Release
@@ -117,7 +119,7 @@ def compile_(lock: Path | None, output: Path | None, force: bool, as_json: bool)
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path, exists=True))
 @json_option
 def verify(paths: tuple[Path, ...], as_json: bool) -> None:
-    """Check every byte of locks, tables, releases and corpora.
+    """Check every byte of locks, tables, dictionaries, releases and corpora.
 
     A lock is checked with its release, its extension and its table. The default is the nearest lexicode.lock, else
     the newest bundled release and its cached default table.
@@ -139,11 +141,13 @@ def _in_use() -> list[Path]:
 
 
 def _verify(path: Path) -> tuple[str, str]:
-    opened: Corpus | Release | Table
+    opened: Corpus | DictionaryFile | Release | Table
     if path.suffix == ".lxs" or path.name in (CORPUS_MANIFEST, MANIFEST):
         path = path.parent
     if (path / CORPUS_MANIFEST).exists() or any(path.glob("*.lxs")):
         opened = Corpus(path)
+    elif is_dictionary(path):
+        opened = DictionaryFile(path)
     elif (path / MANIFEST).exists() or path.suffix == ".zip" or (path.suffix != ".lxc" and zipfile.is_zipfile(path)):
         opened = Release(path)
     elif loading.is_table(path := loading.resolve(path)):
@@ -151,4 +155,4 @@ def _verify(path: Path) -> tuple[str, str]:
     else:
         return "lock", pinning.verify_lock(path).table
     opened.verify()
-    return type(opened).__name__.lower(), opened.digest
+    return type(opened).__name__.lower().removesuffix("file"), opened.digest

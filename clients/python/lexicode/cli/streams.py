@@ -5,7 +5,6 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -57,7 +56,7 @@ def encode(
         options.refuse_options("with --text", "encoding")
     tokenizer = options.open_tokenizer(source)
     with (
-        options.writing(output, _OPENING, [_descriptor(file), source], force) as out,
+        options.writing(output, _OPENING, [options.descriptor(file), source], force) as out,
         reporting("Encoding", _size(file)) as bar,
     ):
         blocks = [text] if text is not None else textio.at_line_ends(_read(file, encoding, bar))
@@ -91,7 +90,7 @@ def decode(
     if as_json:
         options.refuse_options("with --json, which is always UTF-8", "encoding")
     with (
-        options.writing(output, None, [_descriptor(file), source], force) as out,
+        options.writing(output, None, [options.descriptor(file), source], force) as out,
         reporting("Decoding", _size(file)) as bar,
     ):
         blocks = textio.at_line_ends(_read(file, "utf-8-sig", bar))
@@ -114,12 +113,6 @@ def _table_of(opening: str) -> Tokenizer:
     if opening.strip() and not lockfile.find_lock():
         raise InputError("the tokens do not name their table, and there is no lock here; name theirs with --table")
     return loading.load()
-
-
-def _descriptor(file: IO[bytes]) -> int | None:
-    with suppress(OSError):
-        return file.fileno()
-    return None
 
 
 def _size(file: IO[bytes]) -> int | None:

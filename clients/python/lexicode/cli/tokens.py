@@ -1,6 +1,5 @@
-"""`explain`, `lookup` and `why`: tokens for people to read."""
+"""`explain` and `why`: tokens for people to read."""
 
-import sys
 from pathlib import Path
 
 import click
@@ -9,9 +8,7 @@ from lexicode import Token, Tokenizer
 from lexicode.cli import options
 from lexicode.cli.display import readable, show_columns
 from lexicode.cli.running import emit
-from lexicode.errors import InputError
 from lexicode.formats.ids import format_id
-from lexicode.inputs import textio
 
 _HEADINGS = ("text", "unit", "row", "kind", "label", "language", "modifiers")
 
@@ -27,36 +24,11 @@ def explain(text: tuple[str, ...], source: Path | None, language: str | None, en
     if text:
         options.refuse_options("unless the text comes from standard input", "encoding")
     tokenizer = options.open_tokenizer(source)
-    tokens = tokenizer.explain(" ".join(text) if text else _standard_input(encoding), language)
+    tokens = tokenizer.explain(" ".join(text) if text else options.standard_input(encoding), language)
     if as_json:
         emit([token._asdict() for token in tokens])
     else:
         _show(tokens, tokenizer)
-
-
-@click.command()
-@click.argument("words", nargs=-1, type=options.text)
-@options.table_option
-@options.language_option
-@options.encoding_option
-@options.json_option
-def lookup(words: tuple[str, ...], source: Path | None, language: str | None, encoding: str, as_json: bool) -> None:
-    """Find the one token that spells each of WORDS, or each line of standard input.
-
-    Exits with 1 if any has none.
-    """
-    if words:
-        options.refuse_options("unless the words come from standard input", "encoding")
-    tokenizer = options.open_tokenizer(source)
-    asked = words or list(filter(None, _standard_input(encoding).removeprefix("\ufeff").splitlines()))
-    found = [(word, tokenizer.lookup(word, language)) for word in asked]
-    if as_json:
-        emit([None if token is None else token._asdict() for _, token in found])
-    elif tokens := [token for _, token in found if token is not None]:
-        _show(tokens, tokenizer)
-    if missing := [word for word, token in found if token is None]:
-        others = f" or {len(missing) - 1} more" if missing[1:] else ""
-        raise InputError(f"no single token spells {missing[0][:60]!r}{others}; `lexicode why` gives the reason")
 
 
 @click.command()
@@ -75,10 +47,6 @@ def why(words: tuple[str, ...], source: Path | None, language: str | None, as_js
         return
     for word, reason in zip(words, found, strict=True):
         click.echo(f"{readable(word)}: {reason}")
-
-
-def _standard_input(encoding: str) -> str:
-    return "".join(textio.decoded(sys.stdin.buffer, encoding, "the input"))
 
 
 def _show(tokens: list[Token], tokenizer: Tokenizer) -> None:

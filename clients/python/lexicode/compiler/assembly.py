@@ -13,6 +13,7 @@ from lexicode.compiler.roles import CLUSTER_COST, Roles
 from lexicode.compiler.selection import Selection
 from lexicode.formats import sections
 from lexicode.formats.extension import MAX_SPELLING
+from lexicode.formats.mapped import with_end
 from lexicode.formats.profile import Profile
 from lexicode.support.arrays import Numbers, Records, best_of_each, records
 from lexicode.support.texts import ABSENT, Texts
@@ -66,7 +67,7 @@ def assemble(lexicon: Lexicon, selection: Selection, profile: Profile) -> dict[s
         **lexicon.unicode.sections(),
         **_attachments(lexicon, numbers, forms, size),
     }
-    arrays = {name: _with_end(np.asarray(meaning.pop(name), sections.MEANING[name])) for name in list(meaning)}
+    arrays = {name: with_end(np.asarray(meaning.pop(name), sections.MEANING[name])) for name in list(meaning)}
     arrays["rows"]["first_form"] = np.searchsorted(forms.rows, np.arange(size + 2))
     if evidence:
         arrays["forms"]["weight"][:-1], arrays["borrowings"] = evidence.weights, evidence.borrowings
@@ -81,10 +82,6 @@ def _evidence(lexicon: Lexicon, forms: _Forms, roles: Roles, size: int) -> Evide
     spellings = lexicon.spellings.take(forms.spellings)
     are_words = (roles.of(spellings) & (sections.WORD | sections.CLAIMS) > 0) & (spellings["language"] > 0)
     return Evidence(lexicon, forms.spellings, are_words, size)
-
-
-def _with_end(section: NDArray[Any]) -> NDArray[Any]:
-    return np.append(section.view(np.uint8), np.zeros(section.itemsize, np.uint8)).view(section.dtype)
 
 
 def _settings(lexicon: Lexicon, profile: Profile, cells: Cells, roles: Roles) -> tuple[int, ...]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lexicode import _native
-from lexicode.dictionaries.volume import speller
+from lexicode.dictionaries.volume import speller, word_reader
 from lexicode.formats import dictionary as layout
 from lexicode.formats.dictionary import RECORDS, RELATIONS, Part
 from lexicode.formats.records import (
@@ -43,6 +43,7 @@ _JOINERS = [0x200C, 0x200D, 0x180E]
 _HOLDING = [0x17D2, 0x1039, *range(0xE40, 0xE45), *range(0xEC0, 0xEC5)]
 # These are letters to Unicode, but no word starts with one.
 _TRAILING = [0xE30, 0xE32, 0xE33, 0xE45, 0xEB0, 0xEB2, 0xEB3, 0x30FC, 0xFF70, 0xFF9E, 0xFF9F]
+_MOST_BUNDLES = 0xFFFF
 _MOST_TO_LEARN_FROM = 60_000
 _CLITIC_SCORE = 70  # as an edit that is right seven times in ten
 
@@ -106,9 +107,11 @@ def volume(release: Release, tag: str, letters: Part, own: Sequence[Unit] = ()) 
     """One language. `own` is what a project has added to it."""
     listing, sources = Listing(release, tag, own), release.read(Source)
     names = [source.name for source in sources]
+    bundles = [name for name in listing.inflection_names if is_bundle(name)][:_MOST_BUNDLES]
+    cells = (Texts.of(listing.inflection_names).places_in(bundles) + 1)[listing.inflections]
     settings = spelling_rules(release, tag, letters) | {
         "tag": tag,
-        "inflections": [name if is_bundle(name) else None for name in listing.inflection_names],
+        "inflections": [None, *bundles],
         "sources": names,
         "guesses": [number for number, source in enumerate(sources) if source.method == GUESS],
         **{name: getattr(writing(tag), name) for name in ("mutations", "links", "syllables")},
@@ -121,11 +124,11 @@ def volume(release: Release, tag: str, letters: Part, own: Sequence[Unit] = ()) 
     notes["text"], notes["size"] = places[:, len(listing.texts) :]
     spelled_by = listing.sources(names).astype(np.uint16)
     keys = speller(letters, settings)
-    spellings, entries, buckets = _entries(listing, keys, links, np.isin(spelled_by, settings["guesses"]))
+    spellings, entries, buckets = _entries(listing, keys, links, cells, np.isin(spelled_by, settings["guesses"]))
     entries["unit"] = numbers[entries["unit"]]
     members = links[links["relation"] == RELATIONS.index("concept")]
     sections = {
-        **_units_and_forms(listing, numbers, places, spelled_by),
+        **_units_and_forms(listing, numbers, places, spelled_by, cells),
         "text": texts.pool,
         "entries": entries,
         "buckets": buckets,
@@ -133,12 +136,16 @@ def volume(release: Release, tag: str, letters: Part, own: Sequence[Unit] = ()) 
         "members": members[np.lexsort((members["unit"], members["position"], members["target"]))],
         "notes": notes[np.argsort(notes["unit"], kind="stable")],
     }
-    part = layout.finished({}, **sections)
+    part = layout.finished({}, terms=np.empty(0), **sections)
+    terms = np.frombuffer(word_reader(keys, part, settings | {"edits": []}).terms_of_units(), np.uint8)
+    part["entries"]["terms"][:-1] = np.append(0, np.flatnonzero(terms == ord("\n")) + 1)[entries["unit"]]
     settings["edits"] = _edits(listing, keys, part, spellings, entries)
-    return part | layout.finished(settings)
+    return part | layout.finished(settings, terms=terms)
 
 
-def _units_and_forms(listing: Listing, numbers: Numbers, places: Numbers, sources: Numbers) -> dict[str, Records]:
+def _units_and_forms(
+    listing: Listing, numbers: Numbers, places: Numbers, sources: Numbers, cells: Numbers
+) -> dict[str, Records]:
     count = len(listing.ids)
     forms = count + np.argsort(numbers[listing.owners[count:]], kind="stable")
     units = np.argsort(numbers)
@@ -157,14 +164,14 @@ def _units_and_forms(listing: Listing, numbers: Numbers, places: Numbers, source
             kind=listing.kinds[units],
             status=listing.statuses[units],
         ),
-        "forms": spelled("forms", forms, inflection=listing.inflections[forms], variant=listing.variants[forms]),
+        "forms": spelled("forms", forms, inflection=cells[forms], variant=listing.variants[forms].clip(max=255)),
     }
 
 
 def _entries(
-    listing: Listing, keys: _native.Speller, links: Records, guesses: Numbers
-) -> tuple[Numbers, Records, Numbers]:
-    """Each reading's spelling and entry, by bucket and then in order, and where each bucket starts."""
+    listing: Listing, keys: _native.Speller, links: Records, cells: Numbers, guesses: Numbers
+) -> tuple[Numbers, Records, Records]:
+    """Each reading's spelling and entry, by bucket and then in order, and the buckets."""
     affixes = (listing.kinds == MORPHEME)[listing.owners] & ~listing.retired
     spellings = np.flatnonzero((listing.of_words & ~listing.headwords_with_a_cell()) | affixes)
     inherited, successors = _inherited(listing, links)
@@ -181,16 +188,19 @@ def _entries(
     order = order[~(is_inherited & np.isin(pairs, pairs[~is_inherited]))[order]] if len(inherited) else order
     spellings, units, hashed = spellings[order], units[order], hashed[order]
     is_headword = listing.texts[spellings].equals(listing.texts[units])
+    flags = guesses[spellings] * layout.GUESS | is_headword * layout.HEADWORD | affixes[spellings] * layout.AFFIX
     entries = records(
         RECORDS["entries"],
         len(spellings),
-        **{name: hashed[name] for name in ("bare", "variant", "exact", "capitals")},
+        **{name: hashed[name] for name in ("bare", "variant", "exact")},
         unit=units,
-        inflection=listing.inflections[spellings] * ~listing.retired[spellings],
+        inflection=cells[spellings] * ~listing.retired[spellings],
         band=listing.bands[spellings],
-        flags=guesses[spellings] * layout.GUESS | is_headword * layout.HEADWORD | affixes[spellings] * layout.AFFIX,
+        flags=hashed["capitals"] | flags,
     )
-    return spellings, entries, np.searchsorted(buckets[order], np.arange(size + 1))
+    starts = records(RECORDS["buckets"], size + 1, first=np.searchsorted(buckets[order], np.arange(size + 1)))
+    np.bitwise_or.at(starts["present"], buckets[order], np.uint32(1) << hashed["bare"] % np.uint32(32))
+    return spellings, entries, starts
 
 
 def _inherited(listing: Listing, links: Records) -> tuple[Numbers, Numbers]:

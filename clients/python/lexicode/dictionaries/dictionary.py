@@ -54,10 +54,13 @@ class Dictionary:
         if language is not None:
             return self._volume(language).lookup(word, True)
         with self._reading():
-            listed = [own for tag in self._detector.of_word(word) if (own := self._volume(tag).lookup(word, False))]
-        listed.sort(key=lambda own: -max(likelihood(r.language, r.band, r.status or "active") for r in own))
+            volumes = [self._volume(tag) for tag in self._detector.of_word(word)]
+            listed = [(own, volume.spells_so(word)) for volume in volumes if (own := volume.lookup(word, False))]
+        listed.sort(
+            key=lambda each: -max(likelihood(r.language, r.band, r.status or "active", each[1]) for r in each[0])
+        )
         if listed or not (likeliest := self.language_of(word)):
-            return [reading for own in listed for reading in own]
+            return [reading for own, _ in listed for reading in own]
         return self._volume(likeliest).lookup(word, True)
 
     def analyze(self, text: str, language: str | None = None) -> list[Word]:
@@ -79,10 +82,12 @@ class Dictionary:
 
         >>> words = dictionary()
         >>> words.terms("The mice", language="en")
-        ['the', 'mouse']
+        ['the', 'mouse', 'mous']
         >>> "dog" in words.terms("Hunde", language="de", into="en")
         True
         """
+        if into is None and type(language) is str and type(text) is str and language in self._volumes:
+            return self._volumes[language].terms(text)
         source = self._volume_for(text) if language is None else self._volume(language)
         if into is None or (target := self._volume(into)) is source:
             return source.terms(_checked(text))

@@ -1,6 +1,7 @@
 """From a lock, a release or a file to a dictionary."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lexicode.dictionaries.dictionary import Dictionary
 from lexicode.dictionaries.shelves import CacheShelf, FileShelf
@@ -9,6 +10,9 @@ from lexicode.formats import lockfile
 from lexicode.formats.dictionary import MAGIC, SUFFIX
 from lexicode.pins import loading, releases
 from lexicode.support.files import PathLike, checked_path
+
+if TYPE_CHECKING:
+    from lexicode.formats.release import Release
 
 
 def dictionary(source: PathLike | None = None, *, release: PathLike | None = None) -> Dictionary:
@@ -33,6 +37,12 @@ def dictionary(source: PathLike | None = None, *, release: PathLike | None = Non
         raise InputError(f"{path} is no lock and no dictionary; name one of those, or name a release with release=")
     lock = lockfile.read_lock(path)
     return Dictionary(CacheShelf(lock.release, lock))
+
+
+def of_release(release: "Release") -> Dictionary:
+    return Dictionary(
+        CacheShelf(lockfile.ReleasePin(release.version, release.digest, release.path, release.encoder), None)
+    )
 
 
 def is_dictionary(path: Path) -> bool:

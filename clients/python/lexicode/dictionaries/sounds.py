@@ -7,8 +7,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
-from difflib import SequenceMatcher
-from functools import cache
+from functools import cache, lru_cache
 
 # The names that do not start with their letter's sound.
 _NAMED = {
@@ -24,22 +23,24 @@ _LETTER = re.compile(
 _SILENT = ("VIRAMA", "NUKTA", "ADDAK", "SOFT", "HARD", "VISARGA", "AL")
 # Each is applied in turn to a word in Latin letters, so that it is written nearer to how it sounds.
 _SPOKEN = [
-    (re.compile(written), spoken)
+    (re.compile(written, re.MULTILINE), spoken)
     for written, spoken in (
         ("ph", "f"), ("[ts]ion", "son"), ("ture", "sar"), ("ch(?=[rln])", "k"), ("t?ch|sh|c(?=[eiy])", "s"),
-        ("g(?=e$|[ei][^rt]|y)", "j"), ("gh(?=t|$)", ""), ("[cq]", "k"), ("x", "ks"), ("(?<=[^aeiou])h", ""), ("y", "i"),
-        ("(?<=[aeiou])w", "u"), ("w", "v"), ("ee", "i"), ("oo", "u"), (r"(.)\1+", r"\1"), ("m(?=[pb])", "n"),
+        ("g(?=e$|[ei][^rt]|y)", "j"), ("gh(?=t|$)", ""), ("[cq]", "k"), ("x", "ks"), ("(?<=[^aeiou\n])h", ""),
+        ("y", "i"), ("(?<=[aeiou])w", "u"), ("w", "v"), ("ee", "i"), ("oo", "u"), (r"(.)\1+", r"\1"),
+        ("m(?=[pb])", "n"),
     )
 ]  # fmt: skip
 # Scripts draw the lines between these consonants differently.
 _SKELETON = str.maketrans("bfdgzj", "pptkss", "aeiouhv")
-_LEAST_LIKENESS, _LONGEST_ENDING = 0.72, 3
+_NO_VOWELS = str.maketrans("", "", "aeiou")
+_LEAST_LIKENESS, _LONGEST_ENDING, _MOST_ALIKE = 0.72, 3, 40
 
 
 @cache
 def _sound(character: str) -> str:
     if character.isascii():
-        return character if character.isalpha() else ""
+        return character if character.isalpha() or character == "\n" else ""
     name = unicodedata.name(character, "")
     found = _LETTER.search(name.replace("ALPAPRAANA ", "").replace("MAHAAPRAANA ", ""))
     if not found or found[1] in _SILENT:
@@ -62,23 +63,37 @@ class SoundAlikes:
     def __init__(self, words: Iterable[tuple[str, int]]) -> None:
         """Each of `words` comes with its band."""
         self._by_skeleton = defaultdict(list)
-        for word, band in words:
-            if word.isalpha() and len(skeleton := (sound := spoken(word)).translate(_SKELETON)) > 1:
-                self._by_skeleton[skeleton].append((word, sound, band))
+        words = sorted(((word, band) for word, band in words if word.isalpha()), key=lambda each: -each[1])
+        for (word, band), sound in zip(words, spoken("\n".join(word for word, _ in words)).split("\n"), strict=False):
+            if len(alike := self._by_skeleton[sound.translate(_SKELETON)]) < _MOST_ALIKE:
+                alike.append((word, sound, sound.translate(_NO_VOWELS), band))
 
     def of(self, word: str, most: int) -> list[str]:
         """The likest first. The word may have an ending of its own language."""
         sound, found = spoken(word), []
         skeleton = sound.translate(_SKELETON)
-        for cut in range(min(_LONGEST_ENDING, len(skeleton) - 3) + 1 if len(skeleton) > 2 else 1):
-            for alike, its, band in self._by_skeleton.get(skeleton[: len(skeleton) - cut], ()):
-                likeness = _likeness(sound[: len(its) + 1] if cut else sound, its) - 0.06 * cut
+        if len(skeleton) < 2:
+            return []
+        for cut in range(max(min(_LONGEST_ENDING, len(skeleton) - 3), 0) + 1):
+            for alike, its, its_consonants, band in self._by_skeleton.get(skeleton[: len(skeleton) - cut], ()):
+                own = sound[: len(its) + 1] if cut else sound
+                # Consonants count twice, since many scripts leave vowels out.
+                likeness = (_shared(own, its) + _shared(own.translate(_NO_VOWELS), its_consonants)) / 2 - 0.06 * cut
                 if likeness >= _LEAST_LIKENESS:
                     found.append((-likeness - band / 300, alike))
         return [alike for _, alike in sorted(found)[:most]]
 
 
-def _likeness(one: str, two: str) -> float:
-    """Consonants count most, since many scripts leave vowels out."""
-    consonants = (re.sub("[aeiou]", "", each) for each in (one, two))
-    return (SequenceMatcher(None, one, two).ratio() + SequenceMatcher(None, *consonants).ratio()) / 2
+def _shared(one: str, two: str) -> float:
+    """The share of two texts that their longest common subsequence takes, by Hyyrö's method on bit vectors."""
+    places, every = _places(one), (1 << len(one)) - 1
+    unmatched = every
+    for letter in two:
+        matched = unmatched & places.get(letter, 0)
+        unmatched = (unmatched + matched | unmatched - matched) & every
+    return 2 * (len(one) - unmatched.bit_count()) / max(len(one) + len(two), 1)
+
+
+@lru_cache(maxsize=64)
+def _places(text: str) -> dict[str, int]:
+    return {letter: sum(1 << at for at, own in enumerate(text) if own == letter) for letter in text}

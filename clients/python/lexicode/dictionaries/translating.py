@@ -6,7 +6,7 @@ from lexicode.dictionaries.records import Reading, Sense
 from lexicode.dictionaries.sounds import SoundAlikes
 from lexicode.dictionaries.volume import Volume
 
-_UNITS, _SENSES, _MEMBERS, _MOST = 2, 4, 2, 5
+_SENSES, _MEMBERS, _MOST = 4, 2, 5
 _SOUND_ALIKES, _LEAST_BAND = 2, 22
 _SHORTEST_STEM, _LONGEST_WORD = 4, 64
 _COMMON = 55  # the band from which a word is no name or loan

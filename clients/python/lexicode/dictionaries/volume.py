@@ -14,6 +14,10 @@ def speller(alphabet: Part, rules: dict[str, Any]) -> _native.Speller:
     return _native.Speller(layout.as_bytes(alphabet), rules["turkic"], rules["dropped"], rules["replaced"])
 
 
+def word_reader(keys: _native.Speller, part: Part, about: dict[str, Any]) -> "_native.WordReader[Reading, Word]":
+    return _native.WordReader(keys, layout.as_bytes(part), about | {"statuses": list(STATUSES)}, Reading, Word)
+
+
 class Volume:
     """`lookup`, `analyze` and `terms` are native. The rest reads the arrays, and may fail if they are damaged."""
 
@@ -21,10 +25,16 @@ class Volume:
         self.part, self._about = part, layout.about(part)
         self.tag: str = self._about["tag"]
         self.speller = speller(alphabet, self._about)
-        settings = self._about | {"statuses": list(STATUSES)}
-        reader = _native.WordReader(self.speller, layout.as_bytes(part), settings, Reading, Word)
+        reader = word_reader(self.speller, part, self._about)
         self.lookup, self.analyze, self.terms = reader.lookup, reader.analyze, reader.terms
+        self._lists_exactly = reader.lists_exactly
         self._guesses = set(self._about["guesses"])
+
+    def spells_so(self, word: str) -> bool:
+        """Whether it lists these very letters, optional marks aside, and not only a variant of them."""
+        return self._lists_exactly(word) or self._lists_exactly(
+            word.translate(dict.fromkeys(map(ord, self._about["dropped"])))
+        )
 
     def _records(self, section: str, field: str, value: int) -> Any:
         """Those with a value in the field by which the section is sorted. numpy's search would copy the column."""

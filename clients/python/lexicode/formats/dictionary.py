@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lexicode.formats.mapped import Bytes, FileKind, MappedFile, write_mapped
+from lexicode.formats.mapped import Bytes, FileKind, MappedFile, with_end, write_mapped
 
 MAGIC = b"\x89LXD\r\n\x1a\n"
 FORMAT = 1
@@ -21,7 +21,6 @@ _U32, _U16, _U8 = "<u4", "<u2", "u1"
 _TEXT = [("text", _U32), ("size", _U16), ("source", _U16)]  # a place in the section `text`, which is UTF-8
 _LINK = np.dtype([("unit", _U32), ("target", _U32), ("position", _U32), ("relation", _U16), ("source", _U16)])
 
-# Each section ends with one record that stands for nothing, so that none is empty.
 RECORDS: dict[str, np.dtype[Any]] = {
     "about": np.dtype(_U8),  # JSON
     "letters": np.dtype(_U32),
@@ -29,13 +28,14 @@ RECORDS: dict[str, np.dtype[Any]] = {
     "units": np.dtype(
         [("id", _U32), ("first_form", _U32), *_TEXT, ("homograph", _U8), ("kind", _U8), ("status", _U8), ("band", _U8)]
     ),
-    "forms": np.dtype([*_TEXT, ("inflection", _U32), ("variant", _U16), ("band", _U16)]),
+    "forms": np.dtype([*_TEXT, ("inflection", _U16), ("variant", _U8), ("band", _U8)]),
     "text": np.dtype(_U8),
     "entries": np.dtype(
-        [(name, _U32) for name in ("bare", "variant", "exact", "unit", "inflection")]
-        + [("band", _U8), ("capitals", _U8), ("flags", _U16)]
+        [(name, _U32) for name in ("bare", "variant", "exact", "unit", "terms")]
+        + [("inflection", _U16), ("band", _U8), ("flags", _U8)]
     ),
-    "buckets": np.dtype(_U32),
+    "buckets": np.dtype([("first", _U32), ("present", _U32)]),
+    "terms": np.dtype(_U8),
     "links": _LINK,
     "members": _LINK,
     "notes": np.dtype([("unit", _U32), *_TEXT, ("name", _U32)]),
@@ -48,8 +48,8 @@ RELATIONS = ("component", "concept", "class", "successor")
 # A letter is its kind, its flags, its combining class from bit 5, and from bit 13 where its folding starts, or 0.
 OTHER, BLANK, LETTER, DIGIT, MARK, INVISIBLE, UNSPACED, CONNECTOR = range(8)
 CAPITAL, HOLDS_NEXT, COMBINING_SHIFT, FOLDING_SHIFT = 8, 16, 5, 13
-# The flags of an entry.
-GUESS, HEADWORD, AFFIX = 1, 2, 4
+# The flags of an entry, above two bits that say where its capitals are.
+GUESS, HEADWORD, AFFIX = 4, 8, 16
 
 Part = dict[str, NDArray[Any]]
 
@@ -58,7 +58,7 @@ def finished(about: Mapping[str, Any], **sections: NDArray[Any]) -> Part:
     """A part, of its settings and its records."""
     settings = np.frombuffer(json.dumps(about, ensure_ascii=False, separators=(",", ":")).encode(), np.uint8)
     typed = {name: np.asarray(records, RECORDS[name]) for name, records in {"about": settings, **sections}.items()}
-    return {name: np.append(records, np.zeros(1, records.dtype)) for name, records in typed.items()}
+    return {name: with_end(records) for name, records in typed.items()}
 
 
 def as_bytes(part: Part) -> dict[str, Bytes]:

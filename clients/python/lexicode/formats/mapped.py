@@ -29,6 +29,13 @@ class FileKind(NamedTuple):
     command: str  # which makes one
 
 
+def with_end(section: NDArray[Any]) -> NDArray[Any]:
+    """Each section ends with one record that stands for nothing, so that none is empty."""
+    return np.append(np.ascontiguousarray(section).view(np.uint8), np.zeros(section.itemsize, np.uint8)).view(
+        section.dtype
+    )
+
+
 def write_mapped(path: Path, kind: FileKind, about: Mapping[str, Any], sections: Mapping[str, Bytes]) -> None:
     from lexicode.support.files import replacing
 

@@ -26,6 +26,7 @@ __all__ = [
     "is_bundle",
     "own_feature",
     "rewrite",
+    "to_ud",
 ]
 
 MAX_INFLECTION = 402  # a rewrite of one spelling of the registry's greatest length into another
@@ -194,6 +195,23 @@ def from_ud(part_of_speech: str, features: str) -> str:
     if part_of_speech not in UD_PARTS_OF_SPEECH:
         raise Problem("unknown-feature", f"{quoted(part_of_speech)} is not a UD part of speech; correct it")
     return _OPEN.inflection(f"{UD_PARTS_OF_SPEECH[part_of_speech]};{'' if features == '_' else features}")
+
+
+@lru_cache(maxsize=1 << 14)
+def to_ud(bundle: str) -> tuple[str, str]:
+    """The UPOS and the FEATS that a bundle surely has. What Universal Dependencies names otherwise is left out.
+
+    >>> to_ud("N;NOM/ACC;PL")
+    ('NOUN', 'Case=Acc,Nom|Number=Plur')
+    """
+    tags = {tag for cell in cells(bundle) for tag in cell.split(";") if tag}
+    part_of_speech = next((name for name, tag in UD_PARTS_OF_SPEECH.items() if tag and tag in tags), "")
+    features = []
+    for name, values in sorted(UD_FEATURES.items()):
+        first_names = {tag: value for value, tag in reversed(values.items()) if tag in tags}
+        if first_names and name != "PartForm":  # which only says the tense again
+            features.append(f"{name}={','.join(sorted(first_names.values()))}")
+    return part_of_speech, "|".join(features)
 
 
 def bundles(terms: Iterable[str]) -> list[str]:
