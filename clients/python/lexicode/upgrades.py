@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lexicode.compiler.links import line_of_descent, read_links, targets_by_unit
+from lexicode.compiler.links import read_links, targets_by_unit
 from lexicode.encoder.schema import NONE
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.encoder.tokens import Row
@@ -17,6 +17,7 @@ from lexicode.formats.ids import REGISTRY_PRIVATE
 from lexicode.formats.release import Release
 from lexicode.pins.releases import at_hand, release_at
 from lexicode.support.files import PathLike
+from lexicode.words.listing import line_of_descent
 
 ReleaseLike = PathLike | Release | None
 

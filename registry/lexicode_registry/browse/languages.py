@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 
+from lexicode.formats.records import CODE, NO_LANGUAGE
+from lexicode.words.tags import resolve_language
 from lexicode_registry.browse.snapshot import Snapshot, holds
 from lexicode_registry.browse.views import LanguageView, Schema
 from lexicode_registry.catalogue.facts import Rule
-from lexicode_registry.catalogue.held_tags import held_tag
 from lexicode_registry.support.refusals import RefusalError
 
 
@@ -51,4 +52,4 @@ def optional_tag(snapshot: Snapshot, written: str | None) -> str | None:
     if not written:
         return None
     (held,) = snapshot.rows(f"SELECT string_agg(tag, ' ') AS tags FROM languages l WHERE {holds('l')}")
-    return held_tag(written, (held.tags or "").split())
+    return resolve_language(written, [*(held.tags or "").split(), NO_LANGUAGE, CODE], "this registry")

@@ -10,9 +10,10 @@ from sqlalchemy import Connection
 from lexicode.formats import ids
 from lexicode.formats.records import KINDS, NO_LANGUAGE
 from lexicode.words.problems import Problem, quoted
+from lexicode.words.tags import filing_tag, own_tag
 from lexicode_registry.catalogue.facts import WORDNET_ENTRY, Key, OutsideId, Reference
-from lexicode_registry.catalogue.held_tags import held_tag, own_tag, refiling
 from lexicode_registry.catalogue.orthography import matching_key, orthography
+from lexicode_registry.catalogue.scripts import refiling
 from lexicode_registry.catalogue.spelling import MAX_SPELLING, prose, spelling
 from lexicode_registry.catalogue.vetting import WORD_KINDS, Vetted, vet
 from lexicode_registry.store.database import driver, is_root
@@ -114,7 +115,7 @@ class Directory:
     def tag(self, written: str) -> str:
         """The registry's tag for a language."""
         if written not in self._tags:
-            self._tags[written] = held_tag(written, self._languages)
+            self._tags[written] = filing_tag(written, self._languages)
             self.refilings.update(filter(None, [refiling(written, self._tags[written])]))
         return self._tags[written]
 

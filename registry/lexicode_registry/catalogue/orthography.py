@@ -31,12 +31,19 @@ _LETTERS = regex.compile(r"[\p{L}\p{M}]+")
 TWO_ALPHABETS = regex.compile(
     rf"\p{{Latin}}\p{{M}}*[\p{{Cyrillic}}{_GREEK}]|[\p{{Cyrillic}}{_GREEK}]\p{{M}}*\p{{Latin}}"
 )
+_MARKED_LATIN = regex.compile(r"(?V1)[\p{Latin}--\p{ASCII}]")
 _FOR_PALOCHKA = re.compile("(?<=[а-яА-Я])[Il1І]|^[IІ](?=[а-я])")
 
 
 @cache
 def _rules() -> dict[str, Any]:
     return tomllib.loads(files(__package__).joinpath("orthographies.toml").read_text("utf-8"))
+
+
+@cache
+def _alphabets() -> dict[str, str]:
+    lines = files(__package__).joinpath("alphabets.tsv").read_text("utf-8").splitlines()
+    return dict(line.split("\t") for line in lines if not line.startswith("#"))
 
 
 def _any_of(texts: list[str]) -> str:
@@ -61,9 +68,19 @@ class Orthography:
         self._unlike = re.compile(_any_of(list(self._alike)))
         varying = {*self._alike, *self._alike.values(), *self._right.values(), _SINHALA_VIRAMA, "\u200d"}
         self._varying = re.compile(_any_of(sorted(varying)))
+        self._alphabet = frozenset(_alphabets().get(tag, ""))
         unwritten = [] if self.phonetic else rules("unwritten")
         self._unwritten = [regex.compile(rule["marks"]) for rule in unwritten if not rule.get("dictionaries_only")]
         self._added_by_dictionaries = [regex.compile(rule["marks"]) for rule in unwritten]
+
+    def foreign_letters(self, text: str) -> list[str]:
+        """Its Latin letters that the language does not use even in loan words, as a wrong encoding gives them.
+
+        A name may be spelled in any language, so the letters of a capitalized word are not in doubt.
+        """
+        if not self._alphabet or text.isascii() or text.istitle():
+            return []
+        return sorted(set(_MARKED_LATIN.findall(text.lower())) - self._alphabet)
 
     def recoded(self, text: str) -> str:
         """Composed text in the right one of its encodings."""

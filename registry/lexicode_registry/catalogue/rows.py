@@ -10,7 +10,7 @@ from lexicode.words.problems import Problem, quoted
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.directory import Directory, Known
 from lexicode_registry.catalogue.spelling import MAX_SPELLING, composed, exact, prose
-from lexicode_registry.catalogue.vetting import Vetted, vet
+from lexicode_registry.catalogue.vetting import Vetted, note, vet
 
 MAX_ZIPF = 90
 MAX_RANK = 1 << 30
@@ -156,7 +156,7 @@ class Checker:
                 yield "identifiers", (self._find(reference, source), name, source)
             case facts.Note(reference, field, text):
                 field = _one_of(field, ("gloss", "usage", "citation"))
-                yield "notes", (self._find(reference, source).id, field, prose(text), source)
+                yield "notes", (self._find(reference, source).id, field, note(text), source)
             case facts.Piece(language, reference, zipf):
                 unit = self._find(reference, source, ("group", "character"))
                 yield "pieces", (self.directory.tag(language), unit.id, _number("zipf", zipf, MAX_ZIPF), source)

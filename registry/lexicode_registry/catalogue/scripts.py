@@ -1,10 +1,11 @@
-"""Which script a spelling is in, and whether that is its language's."""
+"""Which scripts a spelling is in, and what to say when its language is filed under another tag than was written."""
 
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 import regex
 
-from lexicode.words.tags import describe, known_scripts, with_script
+from lexicode.words.tags import describe, filing_tag, identity, known_scripts, tag_of, with_script
 
 
 @lru_cache(maxsize=4096)
@@ -34,3 +35,15 @@ def with_script_of(tag: str, text: str) -> str:
         return tag
     script = next(filter(None, map(script_of, filter(str.isalpha, text))), "")
     return with_script(tag, script) if script else tag
+
+
+def refiling(written: str, tag: str) -> str:
+    """What to tell whoever wrote one tag and got another. Empty if both mean the same."""
+    if written == tag or (meant := identity(tag_of(written))) == identity(tag):
+        return ""
+    return f"the language {meant} is filed under {tag}; to keep them apart, first add it as a language by a proposal"
+
+
+def doubles(added: Iterable[str], held: Collection[str]) -> list[tuple[str, str]]:
+    """Each added tag whose words may lie under a held tag already, with that tag."""
+    return [(tag, other) for tag in sorted(added) if (other := filing_tag(tag, held)) != tag and other in held]

@@ -15,9 +15,9 @@ from lexicode.words.problems import Problem, quoted
 from lexicode_registry.catalogue import markup
 from lexicode_registry.catalogue.orthography import TWO_ALPHABETS, Orthography, matching_key, orthography
 from lexicode_registry.catalogue.scripts import in_own_script, script_of
-from lexicode_registry.catalogue.spelling import MAX_SPELLING, composed, exact, spelling
+from lexicode_registry.catalogue.spelling import MAX_SPELLING, composed, exact, prose, spelling
 
-__all__ = ["OTHER_SCRIPT", "WORD_KINDS", "Vetted", "as_written", "matching_key", "vet", "vetted_text"]
+__all__ = ["OTHER_SCRIPT", "WORD_KINDS", "Vetted", "as_written", "matching_key", "note", "vet", "vetted_text"]
 
 WORD_KINDS = ("lemma", "phrase", "sentence", "morpheme")
 OTHER_SCRIPT = "is not in a script of"
@@ -42,11 +42,12 @@ _LATER_BYTE = f"[{bytes(range(0x80, 0xC0)).decode('cp1252', 'ignore')}]"
 _GARBLED = regex.compile(rf"[ÃÐÑ](?![’”»]){_LATER_BYTE}|\p{{Ll}}[ÂÄÅ]{_LATER_BYTE}|(?:â€|à[¤-¹]|á[º»]){_LATER_BYTE}")
 # Letters whose neighbours decide: those, and the jamo that compose into syllables.
 _CONTEXTUAL = rf"{_LATER_BYTE}|[\u1100-\u11ff]"
+_FIGURE = "has a figure among its letters"
 _DOUBTS = (
     (TWO_ALPHABETS, "mixes the letters of two alphabets"),
     (regex.compile(r"\p{Co}"), "has a character of a private font"),
     (regex.compile(r"\p{Extended_Pictographic}"), "has a pictograph"),
-    (regex.compile(r"\p{Ll}\d+\p{Ll}|^\d+\.? \p{L}"), "has a figure among its letters"),
+    (regex.compile(r"\p{Ll}\d+\p{Ll}|^\d+\.? \p{L}"), _FIGURE),
     (regex.compile(r"\p{L}[*@$%¦¬§¶©®™°]|[@$%§¶©°•]\p{L}|^['‘].*['’]$|[ˈˌ]|^[:/]|\s[-–—:]\s"), "has an unusual sign"),
 )
 
@@ -70,6 +71,28 @@ def vet(text: str, language: str, kind: str = "lemma", keep_figures: bool = Fals
 
     A final figure, as in `web3`, is in doubt unless `keep_figures` or a following `[sic]` says that it belongs.
     """
+    said = _vetted(text, language, kind, keep_figures)
+    if keep_figures and said.doubt == _FIGURE:
+        said = said._replace(doubt="")
+    if not said.doubt and kind in WORD_KINDS and (foreign := orthography(language).foreign_letters(said.text)):
+        return said._replace(doubt=f"has {', '.join(foreign)}, which the alphabet of {language} lacks")
+    return said
+
+
+def note(text: str) -> str:
+    """A gloss or another note, as it is filed."""
+    if _GARBLED.search(text := prose(text)):
+        raise _garbled(text)
+    if "\ufffd" in text:
+        raise Problem("bad-character", f"{quoted(text)} has lost a letter to U+FFFD; mend the file's encoding")
+    return text
+
+
+def _garbled(text: str) -> Problem:
+    return Problem("bad-character", f"{quoted(text)} is UTF-8 that was read as Latin-1; mend the file's encoding")
+
+
+def _vetted(text: str, language: str, kind: str, keep_figures: bool) -> Vetted:
     if kind not in WORD_KINDS or language == CODE:
         return Vetted(spelling(kind, text, language))
     if not text.isascii() and len(text) <= _LONGEST_PLAIN and all(map(_harmless(language), text)):
@@ -99,9 +122,9 @@ def as_written(text: str, language: str, kind: str) -> str:
 
 
 def vetted_text(text: str, language: str, kind: str = "lemma") -> str | None:
-    """For those who only sift a list: the clean spelling, or None if it is refused or suspect."""
+    """For those who only sift a list: the clean spelling, or None if it is refused or suspect. Loan words pass."""
     try:
-        vetted = vet(text, language, kind)
+        vetted = _vetted(text, language, kind, False)
     except Problem:
         return None
     return None if vetted.doubt else vetted.text
@@ -139,7 +162,7 @@ def _vet_in_full(written: str, language: str, kind: str) -> Vetted:
     habits = orthography(language)
     text = composed(" ".join(exact(written, 2 * MAX_SPELLING).split()))
     if _GARBLED.search(text):
-        raise Problem("bad-character", f"{quoted(text)} is UTF-8 that was read as Latin-1; mend the file's encoding")
+        raise _garbled(text)
     homograph, cleaned = 0, list[str]()
     # Markup may be nested, as in **bank**[1].
     while text not in markup.PLACEHOLDERS and (step := next(_cleanings(text, kind, habits), None)):

@@ -17,6 +17,7 @@ from lexicode.formats.records import Source
 from lexicode.inputs import workbooks
 from lexicode.support.outputs import check_output
 from lexicode.support.progress import reporting
+from lexicode.words.tags import tag_of
 from lexicode_registry.admin.startup import open_registry, temporary_registry
 from lexicode_registry.catalogue.facts import Refusal
 from lexicode_registry.catalogue.report import Notice
@@ -55,7 +56,7 @@ _SHOWN_NOTICES = 10
 @click.option("--keep-figures", is_flag=True, help="Take a final figure, as in web3, as part of the word.")
 @click.option("--confirm", is_flag=True, help="Import although many rows are refused or suspect.")
 @click.option("--dry-run", is_flag=True, help="Report what would be added, matched and refused, and write nothing.")
-@click.option("--strict", is_flag=True, help="Write nothing if any entry is refused.")
+@click.option("--strict", is_flag=True, help="Write nothing if any entry is refused or suspect.")
 @click.option("--replace", is_flag=True, help="Overrule the frequencies, notes and analyses that the registry has.")
 @click.option(
     "--report", "report_path", type=click.Path(dir_okay=False, path_type=Path), help="List every finding as CSV."
@@ -90,6 +91,7 @@ def import_(
     """
     if not source.strip() or not licence.strip():
         raise click.UsageError("--source and --license must not be empty")
+    reading["language"] = reading["language"] and tag_of(reading["language"])
     resource = Resource(path, columns=tuple(columns.split(",")) if columns else (), **reading)
     _refuse_idle_options(format_name, resource, strict, report_path)
     if report_path:
@@ -167,6 +169,8 @@ def _show_problems(resource: Resource, report: Report, report_path: Path | None)
 
 def _remarks(resource: Resource, report: Report) -> Counter[str]:
     overruled = "a gloss or another note is not taken, as its unit has one; --replace overrules the registry's"
+    if any("homograph number;" in refusal.message for refusal in report.refusals):
+        resource.remarks["--keep-figures takes a final figure as a letter of the word"] = 1
     return Counter(sorted(report.refilings)) + resource.remarks + Counter({overruled: report.overruled["notes"]})
 
 

@@ -1,16 +1,27 @@
 """LIFT 0.13, which FieldWorks and WeSay import: an entry for each lemma, phrase, sentence and morpheme."""
 
 from pathlib import Path
-from uuid import NAMESPACE_OID, uuid5
 from xml.etree.ElementTree import Element, SubElement
 
 from sqlalchemy import Connection, select
 
 from lexicode.formats.ids import format_id
+from lexicode.formats.records import BOUND
+from lexicode_registry.catalogue.facts import Key
 from lexicode_registry.catalogue.vetting import WORD_KINDS
 from lexicode_registry.exporters.output import output, require_entries, xml
 from lexicode_registry.exporters.units import Json, held_language, sources, units
-from lexicode_registry.importers.lift import COMPONENT, INFLECTION, KIND, PRODUCER, STATUS
+from lexicode_registry.importers.lift import (
+    COMPONENT,
+    GUID,
+    INFLECTION,
+    KIND,
+    LEXEME,
+    PRODUCER,
+    SENSE,
+    STATUS,
+    own_guid,
+)
 from lexicode_registry.store.models import Unit
 
 _HEAD = f'<?xml version="1.0" encoding="UTF-8"?>\n<lift producer="{PRODUCER}" version="0.13">\n'
@@ -65,18 +76,28 @@ def _trait(parent: Element, name: str, value: str) -> None:
     SubElement(parent, "trait", name=name, value=value)
 
 
+def _identifiers(unit: Json, scheme: str) -> list[str]:
+    return [identifier["value"] for identifier in unit["identifiers"] if identifier["scheme"] == scheme]
+
+
 def _entry(unit: Json, exported: set[int]) -> Element:
-    identity = "\t".join(str(unit[name]) for name in ("kind", "language", "text", "homograph"))
-    # FieldWorks merges by guid, so the same word has the same one in every export.
-    entry = Element("entry", id=format_id(unit["id"]), guid=str(uuid5(NAMESPACE_OID, identity)))
+    key = Key(*(unit[name] for name in Key._fields))
+    entry = Element("entry", id=format_id(unit["id"]), guid=next(iter(_identifiers(unit, GUID)), own_guid(key)))
     if unit["homograph"] > 1:
         entry.set("order", str(unit["homograph"]))
-    _form(SubElement(entry, "lexical-unit"), unit["language"], unit["text"])
+    lexeme = next(iter(_identifiers(unit, LEXEME)), "")
+    _form(SubElement(entry, "lexical-unit"), unit["language"], lexeme or unit["text"])
+    if lexeme:
+        _form(SubElement(entry, "citation"), unit["language"], unit["text"])
     _trait(entry, "morph-type", _morph_type(unit))
     _trait(entry, KIND, unit["kind"])
     _trait(entry, STATUS, unit["status"])
     _trait(entry, "lexicode-source", unit["source"])
     for form in unit["forms"]:
+        # The entry itself says these, and FieldWorks would take them for further allomorphs.
+        is_category = form["text"] == unit["text"] and form["inflection"] in _PARTS_OF_SPEECH
+        if (form["inflection"], form["text"]) == (BOUND, lexeme) or (is_category and _identifiers(unit, GUID)):
+            continue
         variant = SubElement(entry, "variant")
         _form(variant, unit["language"], form["text"])
         if form["inflection"]:
@@ -99,7 +120,7 @@ def _morph_type(unit: Json) -> str:
 
 
 def _senses(unit: Json, notes: dict[str, str]) -> list[Element]:
-    """One for each part of speech that the forms show. The first has the unit's gloss."""
+    """One for each part of speech that the forms show. The first has the gloss, unless that came from several."""
     shown = (_PARTS_OF_SPEECH.get(form["inflection"].partition(";")[0]) for form in unit["forms"])
     senses = []
     for name in dict.fromkeys(filter(None, shown)):
@@ -107,8 +128,16 @@ def _senses(unit: Json, notes: dict[str, str]) -> list[Element]:
         SubElement(senses[-1], "grammatical-info", value=name)
     if not senses and notes.keys() & {"gloss", "usage"}:
         senses.append(Element("sense"))
-    if "gloss" in notes:
-        _form(senses[0], "en", notes["gloss"], "gloss")
+    known = [value.split(" ", 2)[1:] for value in _identifiers(unit, SENSE)]
+    glosses = notes["gloss"].split("; ") if "gloss" in notes else []
+    if len(glosses) != len(known):
+        glosses = [notes["gloss"]] if glosses else []
+    for place, gloss in enumerate(glosses):
+        language, name = known[place] if known else ("en", "")
+        senses += [Element("sense")] * (place == len(senses))
+        _form(senses[place], language, gloss, "gloss")
+        if name:
+            senses[place].set("id", name)
     if "usage" in notes:
         _trait(senses[0], "usage-type", notes["usage"])
     return senses

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, exists, select
 
 from lexicode.errors import InputError
 from lexicode.formats import records
-from lexicode_registry.catalogue.held_tags import held_tag
+from lexicode.words.tags import resolve_language
 from lexicode_registry.store import models
 from lexicode_registry.store.database import driver
 
@@ -25,7 +25,8 @@ _FACTS = {
 def held_language(connection: Connection, language: str | None, epoch: int | None) -> str | None:
     if not language:
         return None
-    tag = held_tag(language, connection.scalars(select(models.Language.tag).where(models.Language.holds(epoch))).all())
+    held = connection.scalars(select(models.Language.tag).where(models.Language.holds(epoch))).all()
+    tag = resolve_language(language, [*held, records.NO_LANGUAGE, records.CODE], "the registry")
     if connection.scalar(select(exists().where(models.Unit.language == tag, models.Unit.holds(epoch)))):
         return tag
     raise InputError(f"the registry has no units of the language {language}; choose another, or import some")

@@ -5,10 +5,12 @@ Hunspell itself only takes affixes off a word, and the libraries that wrap or po
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
+from lexicode.inputs.textio import ESCAPING
 from lexicode.words.problems import Problem, quoted
 from lexicode_registry.importers.resource import MALFORMED
 
@@ -27,6 +29,7 @@ class Affix(NamedTuple):
     append: str
     condition: re.Pattern[str]
     length: int  # of the condition
+    edge: re.Pattern[str]  # what the condition asks of the word's outermost letter
     flags: Flags  # of the word that it makes
     fields: tuple[str, ...]  # morphological, such as is:plural
 
@@ -38,6 +41,7 @@ class Word(NamedTuple):
 
 @dataclass
 class Affixes:
+    encoding: str
     by_flag: dict[str, list[Affix]] = field(default_factory=lambda: defaultdict(list))
     markers: dict[str, str] = field(default_factory=dict)
     flag_type: str = ""
@@ -50,11 +54,14 @@ class Affixes:
     complex_prefixes: bool = False
     # The number of rules that each class has yet to list, and whether they combine.
     _open: dict[tuple[str, str], tuple[int, bool]] = field(default_factory=dict)
+    _by_edge: dict[tuple[Flags, bool, str], list[Affix]] = field(default_factory=dict)
+    # The flags of suffixes, and those of prefixes.
+    _flags_at: tuple[set[str], set[str]] = field(default_factory=lambda: (set(), set()))
     _tables: set[str] = field(default_factory=set)
 
     def declare(self, line: str) -> None:
         """Take in one line of the file. Directives for suggestions and compounds say nothing of a word's forms."""
-        name, *values = line.split()
+        name, *values = re.split("[ \t]+", line)
         name = "NEEDAFFIX" if name == "PSEUDOROOT" else name
         if name in ("PFX", "SFX"):
             self._affix(name, values)
@@ -68,7 +75,7 @@ class Affixes:
         elif name == "OCONV" and len(values) > 1:
             self.output[values[0]] = values[1]
         elif name in _MARKERS and values:
-            self.markers[name] = values[0]
+            self.markers[name] = self._flag(values[0])
         elif name == "FLAG" and values:
             self.flag_type = values[0]
         elif name == "IGNORE" and values:
@@ -79,7 +86,7 @@ class Affixes:
     def _affix(self, name: str, values: list[str]) -> None:
         if len(values) < 3:
             raise Problem(MALFORMED, f"a {name} line has a flag and at least two more fields; complete it")
-        flag = values[0]
+        flag = self._flag(values[0])
         left, combines = self._open.get((name, flag), (0, False))
         if not left:
             if not (values[2].isascii() and values[2].isdigit() and len(values[2]) < 9):
@@ -96,15 +103,28 @@ class Affixes:
             for negated, listed, letter in _CONDITION.findall("".join(values[3:4]))
         ]
         condition, fields = re.compile("".join(steps)), self.fields(values[4:])
-        affix = Affix(name == "PFX", flag, combines, strip, append, condition, len(steps), self.flags(flags), fields)
-        self.by_flag[flag].append(affix)
+        is_prefix = name == "PFX"
+        edge = re.compile("".join(steps[:1] if is_prefix else steps[-1:]))
+        self._flags_at[is_prefix].add(flag)
+        self.by_flag[flag].append(
+            Affix(is_prefix, flag, combines, strip, append, condition, len(steps), edge, self.flags(flags), fields)
+        )
 
     def flags(self, written: str) -> Flags:
         if self.flag_aliases and written.isdecimal():
             written = "".join(self.flag_aliases[int(written[:9]) - 1 :][:1])
+        return frozenset(self._split(written))
+
+    def _flag(self, written: str) -> str:
+        return "".join(self._split(written)[:1])
+
+    def _split(self, written: str) -> list[str]:
+        """Unless the file says otherwise, a flag is a byte or two, even where the words are in UTF-8."""
         if self.flag_type == "num":
-            return frozenset(flag.lstrip("0") or "0" for flag in written.split(",") if flag)
-        return frozenset(re.findall(".." if self.flag_type == "long" else ".", written))
+            return [flag.lstrip("0") or "0" for flag in written.split(",") if flag]
+        if self.flag_type.upper() != "UTF-8":
+            written = written.encode(self.encoding.removesuffix("-sig"), ESCAPING).decode("latin-1")
+        return re.findall(".." if self.flag_type == "long" else ".", written)
 
     def fields(self, written: list[str]) -> tuple[str, ...]:
         if self.field_aliases and written and written[0].isdecimal():
@@ -118,10 +138,11 @@ class Affixes:
         """A dictionary may keep its words in a spelling of its own, and say how they are shown."""
         if not self.output:
             return text
-        return re.sub("|".join(map(re.escape, sorted(self.output, key=len, reverse=True))), self._shown, text)
+        return self._converted.sub(lambda found: self.output[found[0]], text)
 
-    def _shown(self, found: re.Match[str]) -> str:
-        return self.output[found[0]]
+    @cached_property
+    def _converted(self) -> re.Pattern[str]:
+        return re.compile("|".join(map(re.escape, sorted(self.output, key=len, reverse=True))))
 
     def has(self, flags: Flags, *markers: str) -> bool:
         return any(self.markers.get(marker) in flags for marker in markers)
@@ -133,6 +154,8 @@ class Affixes:
     def _candidates(self, stem: Word, flags: Flags) -> Iterator[Word]:
         # Two affixes may stand at the inner end, and one at the outer.
         inner, outer = self.complex_prefixes, not self.complex_prefixes
+        outer_rules = self._flags_at[outer]
+        outer_flags = flags & outer_rules
         yield from self._applied(stem, flags, outer)
         # An outer affix may itself allow inner ones that the stem does not.
         lent = {flag for affix in self._rules(flags, outer) if affix.combines for flag in affix.flags} - flags
@@ -142,18 +165,29 @@ class Affixes:
                 if not is_lent:
                     yield word
                 if once.affixes[0].combines and word.affixes[-1].combines:
-                    allowed = flags.union(*(affix.flags for affix in word.affixes))
+                    allowed = outer_flags.union(*(outer_rules & affix.flags for affix in word.affixes))
                     for whole in self._applied(word, allowed, outer):
                         last = whole.affixes[-1]
                         if last.combines and (not is_lent or once.affixes[0].flag in last.flags):
                             yield whole
 
-    def _rules(self, flags: Iterable[str], is_prefix: bool) -> Iterator[Affix]:
-        return (affix for flag in sorted(flags) for affix in self.by_flag.get(flag, ()) if affix.is_prefix == is_prefix)
+    def _rules(self, flags: Flags, is_prefix: bool) -> Iterator[Affix]:
+        classes = (self.by_flag[flag] for flag in sorted(flags & self._flags_at[is_prefix]))
+        return (affix for rules in classes for affix in rules if affix.is_prefix == is_prefix)
+
+    def _fitting(self, flags: Flags, is_prefix: bool, letter: str) -> list[Affix]:
+        """The few rules, of perhaps thousands, that may apply to a word with this letter at their end."""
+        if (key := (flags, is_prefix, letter)) not in self._by_edge:
+            self._by_edge[key] = [
+                affix
+                for affix in self._rules(flags, is_prefix)
+                if (affix.strip[:1] if is_prefix else affix.strip[-1:]) in ("", letter) and affix.edge.match(letter)
+            ]
+        return self._by_edge[key]
 
     def _applied(self, word: Word, flags: Flags, is_prefix: bool) -> Iterator[Word]:
         text = word.text
-        for affix in self._rules(flags, is_prefix):
+        for affix in self._fitting(flags, is_prefix, text[:1] if is_prefix else text[-1:]):
             kept = len(text) - len(affix.strip)
             if (kept < 1 and not self.full_strip) or affix.length > len(text):
                 continue

@@ -11,7 +11,7 @@ from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.markup import PLACEHOLDERS
 from lexicode_registry.catalogue.orthography import orthography
 from lexicode_registry.catalogue.scripts import with_script_of
-from lexicode_registry.importers.csvw import Cells, Table, tables
+from lexicode_registry.importers.cldf_tables import Cells, Table, tables
 from lexicode_registry.importers.resource import LeftOut, Resource, entry
 from lexicode_registry.importers.words import NO_VALUE, label, word_or_affix
 

@@ -3,7 +3,12 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from xml.parsers import expat
+from xml.sax import SAXException
+from xml.sax.handler import ContentHandler
+from xml.sax.xmlreader import AttributesImpl
+
+from defusedxml import EntitiesForbidden
+from defusedxml.expatreader import create_parser
 
 from lexicode.errors import InputError
 from lexicode.words.problems import quoted
@@ -13,6 +18,7 @@ MAX_TAG_BYTES = 1 << 20
 MAX_DEPTH = 100
 MAX_TEXT = 10_000
 
+_BLOCK = 4096
 _UNDECLARED = re.compile(rb"<[^<>&]*(?:&(?:amp;|lt;|gt;|quot;|apos;|#)[^<>&]*)*+&(\w+);")
 
 
@@ -37,68 +43,64 @@ def records(resource: Resource, root: str, wanted: Collection[str], needs: str) 
     builder = _Builder(resource, root, wanted, needs)
     with resource.binary() as (stream, report):
         try:
-            size = 0
-            for block in iter(lambda: stream.read(4096), b""):
-                builder.parser.Parse(block)
-                size += len(block)
-                if size - builder.parser.CurrentByteIndex > MAX_TAG_BYTES:
+            for block in iter(lambda: stream.read(_BLOCK), b""):
+                builder.unparsed += len(block)
+                builder.parser.feed(block)
+                if builder.unparsed > MAX_TAG_BYTES:
                     raise InputError(f"a tag or comment of {resource.path} is past {MAX_TAG_BYTES:,} bytes; shorten it")
                 yield from builder.ready
                 builder.ready.clear()
                 report()
-            builder.parser.Parse(b"", True)
-        except (expat.ExpatError, ValueError, LookupError) as error:
-            raise InputError(f"{resource.path} is not well-formed XML ({error}); the format needs {needs}") from None
+            builder.parser.close()
+        except EntitiesForbidden as forbidden:
+            builder.skippedEntity(forbidden.name)
+        except (SAXException, ValueError, LookupError) as error:
+            cause = str(error).removeprefix("<unknown>:")
+            raise InputError(f"{resource.path} is not well-formed XML ({cause}); the format needs {needs}") from None
     yield from builder.ready
 
 
-class _Builder:
-    """Expat reads no external entity or DTD unless it is given a handler for them, and it is given none."""
-
+class _Builder(ContentHandler):
     def __init__(self, resource: Resource, root: str, wanted: Collection[str], needs: str) -> None:
+        super().__init__()
         self.resource, self.root, self.wanted, self.needs = resource, root, wanted, needs
         self.ready: list[Element] = []
         self.open: list[Element] = []
         self.record: Element | None = None
-        self.has_dtd = False
-        self.parser = expat.ParserCreate()
-        self.parser.buffer_text = True
-        self.parser.StartDoctypeDeclHandler = self._doctype
-        self.parser.StartElementHandler = self._start
-        self.parser.EndElementHandler = self._end
-        self.parser.CharacterDataHandler = self._characters
-        self.parser.EntityDeclHandler = self.parser.SkippedEntityHandler = self._refuse_entity
+        self.unparsed = 0  # bytes since the last tag or text
+        # A wordnet names its DTD by an address, which is allowed but never read.
+        self.parser = create_parser(forbid_external=False)
+        self.parser.setContentHandler(self)
 
-    def _doctype(self, *details: object) -> None:
-        self.has_dtd = True
-
-    def _refuse_entity(self, name: str, *details: object) -> None:
-        where = f"line {self.parser.CurrentLineNumber} of {self.resource.path}"
+    def skippedEntity(self, name: str) -> None:
+        where = f"line {self.parser.getLineNumber()} of {self.resource.path}"
         raise InputError(f"{where} has the XML entity {quoted(name)}, which is not expanded; write the text itself")
 
-    def _start(self, name: str, attributes: dict[str, str]) -> None:
+    def startElement(self, name: str, attrs: AttributesImpl) -> None:
         if not self.open and name != self.root:
             raise InputError(f"{self.resource.path} starts with {quoted(name)}; the format needs {self.needs}")
         if len(self.open) >= MAX_DEPTH:
             raise InputError(f"the elements of {self.resource.path} nest over {MAX_DEPTH} deep; flatten them")
         # Under a DTD that it has not read, expat drops an unknown entity from an attribute without a word.
-        if self.has_dtd and attributes and (undeclared := _UNDECLARED.match(self.parser.GetInputContext() or b"")):
-            self._refuse_entity(undeclared[1].decode())
-        element = Element(name, attributes, self.parser.CurrentLineNumber, self.open[-1] if self.open else None)
+        if attrs and (undeclared := _UNDECLARED.match(self.parser._parser.GetInputContext() or b"")):
+            self.skippedEntity(undeclared[1].decode())
+        self.unparsed = 0
+        element = Element(name, dict(attrs), self.parser.getLineNumber(), self.open[-1] if self.open else None)
         if self.record:
             self.open[-1].children.append(element)
         elif name in self.wanted:
             self.record = element
         self.open.append(element)
 
-    def _characters(self, text: str) -> None:
+    def characters(self, content: str) -> None:
+        self.unparsed = 0
         if self.record and len(self.open[-1].text) < MAX_TEXT:
-            self.open[-1].text += text
+            self.open[-1].text += content
 
-    def _end(self, name: str) -> None:
+    def endElement(self, name: str) -> None:
         element = self.open.pop()
         if element is self.record:
             self.ready.append(element)
             self.record = None
         else:
-            self._characters(element.text)
+            self.characters(element.text)

@@ -69,20 +69,22 @@ def _files(resource: Resource) -> tuple[Resource, Resource]:
         found.append(path)
     encoding = resource.encoding
     with storage.opened(str(found[1])) as (file, _):
-        declared = _ENCODING.search(file.read(1 << 20))
+        declared = _ENCODING.search(start := file.read(1 << 20))
     if encoding == Resource.encoding:
         name = declared[1].decode("latin-1").lower() if declared else "iso8859-1"
         encoding = _ENCODING_NAMES.get(name, name)
+    if start.startswith(codecs.BOM_UTF8) and not declared and resource.encoding == Resource.encoding:
+        encoding = "utf-8"
     words, rules = (replace(resource, path=path, encoding=encoding) for path in found)
     return words, replace(rules, watchers=[])
 
 
 def _affixes(rules: Resource) -> Affixes:
-    affixes = Affixes()
+    affixes = Affixes(rules.encoding)
     # Comments are often in another encoding than the rules, so a line is not refused for its bytes.
     for number, line in enumerate(rules.unchecked_lines(), 1):
         try:
-            if line := line.removeprefix(codecs.BOM_UTF8.decode("latin-1")).strip():
+            if line := line.removeprefix(codecs.BOM_UTF8.decode("latin-1")).strip(" \t\n"):
                 affixes.declare(line)
         except Problem as problem:
             rules.unreadable(number, problem.message)

@@ -35,6 +35,7 @@ FEWEST_DOUBTFUL = 3
 REPORT_OPENING = rb'\xef\xbb\xbf"line","code","message"'
 
 _EXAMPLES = 3
+_TOOLBOX = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?\\(?:_sh|lx) ")
 _TEXT = ("encoding",)
 _TABLE = (*_TEXT, "columns", "quotes")
 # A file is judged by this many of its first entries.
@@ -71,6 +72,7 @@ def read(name: str, resource: Resource) -> Iterator[Statement]:
     """A file's statements. Its start is read at once, so that a wrong file is refused before a database is opened."""
     if resource.language:
         canonical_tag(resource.language)
+    _refuse_toolbox(resource)
     statements = FORMATS[name].read(resource)
     start = list(islice(statements, _SAMPLE))
     malformed = [item.line for item in start if isinstance(item, Refusal) and item.code == MALFORMED]
@@ -82,25 +84,45 @@ def read(name: str, resource: Resource) -> Iterator[Statement]:
     return chain(start, statements)
 
 
+def _refuse_toolbox(resource: Resource) -> None:
+    if resource.path.is_file():
+        with resource.binary() as (stream, _):
+            if _TOOLBOX.search(stream.read(2048)):
+                raise InputError(
+                    f"{resource.path} is a Toolbox file, in Standard Format; import it into FieldWorks or Lexique Pro, "
+                    "export it from there as LIFT, and use `import lift`"
+                )
+
+
 def require_success(name: str, path: Path, report: Report, *, strict: bool, confirmed: bool = False) -> None:
     """Raise if the import must be rolled back."""
-    rows = report.rows
+    rows, suspects = report.rows, report.noticed("suspect")
     first = _example(report.refusals[0]) if report.refusals else ""
+    messages = [row.message for row in report.refusals] + [row.message for row in suspects]
+    has_figures = any(re.search("homograph number|a figure", message) for message in messages)
+    figures = ". If figures are letters in this language, pass --keep-figures" * has_figures
     if not rows.added + rows.matched:
         if first:
-            raise InputError(f"every entry of {path} is refused ({first}); {name} needs {FORMATS[name].needs}")
+            remedy = f"{name} needs {FORMATS[name].needs}{figures}"
+            raise InputError(f"every entry of {path} is refused ({first}); {remedy}")
         rules = ", ".join(f"{omission.rows:,} as {rule}" for rule, omission in rows.left_out.items())
         remedy = "check --language" if OTHER_LANGUAGE in rows.left_out else f"{name} needs {FORMATS[name].needs}"
         raise InputError(f"{path} has no entries to import{f' (left out: {rules})' if rules else ''}; {remedy}")
     if strict and first:
-        raise InputError(f"nothing was imported, as --strict allows no refusal ({report.refused:,} in all); {first}")
+        cause = f"--strict allows no refusal ({report.refused:,} in all)"
+        raise InputError(f"nothing was imported, as {cause}; {first}{figures}")
+    if strict and suspects and not confirmed:
+        raise InputError(
+            f"nothing was imported, as --strict allows no suspect spelling ({_example(suspects[0])}); "
+            f"check the file's --encoding and --language, or pass --confirm{figures}"
+        )
     doubtful, judged = rows.refused + rows.suspect, rows.added + rows.matched + rows.refused
     if doubtful >= FEWEST_DOUBTFUL and doubtful > DOUBTFUL_SHARE * judged and not confirmed:
-        examples: list[Refusal | Notice] = [*report.refusals[:_EXAMPLES], *report.noticed("suspect")[:_EXAMPLES]]
+        examples: list[Refusal | Notice] = [*report.refusals[:_EXAMPLES], *suspects[:_EXAMPLES]]
         raise InputError(
             f"nothing was imported, as {doubtful:,} of {judged:,} rows are refused or suspect, which is over "
             f"{DOUBTFUL_SHARE:.0%} ({'. '.join(map(_example, examples))}); check the file, its format and --language, "
-            "or pass --confirm to import all but the refused rows"
+            f"or pass --confirm to import all but the refused rows{figures}"
         )
 
 

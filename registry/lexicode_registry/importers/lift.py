@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
+from uuid import NAMESPACE_OID, uuid5
 
 from lexicode.errors import InputError
 from lexicode.formats.records import BOUND
@@ -24,6 +25,9 @@ PRODUCER = "Lexicode"
 # The traits in which an export keeps what LIFT has no place for.
 KIND, STATUS, INFLECTION = "lexicode-kind", "lexicode-status", "lexicode-inflection"
 COMPONENT = "_component-lexeme"
+# The schemes of the identifiers by which FieldWorks knows an exported word again: its entry's GUID; its lexeme form,
+# where the unit is spelled as the citation form; and each sense's place, gloss language and id.
+GUID, LEXEME, SENSE = "lift-guid", "lift-lexeme", "lift-sense"
 
 # How a morpheme of each morph type is written.
 _AFFIXES = {
@@ -40,6 +44,20 @@ _BOUND = ("bound root", "bound stem")
 _UNSPELLED = ("circumfix", "simulfix", "suprafix", "discontiguous phrase")
 _ZERO = ("", "0", "∅", "Ø", "^0", "&0")
 _MORPH_MARKS = "-=*~ "
+# FieldWorks names a type of variant in the project's analysis language. These are its own types, by their GUIDs.
+_VARIANT_TYPES = {
+    "a32f1d1c-4832-46a2-9732-c2276d6547e8": "Plural",
+    "837ebe72-8c1d-4864-95d9-fa313c499d78": "Past",
+    "01d4fbc1-3b0c-4f52-9163-7ab0d4f4711c": "Irregularly Inflected Form",
+}
+# And by the names that they commonly get (model-written), for an export that lists no types.
+_TRANSLATED_TYPES = {
+    "Plural": "plural|pluriel|meervoud|mehrzahl|liczba mnoga|множествен|множина|jamak|çoğul|wingi|số nhiều|többes|"
+    "复数|複數|복수|พหูพจน์|बहुवचन|جمع",
+    "Past": r"\bpast\b|passé|pas+ado|pretérito|verleden|vergangenheit|przeszły|прошедш|lampau|geçmiş|quá khứ|过去|과거",
+    "Spelling": r"spelling|dialect|dialet|dialek|\bfree\b|unspecified|orth?ogr[aá][fp]|\blibre|\blivre|schreib|"
+    r"\bfreie|pisown|swobodn|орфограф|диалект|свободн|ejaan|bebas|拼写|方言|自由",
+}
 
 # By writing system.
 _Texts = dict[str, str]
@@ -66,6 +84,8 @@ class _Entry(NamedTuple):
     components: list[str]
     has_senses: bool
     is_deleted: bool
+    guid: str
+    senses: list[tuple[str, str]]  # of those with a gloss: its language, and the sense's id
 
 
 def read(resource: Resource) -> Iterator[facts.Statement]:
@@ -74,12 +94,17 @@ def read(resource: Resource) -> Iterator[facts.Statement]:
     for element in records(resource, "lift", ["entry"], NEEDS):
         is_own = (element.parent or element).get("producer") == PRODUCER
         entries.append(_parsed(element))
-        names = (element.get("id"), element.get("guid"), *(sense.get("id") for sense in element.all("sense")))
+        names = (element.get("id"), element.get("guid"), *(sense.get("id") for sense in _senses(element)))
         by_id.update(dict.fromkeys(filter(None, names), entries[-1]))
     systems = WritingSystems(Counter(name for e in entries for name in e.lexeme | e.citation), resource, is_own)
     lexicon = _Lexicon(resource, systems, by_id, is_own)
     for parsed in entries:
         yield from lexicon.statements(parsed)
+
+
+def own_guid(key: facts.Key) -> str:
+    """For a word that came from no LIFT file. FieldWorks merges by GUID, so it is the same in every export."""
+    return str(uuid5(NAMESPACE_OID, "\t".join(map(str, key))))
 
 
 def _in_folder(resource: Resource) -> Resource:
@@ -104,15 +129,15 @@ def _traits(element: Element) -> dict[str, str]:
 
 
 def _parsed(element: Element) -> _Entry:
-    senses, relations = element.all("sense"), [r for r in element.all("relation") if r.get("type") == COMPONENT]
+    senses, relations = _senses(element), [r for r in element.all("relation") if r.get("type") == COMPONENT]
     others = [_Other(v.line, _texts(v), _traits(v).get(INFLECTION)) for v in element.all("variant")]
     for field in element.all("field"):
-        if (cell := meaning(field.get("type") or field.get("name"))).startswith("="):
+        if (cell := meaning(_in_english(field.get("type") or field.get("name"), whole=True))).startswith("="):
             others.append(_Other(field.line, _texts(field), cell[1:]))
     relations.sort(key=lambda relation: relation.get("order").zfill(4))
     citations = [note for note in element.all("note") if note.get("type") == "bibliography"]
     notes = {
-        "gloss": "; ".join(dict.fromkeys(filter(None, map(_gloss, senses))))[:MAX_NOTE],
+        "gloss": "; ".join(dict.fromkeys(text for _, text in map(_gloss, senses) if text))[:MAX_NOTE],
         "usage": "; ".join(dict.fromkeys(filter(None, (_traits(sense).get("usage-type") for sense in senses)))),
         "citation": next(iter(_texts(*citations).values()), "")[:MAX_NOTE],
     }
@@ -127,16 +152,34 @@ def _parsed(element: Element) -> _Entry:
         {field: text for field, text in notes.items() if text.strip()},
         [(r.get("ref"), _traits(r)["variant-type"]) for r in relations if "variant-type" in _traits(r)],
         [r.get("ref") for r in relations if "variant-type" not in _traits(r)],
-        any(map(_gloss, senses)),
+        any(text for _, text in map(_gloss, senses)),
         bool(element.get("dateDeleted")),
+        element.get("guid"),
+        [(_gloss(sense)[0], sense.get("id")) for sense in senses if sense.get("id") and _gloss(sense)[1]],
     )
 
 
-def _gloss(sense: Element) -> str:
-    """In English if there is one. A definition serves where there is no gloss."""
+def _senses(element: Element) -> list[Element]:
+    """Each sense, followed by its subsenses."""
+    return [
+        found for child in element.children if child.name in ("sense", "subsense") for found in (child, *_senses(child))
+    ]
+
+
+def _in_english(name: str, *, whole: bool = False) -> str:
+    """The name of a type of variant. With `whole`, as for a field's name, it may have no further words."""
+    for english, names in _TRANSLATED_TYPES.items():
+        pattern = rf"^(?:{names})\w*( число| время)?$" if whole else names
+        if not meaning(name) and re.search(pattern, name.casefold()):
+            return english
+    return name
+
+
+def _gloss(sense: Element) -> tuple[str, str]:
+    """Its language and text, in English if there is one. A definition serves where there is no gloss."""
     glosses = {gloss.get("lang"): gloss.text.strip() for gloss in reversed(sense.all("gloss")) if gloss.text.strip()}
     texts = dict(reversed(glosses.items())) or _texts(*sense.all("definition"))
-    return texts.get("en") or next(iter(texts.values()), "")
+    return ("en", texts["en"]) if "en" in texts else next(iter(texts.items()), ("", ""))
 
 
 def _marked(morph: str, morph_type: str) -> str:
@@ -146,21 +189,29 @@ def _marked(morph: str, morph_type: str) -> str:
     return _AFFIXES.get(morph_type, "{}").format(bare)
 
 
-def _category_names(resource: Resource) -> dict[str, list[str]]:
-    """A project names its parts of speech in any language. Its ranges give their English names and their parents."""
+def _ranges(resource: Resource) -> tuple[dict[str, list[str]], dict[str, str]]:
+    """A project names its categories in any language, and its ranges give their English names.
+
+    First come the parts of speech, each followed by its parents, and then the types of variant.
+    """
     ranges = replace(resource, path=resource.path.with_suffix(".lift-ranges"), watchers=[])
-    names: dict[str, list[str]] = {}
+    categories: dict[str, list[str]] = {}
+    variant_types = {}
     for listed in records(ranges, "lift-ranges", ["range"], "ranges") if ranges.path.is_file() else ():
-        for element in listed.all("range-element") if listed.get("id") == "grammatical-info" else ():
-            english = _texts(*element.all("label")).get("en", "")
-            names[element.get("id")] = [english, *names.get(element.get("parent"), [element.get("parent")])[:10]]
-    return names
+        for element in listed.all("range-element"):
+            name, parent, labels = element.get("id"), element.get("parent"), _texts(*element.all("label"))
+            if listed.get("id") == "grammatical-info":
+                categories[name] = [labels.get("en", ""), *categories.get(parent, [parent])[:10]]
+            elif listed.get("id").startswith("variant-type"):
+                english = _VARIANT_TYPES.get(element.get("guid").lower()) or labels.get("en", name)
+                variant_types |= dict.fromkeys((name, *labels.values()), english)
+    return categories, variant_types
 
 
 class _Lexicon:
     def __init__(self, resource: Resource, systems: WritingSystems, by_id: dict[str, _Entry], is_own: bool) -> None:
         self.resource, self.systems, self.by_id, self.is_own = resource, systems, by_id, is_own
-        self.category_names = _category_names(resource)
+        self.category_names, self.variant_types = _ranges(resource)
 
     def statements(self, parsed: _Entry) -> Iterator[facts.Statement]:
         if parsed.is_deleted or not (parsed.lexeme or parsed.citation):
@@ -216,9 +267,18 @@ class _Lexicon:
         yield facts.Unit(key, parsed.traits.get(STATUS, "active"))
         if key.kind != "morpheme" and (stem := self._stem(parsed, system)):
             yield facts.Form(key, BOUND, stem)
-        if key.kind != "morpheme" and not self.is_own:
+        if key.kind != "morpheme" and (not self.is_own or parsed.guid != own_guid(key)):
             yield from (facts.Form(key, category, key.text) for category in self._categories(parsed))
         yield from (facts.Note(key, field, text) for field, text in parsed.notes.items())
+        if system == self.systems.in_order(parsed.lexeme | parsed.citation)[0] and parsed.guid not in (
+            "",
+            own_guid(key),
+        ):
+            yield facts.Identifier(key, GUID, parsed.guid)
+            if system in parsed.citation and system in parsed.lexeme:
+                yield facts.Identifier(key, LEXEME, parsed.lexeme[system])
+            for place, (language, name) in enumerate(parsed.senses, 1):
+                yield facts.Identifier(key, SENSE, f"{place:02} {language or 'und'} {name}")
 
     def _stem(self, parsed: _Entry, system: str) -> str:
         """A lexeme form that differs from its citation form is a stem, which is not written alone."""
@@ -227,10 +287,14 @@ class _Lexicon:
 
     def _variant_cell(self, parsed: _Entry, key: facts.Key) -> str:
         name, variant_type = parsed.variant_of[0]
-        cell = meaning(variant_type.removesuffix(" Variant"))
-        if cell.startswith("="):
+        english = _in_english(self.variant_types.get(variant_type, variant_type).removesuffix(" Variant"))
+        if (cell := meaning(english)).startswith("="):
             return self._bundle(self.by_id[name], cell[1:])
-        return facts.BY_ENDING if "inflect" in variant_type.casefold() else ""
+        if english in ("Spelling", ""):
+            return ""
+        if "inflect" not in english.casefold():
+            self.resource.remark(f"the type of variant {variant_type!r:.60} is not known, so its forms get no features")
+        return facts.BY_ENDING
 
     def _bundle(self, parsed: _Entry, features: str) -> str:
         return inflection(";".join([*self._categories(parsed)[:1], features]))

@@ -6,10 +6,10 @@ import icu
 
 from lexicode.formats.records import Feature
 from lexicode.words.problems import Problem, quoted
-from lexicode.words.tags import describe
+from lexicode.words.tags import describe, own_tag
 from lexicode_registry.browse.snapshot import holds
 from lexicode_registry.catalogue import facts
-from lexicode_registry.catalogue.held_tags import doubles, own_tag
+from lexicode_registry.catalogue.scripts import doubles
 from lexicode_registry.catalogue.spelling import composed, exact, prose
 from lexicode_registry.proposals import changes
 from lexicode_registry.proposals.plan import Plan

@@ -12,14 +12,13 @@ from lexicode.formats import ids
 from lexicode.formats.records import CODE, NO_LANGUAGE, Feature, Language
 from lexicode.words.features import INVENTORY, Inventory
 from lexicode.words.problems import Problem, quoted
-from lexicode.words.tags import describe
+from lexicode.words.tags import describe, filing_tag
 from lexicode_registry.browse.languages import paradigm_rules
 from lexicode_registry.browse.lookup import look_up
 from lexicode_registry.browse.snapshot import Snapshot, holds
 from lexicode_registry.browse.views import Reading
 from lexicode_registry.catalogue import facts, paradigms
 from lexicode_registry.catalogue.directory import alike, canonical, vetted
-from lexicode_registry.catalogue.held_tags import held_tag
 from lexicode_registry.catalogue.spelling import MAX_SPELLING, prose
 from lexicode_registry.catalogue.vetting import WORD_KINDS, Vetted
 from lexicode_registry.proposals.changes import Identity, NewForm, change_number
@@ -75,7 +74,7 @@ class Scope:
         return Inventory([*INVENTORY, *(Feature(*row) for row in rows)])
 
     def language(self, written: str) -> Language:
-        if (tag := held_tag(written, self.languages)) not in self.languages:
+        if (tag := filing_tag(written, self.languages)) not in self.languages:
             raise Problem(
                 "unknown-language", f"this registry lacks the language {tag}; add it first, with add_language"
             )
@@ -131,7 +130,7 @@ class Scope:
 
     def _written(self, identity: Identity) -> facts.Key:
         kind = identity.kind or facts.word(identity.language, identity.text).kind
-        language = held_tag(identity.language, self.languages) if kind in (*WORD_KINDS, "class") else NO_LANGUAGE
+        language = filing_tag(identity.language, self.languages) if kind in (*WORD_KINDS, "class") else NO_LANGUAGE
         return facts.Key(kind, language, identity.text, identity.homograph)
 
     def key_to_add(self, identity: Identity) -> tuple[facts.Key, Vetted | None]:

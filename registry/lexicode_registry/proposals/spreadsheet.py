@@ -18,7 +18,7 @@ from lexicode.words.problems import Problem, quoted
 from lexicode_registry.browse.snapshot import Snapshot, holds
 from lexicode_registry.catalogue.directory import alike
 from lexicode_registry.catalogue.facts import Key, Omission, Refusal
-from lexicode_registry.catalogue.held_tags import refiling
+from lexicode_registry.catalogue.scripts import refiling
 from lexicode_registry.catalogue.vetting import as_written, vet
 from lexicode_registry.importers import table
 from lexicode_registry.importers.resource import MAX_REMARKS, Resource

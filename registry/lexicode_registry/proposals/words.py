@@ -6,10 +6,9 @@ from lexicode.formats.ids import format_id
 from lexicode.formats.records import NO_LANGUAGE
 from lexicode.words.problems import Problem, quoted
 from lexicode_registry.catalogue import facts
-from lexicode_registry.catalogue.held_tags import refiling
 from lexicode_registry.catalogue.merging import MAX_VARIANTS
 from lexicode_registry.catalogue.rows import SPELLED
-from lexicode_registry.catalogue.scripts import script_of
+from lexicode_registry.catalogue.scripts import refiling, script_of
 from lexicode_registry.catalogue.spelling import composed, prose
 from lexicode_registry.catalogue.vetting import OTHER_SCRIPT, Vetted, vet
 from lexicode_registry.proposals import changes

@@ -11,7 +11,7 @@ from lexicode.errors import FormatError, RegistryError
 from lexicode.formats import bundle, ids
 from lexicode.formats.records import Language
 from lexicode.formats.release import Release
-from lexicode_registry.catalogue.held_tags import doubles
+from lexicode_registry.catalogue.scripts import doubles
 from lexicode_registry.people import audit
 from lexicode_registry.releases import rebasing
 from lexicode_registry.releases.archives import close_draft, lock_releases, publish_release

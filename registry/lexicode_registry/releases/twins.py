@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ARRAY, Connection, Integer, any_, exists, insert, literal, select, update
 
 from lexicode.formats import ids
-from lexicode_registry.catalogue.held_tags import identity
+from lexicode.words.tags import identity
 from lexicode_registry.catalogue.vetting import matching_key
 from lexicode_registry.store.models import Language, Link, Unit
 

@@ -9,11 +9,11 @@ from fastapi import APIRouter, Response
 
 from lexicode import Token
 from lexicode.errors import InputError
+from lexicode.words.tags import resolve_language
 from lexicode_registry import releases
 from lexicode_registry.browse.lookup import look_up
 from lexicode_registry.browse.snapshot import Snapshot
 from lexicode_registry.browse.views import Reading
-from lexicode_registry.catalogue.held_tags import held_tag
 from lexicode_registry.releases import Published
 from lexicode_registry.service.cache import DEFAULT_PROFILE, PROFILES
 from lexicode_registry.web.forms import Asked, Form, Posted, about
@@ -99,7 +99,7 @@ def _encoded(visit: Visit, form: Form, release: Published, newest: Published) ->
     if tokenizer is None:
         return {"tokenizer": None}
     with about("language"):
-        language = held_tag(form["language"], tokenizer.languages) if form["language"] else None
+        language = resolve_language(form["language"], tokenizer.languages, "this table") if form["language"] else None
         tokens = tokenizer.explain(form["text"], language)
     missing = fallen_back(form["text"], tokens)
     if "split" in PROFILES[form["profile"]]:

@@ -175,3 +175,12 @@ def test_input_and_output_may_be_fsspec_urls(tiny, tmp_path):
     memory.get("/corpus/out/", "copy/", recursive=True)
     memory.rm("/corpus", recursive=True)
     assert decoded(tiny(), "copy") == LINES
+
+
+def test_a_corpus_opens_the_table_that_it_was_encoded_with(command, project):
+    (project / "a.txt").write_text(LINES[0])
+    command("pin", "--size", "900")
+    command("corpus", "a.txt", "-o", "out")
+    command("pin", "--size", "1000", "--attach")
+    corpus = Corpus("out")
+    assert corpus.tokenizer().decode(*corpus[0]) == LINES[0]

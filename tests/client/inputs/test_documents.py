@@ -198,3 +198,34 @@ def test_quotation_marks_that_never_close_are_refused_quickly(tmp_path):
     with pytest.raises(InputError, match="never closed"):
         (tmp_path / "a.csv").write_text("id,text\n" + 'a","\n' * 500)
         list(read_texts([tmp_path], bad=BadRecords(skip=True)))
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.jsonl", "a.csv"])
+@pytest.mark.parametrize(
+    ("saved", "given", "cause"),
+    [("utf-16-le", "utf-8", "UTF-16"), ("utf-16-be", "utf-8", "UTF-16"), ("utf-8-sig", "cp1252", "byte-order mark")],
+)
+def test_a_file_that_shows_another_encoding_is_refused(tmp_path, name, saved, given, cause):
+    with pytest.raises(InputError, match=cause):
+        read(tmp_path, name, "text\nLe thé\n".encode(saved), encoding=given)
+
+
+@pytest.mark.parametrize("end", ["\r", "\r\n"])
+def test_any_line_end_divides_records_and_counts_lines(tmp_path, monkeypatch, end):
+    monkeypatch.setattr(documents, "MAX_RECORD_BYTES", 200)
+    assert read(tmp_path, "a.jsonl", JSON_LINES.replace("\n", end) * 9) == TEXTS * 9
+    assert read(tmp_path, "a.txt", f"one{end}two{end}{end}" * 90, documents="paragraph") == ["one\ntwo"] * 90
+    with pytest.raises(InputError, match="line 91"):
+        read(tmp_path, "a.txt", f"one{end}".encode() * 90 + b"\xff", documents="line")
+
+
+def test_a_folders_readme_is_no_document_and_a_stray_copy_is_refused(tmp_path):
+    (tmp_path / "train.jsonl").write_text(JSON_LINES)
+    (tmp_path / "README.md").write_text("About this data")
+    with pytest.warns(UserWarning, match=r"left out .*README\.md"):
+        assert list(read_texts([tmp_path])) == TEXTS
+    (tmp_path / "page.md").write_text("A page")
+    assert list(read_texts([tmp_path]))[:2] == ["About this data", "A page"]
+    (tmp_path / "train.jsonl.1").write_text(JSON_LINES)
+    with pytest.raises(InputError, match=r"\.1 after \.jsonl"):
+        list(read_texts([tmp_path]))

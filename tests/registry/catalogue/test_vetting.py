@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -157,7 +159,7 @@ def test_the_quick_paths_agree_with_the_full_rules(written, language):
         except Problem as problem:
             return problem.code
 
-    assert outcome(vet) == outcome(vetting._vet_in_full)
+    assert outcome(partial(vetting._vetted, keep_figures=False)) == outcome(vetting._vet_in_full)
 
 
 @pytest.mark.parametrize("written", ["MP3", "H2O", "B12", "COVID-19", "3D", "PS5", "CO2", "IPv6", "catch-22", "A4"])

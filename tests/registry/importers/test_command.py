@@ -19,8 +19,8 @@ def run(registry, save):
         # A registry that is empty would be given the seed.
         write(connection, [Source("other", "MIT", "lexicon", "", "")])
 
-    def run(*options, content="bus\tbuses\tN;PL\nbus\tbus/ses\tN;PL\n"):
-        named = ["unimorph", str(save(content)), "--source", "mine", "--license", "CC0-1.0", "--language", "en"]
+    def run(*options, content="bus\tbuses\tN;PL\nbus\tbus/ses\tN;PL\n", language="en"):
+        named = ["unimorph", str(save(content)), "--source", "mine", "--license", "CC0-1.0", "--language", language]
         result = CliRunner().invoke(import_, [*named, *options], env={"DATABASE_URL": registry.url})
         with registry.reading() as connection:
             return result, connection.scalar(text("SELECT count(*) FROM forms"))
@@ -117,3 +117,24 @@ def test_a_source_keeps_what_is_not_named_again_and_says_what_is_not_taken(run, 
         assert Source("mine", "CC0-1.0", "rule", "The Bus Society", "https://example.org/b") in sources(
             connection, None
         )
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "said"),
+    [
+        ("ışıldak\tışıldaklar\tN;PL\n".encode("cp1254"), "--encoding cp1252 --strict", "alphabet of tr lacks"),
+        ("\\_sh v3.0  400  MDF 4.0\n\n\\lx ev\n\\ge house\n", "", "export it from there as LIFT"),
+        ("mesa7\tmesa7lar\tN;PL\n", "", "--keep-figures"),
+    ],
+)
+def test_a_file_that_would_be_misread_gets_advice_that_helps(run, content, options, said):
+    result, written = run(*options.split(), content=content, language="tr")
+    assert said in str(result.exception) and not written
+
+
+def test_a_regional_tag_or_a_name_mints_no_second_language(run, registry):
+    for language in ("si", "si_LK", "Sinhala"):
+        result, written = run(content="පොත\tපොත්\tN;PL\n", language=language)
+        assert (result.exit_code, written) == (0, 1)
+    with registry.reading() as connection:
+        assert connection.scalars(text("SELECT tag FROM languages")).all() == ["si"]

@@ -95,3 +95,13 @@ def test_expansion_has_its_limits(imported, dictionary, monkeypatch):
 def test_a_dictionary_needs_both_its_files(imported, save):
     with pytest.raises(InputError, match=r"no yy.aff beside it"):
         imported("hunspell", save("1\nbus\n", "yy.dic"), "en")
+
+
+def test_a_numbered_flag_may_have_leading_zeros(dictionary):
+    rules = "FLAG num\nNEEDAFFIX 07\nSFX 01 Y 1\nSFX 01 0 s ."
+    assert spellings(dictionary(rules, "cat/01", "dog/1", "scissor/1,7")) == {"cat", "cats", "dog", "dogs", "scissors"}
+
+
+def test_flags_are_bytes_even_where_the_words_are_utf8(save):
+    save(b"SET UTF-8\nAF 1\nAF \xe1\nSFX \xe1 Y 1\nSFX \xe1 0 ak .\nSFX \xe9 Y 1\nSFX \xe9 0 ek .\n", "xx.aff")
+    assert spellings(save("1\nház/1\n", "xx.dic")) == {"ház", "házak"}

@@ -1,6 +1,13 @@
+from xml.etree import ElementTree
+
 import pytest
 
 from lexicode.errors import InputError
+from lexicode.formats.records import Source
+from lexicode_registry.catalogue.writer import write
+from lexicode_registry.exporters import FORMATS
+from lexicode_registry.importers import importing
+from lexicode_registry.importers.resource import Resource
 
 RANGES = """<lift-ranges><range id="grammatical-info">
 <range-element id="Nome"><label><form lang="en"><text>Noun</text></form></label></range-element>
@@ -100,3 +107,31 @@ def test_a_fault_is_refused_at_its_own_line(lexicon):
 def test_deep_nesting_is_refused(lexicon):
     with pytest.raises(InputError, match="nest over"):
         lexicon(entry("maji", "<sense>" * 200 + "</sense>" * 200))
+
+
+def test_variants_and_subsenses_are_read_in_any_analysis_language(imported, save):
+    listed = '<range-element id="Mn." guid="A32F1D1C-4832-46a2-9732-c2276d6547e8"/>'
+    save(f'<lift-ranges><range id="variant-types">{listed}</range></lift-ranges>', "a.lift-ranges")
+    meaning = sense("book", "Noun").replace("</sense>", sense("volume").replace("sense", "subsense") + "</sense>")
+    types = {"vitabu": "Liczba mnoga", "mitabu": "Mn.", "kitaabu": "Wariant pisowni", "kitabuni": "Miejscownik"}
+    variants = (entry(text, related("a", "variant-type", name)) for text, name in types.items())
+    found = imported("lift", save(f"<lift>{entry('kitabu', meaning, id='a')}{''.join(variants)}</lift>", "a.lift"))
+    cells = {form[-1]: form[-2] for form in found.forms if form[-1] != "kitabu"}
+    assert cells == {"vitabu": "N;PL", "mitabu": "N;PL", "kitaabu": "", "kitabuni": "-+ni"}
+    assert [note[-1] for note in found.notes] == ["book; volume"]
+    assert "'Miejscownik' is not known" in found.remarks[0]
+
+
+def test_an_export_keeps_what_fieldworks_merges_by(registry, save, tmp_path):
+    guid = "0b3c1a52-7e0f-4d0b-9d55-1c1f3f0d2a11"
+    glosses = {"s1": "czytać", "s2": "uczyć się"}
+    senses = (f'<sense id="{n}"><gloss lang="pl"><text>{text}</text></gloss></sense>' for n, text in glosses.items())
+    citation = f"<citation>{forms(sw='kusoma')}</citation>"
+    path = save(f"<lift>{entry('som', citation, *senses, guid=guid)}</lift>")
+    with registry.writing() as connection:
+        write(connection, [Source("own", "MIT", "lexicon", "", ""), *importing.read("lift", Resource(path))], "own")
+        FORMATS["lift"](connection, tmp_path / "out.lift", "sw", None)
+    (written,) = ElementTree.parse(tmp_path / "out.lift").iter("entry")
+    assert written.get("guid") == guid and written.find("variant") is None
+    assert [written.findtext(f"{part}/form/text") for part in ("lexical-unit", "citation")] == ["som", "kusoma"]
+    assert {sense.get("id"): sense.findtext("gloss[@lang='pl']/text") for sense in written.iter("sense")} == glosses

@@ -133,3 +133,8 @@ def test_the_languages_name_heads_its_words(save):
     for content in ("Yoruba,English\nilé,house\n", "No.;ENGLISH;yoruba\n1;house;ilé\n"):
         assert rows(save(content, "words.csv"), "yo") == [("lemma", "yo", "ilé", 1, [], "house", "", "", None, "")]
     assert [row[2] for row in rows(save("සිංහල,Sinhala\nපොත,book\n", "words.csv"), "si")] == ["සිංහල", "පොත"]
+
+
+def test_a_garbled_gloss_is_refused(imported, save):
+    found = imported("table", save("word,gloss\nkahawa,cafÃ©\nchai,th\ufffd\nmaji,água\n", "a.csv"), "sw")
+    assert found.refused == [(2, "bad-character"), (3, "bad-character")] and found.words == [("sw", "maji")]

@@ -5,12 +5,16 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
+from pathlib import Path
 from typing import Any
 
 from lexicode.corpus.manifest import read_manifest
 from lexicode.corpus.shard import Shard, joined
 from lexicode.encoder.tokenizer import Tokenizer, Tokens
 from lexicode.errors import FormatError, InputError, MismatchError
+from lexicode.formats.lockfile import BUNDLED, ExtensionPin, Lock, ReleasePin, checked_digest
+from lexicode.formats.profile import Profile
+from lexicode.pins.loading import locked
 from lexicode.support.files import checked_path
 
 # Each mapping holds a file descriptor, and a process may have as few as 256.
@@ -71,6 +75,17 @@ class Corpus:
         firsts = self._first_tokens
         numbers = range(bisect_right(firsts, start) - 1, bisect_left(firsts, stop))
         return joined(self._shard(n).read(max(0, start - firsts[n]), stop - firsts[n]) for n in numbers)
+
+    def tokenizer(self) -> Tokenizer:
+        """The table that the corpus was encoded with, whatever the lock or the default release is now."""
+        pin = self.manifest["pin"]
+        try:
+            release = ReleasePin(pin["release"], checked_digest(pin["release_digest"]), BUNDLED, pin["encoder"] or 1)
+            profile = Profile.of(**pin["profile"])
+            extension = pin["extension"] and ExtensionPin(Path("lexicode.fit"), checked_digest(pin["extension"]))
+        except (KeyError, TypeError, ValueError) as error:
+            raise FormatError(f"{self.folder} does not say how its table was made; load that table itself") from error
+        return locked(Lock(release, profile, extension or None, self.digest))
 
     def verify(self) -> None:
         read_manifest(self.folder, exact=True)

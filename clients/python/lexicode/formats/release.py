@@ -239,6 +239,8 @@ class Release:
             with self._reading(name):
                 content = self.file(name)
             yield name, content
+        if self.is_partial:
+            yield licenses.FILE, licenses.texts(self.read(Source)).encode()
         for name, member in sorted(self.members.items()):
             with self._reading(name):
                 stored = self.stored(member["sha256"]) if self.is_partial else self.file(f"{name}.xz", MAX_MEMBER_BYTES)

@@ -11,7 +11,7 @@ from lexicode.inputs import textio
 
 QUOTES = ("csv", "literal")
 # For a table of one column, whose lines are not split at all. No decoded text has this character.
-NO_SEPARATOR = "\udcfe"
+NO_SEPARATOR = "\udc00"
 
 _QUOTING_LINES = 1_000
 # After a quotation mark that is never closed, the lines below it are read again.

@@ -1,12 +1,11 @@
 """Documents from text, JSON Lines, tables and Parquet, a batch at a time, from any part of a file."""
 
-import codecs
-import io
 import json
 import logging
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -28,11 +27,16 @@ _FORMATS = {
     ".parquet": "parquet",
 }
 _UNREAD = (*workbooks.UNREADABLE, ".docx", ".pdf", ".zip", ".tar", ".tgz", ".7z")
+# As in train.jsonl.1 and train.csv~, which would be read as plain text.
+_STRAY_ENDING = re.compile(
+    rf"(?i)({'|'.join(map(re.escape, _FORMATS))})(?:\.\w+)?(\.\d+|~|\.(?:bak|old|orig|tmp|part))$"
+)
+_LINE_END = rb"(?:\r?\n|\r(?=[^\n]))"
 # Each matches up to the last place where a file may be cut without changing its documents or their tokens.
 _CUTS = {
     "file": re.compile(rb"(?s).*\n(?=[^\n])"),
-    "paragraph": re.compile(rb"(?s).*\n[ \t\r]*\n"),
-    "line": re.compile(rb"(?s).*\n"),
+    "paragraph": re.compile(rb"(?s).*%b[ \t]*%b" % (_LINE_END, _LINE_END)),
+    "line": re.compile(rb"(?s).*%b" % _LINE_END),
 }
 _CUT_BYTES = 256
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*\n)++")
@@ -50,6 +54,10 @@ class Reading(NamedTuple):
     def format_of(self, path: str) -> str:
         if not self.format and storage.suffix(path) in _UNREAD:
             raise InputError(f"{path} is not text, JSON Lines, CSV or Parquet; unpack it, or save it as one of them")
+        if not self.format and storage.suffix(path) not in _FORMATS and (stray := _STRAY_ENDING.search(path)):
+            raise InputError(
+                f"{path} has {stray[2]} after {stray[1]}, so it may be a copy; rename or remove it, or pass --format"
+            )
         return self.format or _FORMATS.get(storage.suffix(path), "text")
 
     def unused(self, paths: Iterable[str]) -> dict[str, str]:
@@ -137,16 +145,20 @@ def _text(file: IO[bytes], span: Span, reading: Reading) -> Iterator[Batch]:
         if reading.documents == "file":
             yield batch._replace(texts=["".join(batch.texts)], continues=bool(number or span.start))
         else:
-            block = "".join(batch.texts).replace("\r\n", "\n").replace("\r", "\n")
+            block = _with_line_feeds("".join(batch.texts))
             texts = block.split("\n") if reading.documents == "line" else _BLANK_LINES.split(f"\n{block}\n")
             yield batch._replace(texts=[text.strip("\n") for text in texts if text and not text.isspace()])
+
+
+def _with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _json_lines(file: IO[bytes], span: Span, reading: Reading) -> Iterator[Batch]:
     first = 1
     for batch in _blocks(file, span, reading):
         texts, faults = [], batch.faults
-        for number, line in enumerate("\n".join(batch.texts).split("\n"), first):
+        for number, line in enumerate("\n".join(map(_with_line_feeds, batch.texts)).split("\n"), first):
             if line and not line.isspace():
                 try:
                     texts.append(_field(json.loads(line.removeprefix("\ufeff")), reading.field))
@@ -261,38 +273,44 @@ def _blocks(file: IO[bytes], span: Span, reading: Reading) -> Iterator[Batch]:
             yield Batch([""], [(lines + 1, cause)], lines + block.lines)
             lines, offset = lines + block.lines, offset + block.size
             continue
-        if not offset and block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            raise InputError(
-                f"{span.path} is not utf-8 at byte offset 0, and looks like UTF-16; pass --encoding utf-16"
-            )
-        texts, faults = [], []
-        try:
-            texts.append(block.decode())
-        except UnicodeDecodeError:
-            good: list[str] = []
-            position = offset
-            for number, line in enumerate(io.BytesIO(block), lines + 1):
-                try:
-                    good.append(line.decode())
-                except UnicodeDecodeError as error:
-                    at = position + error.start if reading.is_utf8 else None
-                    faults.append((number, textio.undecodable(reading.encoding, at)))
-                    texts.append("".join(good))
-                    good = []
-                position += len(line)
-            texts.append("".join(good))
+        if not offset and reading.is_utf8:
+            textio.check_opening(block[:_CUT_BYTES].decode(errors=textio.ESCAPING), reading.encoding, span.path)
+        texts, faults = _decoded(block, lines, offset, reading)
         if not offset:
             texts[0] = texts[0].removeprefix("\ufeff")
-        lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
-        offset += len(block)
+        lines, offset = lines + _line_ends(block), offset + len(block)
         yield Batch(texts, faults, lines)
+
+
+def _decoded(block: bytes, lines: int, offset: int, reading: Reading) -> tuple[list[str], list[tuple[int, str]]]:
+    """The stretches of text between a block's bad lines, and those lines' faults."""
+    with suppress(UnicodeDecodeError):
+        return [block.decode()], []
+    stretches, faults = [list[str]()], []
+    for number, line in enumerate(block.splitlines(keepends=True), lines + 1):
+        try:
+            stretches[-1].append(line.decode())
+        except UnicodeDecodeError as error:
+            faults.append(
+                (number, textio.undecodable(reading.encoding, offset + error.start if reading.is_utf8 else None))
+            )
+            stretches.append([])
+        offset += len(line)
+    return list(map("".join, stretches)), faults
+
+
+def _line_ends(block: bytes) -> int:
+    feeds = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+    return feeds + block.count(b"\r") - block.count(b"\r\n") if b"\r" in block else feeds
 
 
 def _chunks(file: IO[bytes], span: Span, reading: Reading) -> Iterator[bytes]:
     if not reading.is_utf8:
-        # What cannot be decoded stays bytes that are not UTF-8 either, and is then found in its own line.
-        blocks = textio.decoded(file, reading.encoding, span.path, textio.MARKING)
-        yield from (block.encode(errors="surrogatepass") for block in blocks)
+        for number, text in enumerate(textio.decoded(file, reading.encoding, span.path, textio.ESCAPING)):
+            if not number:
+                textio.check_opening(text, reading.encoding, span.path)
+            # What cannot be decoded stays bytes that are not UTF-8 either, and is then found in its own line.
+            yield text.encode(errors="surrogatepass")
     elif span.stop is None:
         yield from iter(lambda: file.read(textio.BLOCK), b"")
     else:
@@ -327,6 +345,6 @@ def _pass_over(held: bytes, chunks: Iterator[bytes], first_cut: re.Pattern[bytes
     while not (end := first_cut.match(held)) and (chunk := next(chunks, None)) is not None:
         # A cut may begin in one chunk and end in the next.
         passed, held = held[:-_CUT_BYTES], held[-_CUT_BYTES:] + chunk
-        size, lines = size + len(passed), lines + passed.count(b"\n")
+        size, lines = size + len(passed), lines + _line_ends(passed)
     stop = end.end() if end else len(held)
-    return _Overlong(size + stop, lines + held.count(b"\n", 0, stop)), held[stop:]
+    return _Overlong(size + stop, lines + _line_ends(held[:stop])), held[stop:]

@@ -56,8 +56,6 @@ def _text_sheet(lines: Iterator[str], name: str, score: Score, dialect: Dialect,
     start, separators = list(islice(lines, HEADING_LINES)), SEPARATORS
     if start and (declared := _DECLARED_SEPARATOR.fullmatch(start[0])) and declared[1] in SEPARATORS:
         start[0], separators = "\n", declared[1]
-    if start and "\0" in start[0] and "\0" in "".join(start[1:2]):
-        raise InputError(f"{name} is not text in {dialect.encoding}; save it as UTF-8, or pass --encoding")
     layout = max((_layout(start, separator, score) for separator in separators), key=lambda found: found.merit)
     place, separator = layout.place or 0, layout.separator
     if layout.width == 1 and (layout.place is not None or storage.suffix(name) == ".tsv"):

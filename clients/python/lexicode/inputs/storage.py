@@ -5,6 +5,7 @@ import gzip
 import lzma
 import os
 import re
+import warnings
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -22,6 +23,9 @@ _UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".xz": lzma.open,
     ".zst": lambda file: require("pyarrow", "corpus").CompressedInputStream(file, "zstd"),
 }
+_PAPERWORK = re.compile(
+    r"(readme|licen[cs]e|copying|citation)(\.(md|txt|rst|cff))?|notice|dataset_infos?\.json|_success|(sha256|md5)sums"
+)
 
 
 def is_compressed(path: str) -> bool:
@@ -51,8 +55,19 @@ def expand(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
             found = _listed(path)
         if not found:
             raise InputError(f"there is no file at {path}; check the path")
-        files += found
+        files += found if found == [path] or has_magic(path) else _without_paperwork(found)
     return files
+
+
+def _without_paperwork(files: list[str]) -> list[str]:
+    """A folder's README or licence is no document, unless its documents are of the same kind, as in a wiki's."""
+    kinds = {suffix(file) for file in files if not _PAPERWORK.fullmatch(_name(file).name)} - {".txt", ".json", ""}
+    paperwork = [file for file in files if _PAPERWORK.fullmatch(_name(file).name) and suffix(file) not in kinds]
+    if not paperwork or len(paperwork) == len(files):
+        return files
+    more = f" and {len(paperwork) - 3:,} more like them" if paperwork[3:] else ""
+    warnings.warn(f"left out {', '.join(paperwork[:3])}{more}; name a file to have it read", stacklevel=1)
+    return sorted(set(files) - set(paperwork))
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterable, Iterator
 from typing import IO
 
@@ -10,11 +11,11 @@ from lexicode.errors import InputError
 BLOCK = 1 << 20
 MAX_LINE = 16 << 20
 
-# Bytes that are not in the encoding become half a surrogate pair, which no decoder gives. So the fault is found in
-# its own line, and the lines after it can still be read.
-MARKING = "lexicode.mark"
-_MARK = "\udcff"
-codecs.register_error(MARKING, lambda error: (_MARK, getattr(error, "end", 0)))
+# Bytes that are not in the encoding become halves of surrogate pairs, which no decoder gives. So the fault is found
+# in its own line, and the lines after it can still be read.
+ESCAPING = "surrogateescape"
+_ESCAPED = re.compile("[\udc80-\udcff]")
+_CHECKED_CHARACTERS = 4096
 
 
 def codec(encoding: str) -> codecs.CodecInfo:
@@ -30,13 +31,28 @@ def undecodable(encoding: str, offset: int | None) -> str:
     return f"not {encoding}{where}; name the file's encoding with --encoding"
 
 
+def check_opening(text: str, encoding: str, name: str) -> None:
+    """Refuse a file whose start, decoded, shows that all of it would be misread."""
+    start = text[:_CHECKED_CHARACTERS]
+    if start.count("\0") > max(1, len(start) / 32) or start.startswith(("\udcff\udcfe", "\udcfe\udcff")):
+        raise InputError(
+            f"{name} is not {encoding.removesuffix('-sig')}, and looks like UTF-16; save it as UTF-8, "
+            "or pass --encoding utf-16 (utf-16-le if it has no byte-order mark)"
+        )
+    mark = codecs.BOM_UTF8.decode(encoding, "ignore")
+    if mark not in ("", "\ufeff") and start.startswith(mark):
+        raise InputError(
+            f"{name} starts with UTF-8's byte-order mark, so it is not {encoding}; "
+            "read it without --encoding, or save all the files as UTF-8"
+        )
+
+
 def lines(file: IO[bytes], encoding: str, name: str) -> Iterator[str]:
     """Each ends in a line feed, whatever the file has. Ask `line_fault` before using one."""
-    text = io.TextIOWrapper(file, codec(encoding).name, MARKING)
+    text = io.TextIOWrapper(file, codec(encoding).name, ESCAPING)
     try:
         line = text.readline(MAX_LINE)
-        if line.startswith(2 * _MARK) and "\0" in line:
-            raise InputError(f"{name} looks like UTF-16; save the file as UTF-8, or pass --encoding utf-16")
+        check_opening(line, encoding, name)
         while line:
             yield line.removeprefix("\ufeff") if len(line) < MAX_LINE else line
             while len(line) == MAX_LINE and not line.endswith("\n"):
@@ -54,7 +70,7 @@ def line_fault(line: str, encoding: str) -> str:
     """Why a line from `lines` cannot be read, and what to do; empty if it can."""
     if len(line) >= MAX_LINE:
         return f"the line is past the limit of {MAX_LINE:,} characters; split it"
-    if _MARK in line:
+    if not line.isascii() and _ESCAPED.search(line):
         return f"the line is not {encoding.removesuffix('-sig')}; save the file as UTF-8, or pass --encoding"
     return ""
 
