@@ -10,7 +10,9 @@ from data.recipes.morphology.analogy import Analogy
 from data.recipes.morphology.clitics import add_clitics
 from data.recipes.morphology.completion import Completion
 from data.recipes.morphology.compounds import add_compounds, inflect_compounds
-from data.recipes.morphology.fitting import fit_paradigms
+from data.recipes.morphology.fitting import fit_described
+from data.recipes.morphology.induction import induce
+from data.recipes.morphology.matching import Matcher
 from data.recipes.morphology.morphemes import add_morphemes, derivations
 from data.recipes.morphology.paradigms import Grammar
 from data.recipes.morphology.participles import join_participles
@@ -73,7 +75,8 @@ def _label(book: Wordbook, settings: Settings, grammar: Grammar, keys: list[str]
     taught = [*readers.teaching_examples(settings), *_WRITTEN * list(readers.written_examples(settings))]
     labelling.estimate_parts(book, taught)
     if grammar:
-        fit_paradigms(book, grammar, settings, {book.key(word.text) for word in usage.words})
+        fit_described(matcher := Matcher(book, grammar, settings))
+        induce(matcher, {book.key(word.text) for word in usage.words})
         labelling.label(book, Analogy([]))
         inflect_compounds(book, keys if settings.compounds else [])
         return Analogy([])

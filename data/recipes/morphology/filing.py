@@ -51,7 +51,7 @@ def _may_be_a_form(lemma: Lemma, first: DraftReading) -> bool:
     """A dictionary's word stays, unless it is a function word that the table of words gives to another."""
     if first.place:
         return not (lemma.defined and any(map(lemma.has_part, OPEN_CLASSES)))
-    is_known = lemma.defined or (lemma.vouched and sources.is_curated(lemma.source))
+    is_known = lemma.defined or lemma.fitted or (lemma.vouched and sources.is_curated(lemma.source))
     return not is_known and not first.is_guess
 
 

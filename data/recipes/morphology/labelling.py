@@ -126,6 +126,9 @@ def label(book: Wordbook, analogy: Analogy) -> None:
                 continue
             reading.inflection = _likeliest_part(lemma, "")
             if lemma.fitted or lemma.fixed or reading.source not in (sources.LEMMA_LISTS, sources.UNIMORPH):
+                # Lists file derived words and other spellings under a lemma too.
+                if any(";" in other.inflection or (other.is_headword and other.lemma.cells) for other in readings):
+                    book.drop(key, reading)
                 reading.source, reading.weight = sources.GUESSES, min(reading.weight, 1) * _GUESS
 
 

@@ -104,11 +104,14 @@ _FRENCH_TAG = re.compile(r"([WPKIFCGJSTY]*)([123]*)([mf]?)([sp]?)(?:_.*)?")
 def _lefff(given: Input, _: Iterable[str]) -> Iterator[Example]:
     for line in given.path().read_text("utf-8").splitlines():
         text, kind, lemma, tag = line.split("\t")
+        # Abbreviations and other spellings are filed as forms.
+        if (kind == "np" and text != lemma) or (kind != "v" and len(text) < len(lemma) - 1):
+            continue
         if (part := _FRENCH_PARTS.get(kind)) and (parsed := _FRENCH_TAG.fullmatch(tag)):
             tenses, persons, gender, number = parsed.groups()
-            # The lexicon files a participle's use as an adjective under the verb, and names a noun's own gender.
+            # The lexicon files a participle's use as an adjective under the verb.
             own = "V" if tenses else part
-            agreement = [_FRENCH_TAGS[each] for each in (gender * (part != "PROPN") + number)]
+            agreement = [_FRENCH_TAGS[each] for each in gender + number]
             for tense, person in product(tenses or [""], persons or [""]):
                 yield Example(lemma, text, ";".join([own, _FRENCH_TAGS.get(tense, ""), person, *agreement]))
 

@@ -1,5 +1,7 @@
 """Lexicons list many participles and comparatives as adjectives too, which splits a paradigm between two lemmas."""
 
+from functools import cache
+
 from data.recipes.morphology import sources
 from data.recipes.morphology.bundles import category, cells_of, joined
 from data.recipes.morphology.wordbook import DraftReading, Lemma, Wordbook
@@ -16,6 +18,13 @@ _JOINED = {
 _AGREEMENT = ("case", "gender", "animacy", "number", "definiteness")
 # What is left of the adjective's weight. It keeps its forms only where the verb is far too rare to explain them.
 _ADJECTIVE = 0.1
+# A word that is a noun or a verb with this likelihood is one of its own.
+_HAS_PART = 0.5
+
+
+@cache
+def _has_any(bundle: str, cells: tuple[str, ...]) -> bool:
+    return any(features.fills(bundle, cell) for cell in cells)
 
 
 def join_participles(book: Wordbook, which: str) -> None:
@@ -25,12 +34,10 @@ def join_participles(book: Wordbook, which: str) -> None:
     """
     origins: dict[Lemma, DraftReading] = {}
     for lemma in book.lemmas.values():
-        if (lemma.parts.get("ADJ", 0) > 0.4 or not lemma.senses) and lemma.parts.get("V", 0) < 0.4 and not lemma.fixed:
+        if lemma.parts.get("N", 0) < _HAS_PART and lemma.parts.get("V", 0) < _HAS_PART and not lemma.fixed:
             for reading in book.spellings.get(book.key(lemma.text), ()):
-                is_origin = any(
-                    features.fills(reading.inflection, cell) for cell in _JOINED[which] if reading.lemma is not lemma
-                )
-                if is_origin and reading.text == lemma.text and not reading.is_guess:
+                is_form = reading.lemma is not lemma and reading.text == lemma.text and not reading.is_guess
+                if is_form and _has_any(reading.inflection, _JOINED[which]):
                     origins.setdefault(lemma, reading)
     for readings in book.spellings.values() if origins else ():
         for lemma in dict.fromkeys(reading.lemma for reading in readings if reading.lemma in origins):
@@ -46,17 +53,11 @@ def _join(readings: list[DraftReading], own: list[DraftReading], origin: DraftRe
         for reading in own:
             reading.weight *= _ADJECTIVE if finite else 1 / _ADJECTIVE
         return
-    own = [
-        r
-        for r in own
-        if r.inflection.partition(";")[0] in ("ADJ", "N", "") and not features.fills(r.inflection, "CMPR/SPRL")
-    ]
+    own = [r for r in own if r.inflection[:1] in ("A", "") and not _has_any(r.inflection, ("CMPR", "SPRL"))]
     if own and not theirs and not own[0].is_guess:
         kept = [tag for tag in origin.inflection.split(";") if category(tag) not in _AGREEMENT]
         cells = (";".join([*kept, *cell.split(";")[1:]]) for reading in own for cell in cells_of(reading.inflection))
         bundles = joined(map(features.inflection, cells))
         readings += (DraftReading(origin.lemma, each, own[0].text, sources.RULES, own[0].weight) for each in bundles)
     for reading in own:
-        # A noun that a dictionary defines is a word of its own.
-        if reading.inflection[:1] != "N" or not reading.lemma.senses:
-            reading.weight *= _ADJECTIVE**2 if which == "all" else _ADJECTIVE
+        reading.weight *= _ADJECTIVE**2 if which == "all" else _ADJECTIVE

@@ -75,7 +75,9 @@ def _shares(entries: _Uses, rates: Floats, floor: float) -> Floats:
         return scores / _summed(entries.spelling, scores)
 
     cell_shares = np.where(entries.is_headword, _USUAL_HEADWORD, _USUAL_FORM)
-    shares = normalized(entries.weight * np.where(entries.is_headword, 1, 0.5))
+    # At first a lexeme is judged by the spellings that it has to itself.
+    own = _summed(entries.lexeme, rates * (_summed(entries.spelling, np.ones(len(rates))) == 1))
+    shares = normalized(entries.weight * np.where(entries.is_headword, 1, 0.5) * np.sqrt(own + floor))
     for _ in range(_ROUNDS):
         uses = rates * shares
         cell_shares = _cell_shares(entries, uses, cell_shares, floor)

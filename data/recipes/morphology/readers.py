@@ -27,7 +27,7 @@ from lexicode_registry.importers import omw, unimorph
 from lexicode_registry.importers.resource import Resource
 
 # simplemma gives the commoner lemma of an ambiguous form.
-_CHOSEN = 2.5
+_CHOSEN = 3.0
 # This many of a source's lemmas are read for each new one of the budget, because some turn out to be forms.
 _CANDIDATES = 1.4
 # A list that gives a lemma more forms than this has generated them blindly.

@@ -53,6 +53,11 @@ class Lemma:
         """The last of its successors, or itself."""
         return self.successor.heir if self.successor else self
 
+    @property
+    def is_described(self) -> bool:
+        """Whether something is known of its part of speech, or the table of words has it."""
+        return self.fixed or bool(self.votes)
+
     def vote(self, part: str, times: float = 1) -> None:
         self.votes[part] = self.votes.get(part, 0) + times
 

@@ -1,0 +1,122 @@
+"""Finds lemmas among the words that nothing describes: a paradigm applies if enough of its forms are attested.
+
+The candidates compete for the spellings that are still unexplained, and the best attested choose first.
+"""
+
+import math
+from collections.abc import Container, Iterator
+from typing import NamedTuple
+
+import regex
+
+from data.recipes.morphology import sources
+from data.recipes.morphology.bundles import OPEN_CLASSES
+from data.recipes.morphology.matching import NAME, Fit, Matcher
+from data.recipes.morphology.paradigms import Paradigm
+from data.recipes.morphology.wordbook import UNLABELLED, Lemma
+
+# In uses per billion words. A rarer word suggests no lemma, though it may be a form of one.
+_SUGGESTIVE = 250
+# The forms that suggest a lemma must have this share of its uses, or other words have been mistaken for its forms.
+_SUGGESTIVE_SHARE = 0.008
+_SYLLABLES = regex.compile(r"\p{L}(?!\p{ccc=Virama})")
+
+Roots = dict[str, list[tuple[Paradigm, str]]]  # by headword
+
+
+class _Candidate(NamedTuple):
+    score: float
+    headword: str
+    fit: Fit
+    forms: list[str]
+
+
+def induce(matcher: Matcher, sound: Container[str]) -> None:
+    """`sound` has the keys of the sound words, of which a new lemma needs some."""
+    book, found = matcher.book, set[str]()
+    taken = {
+        matcher.grammar.fold(key)
+        for key, readings in book.spellings.items()
+        if any(r.inflection != UNLABELLED and (r.inflection or r.lemma.is_described) for r in readings)
+    }
+    for _, headword, fit, forms in sorted(_candidates(matcher, taken), key=lambda candidate: -candidate.score):
+        own = matcher.folded(headword)
+        free = [folded for folded in forms if folded not in taken and folded != own]
+        if len(free) < fit.paradigm.support or (own in taken and own not in found):
+            continue
+        if headword not in book.lemmas:
+            keys = (book.key(headword), *(matcher.key(folded, fit) for folded in free))
+            if sum(key in sound for key in keys) < matcher.settings.sound_forms:
+                continue
+            root = _with_joiners(matcher, fit, free)
+            headword, fit = headword.replace(fit.root, root, 1), fit._replace(root=root)
+        _adopt(matcher, book.lemma(headword, sources.INFLECTED, vouched=False), fit, free)
+        taken.update(free, [own])
+        found.add(own)
+
+
+def _adopt(matcher: Matcher, lemma: Lemma, fit: Fit, forms: list[str]) -> None:
+    if not lemma.votes:
+        lemma.parts = {part: float(part == fit.paradigm.part) for part in OPEN_CLASSES}
+    if (own := matcher.folded(lemma.text)) in fit.forms:
+        lemma.add_cells(fit.cells(own), sources.INFLECTED)
+    matcher.adopt(lemma, fit)
+    for folded in forms:
+        matcher.add(lemma, fit, folded, fit.cells(folded))
+
+
+def _candidates(matcher: Matcher, taken: set[str]) -> Iterator[_Candidate]:
+    roots = {
+        text: matcher.roots(lemma) for text, lemma in matcher.book.lemmas.items() if matcher.folded(text) not in taken
+    }
+    if matcher.settings.induce:
+        _suggest(matcher, roots, taken)
+    for headword, own in roots.items():
+        is_defined = headword in matcher.book.lemmas and matcher.book.lemmas[headword].defined
+        for fit in matcher.fits(pair for pair in own if _is_long(*pair)):
+            if len(fit.forms) >= fit.paradigm.support and _is_suggested(matcher, headword, fit):
+                forms = matcher.plausible(fit)
+                score = sum(math.log1p(matcher.rate(folded) / 100) for folded in forms)
+                yield _Candidate(score * (1 + fit.paradigm.irregular + is_defined), headword, fit, forms)
+
+
+def _suggest(matcher: Matcher, roots: Roots, taken: set[str]) -> None:
+    """Add each unexplained word that has the shape of a headword, and the headwords that its ending suggests."""
+    book, grammar = matcher.book, matcher.grammar
+    known = {book.key(text): text for text in sorted(book.lemmas)}
+    free = [key for key, rate in book.rates.items() if rate >= _SUGGESTIVE and grammar.fold(key) not in taken]
+    for key in free:
+        if key not in known and book.capitals(key) <= NAME:
+            roots[book.written.get(key, key)] = list(grammar.roots(book.written.get(key, key)))
+    endings = {ending for paradigm in grammar.paradigms for ending in paradigm.witnesses}
+    stems = {ending: [key.removesuffix(ending) for key in free if key.endswith(ending)] for ending in endings}
+    for paradigm in grammar.paradigms:
+        for root in (root for ending in paradigm.witnesses for root in stems[ending]):
+            headword = paradigm.prefix + root + paradigm.suffix
+            own = roots.setdefault(known.get(headword, headword), [])
+            if paradigm.pattern.search(headword) and all(other is not paradigm for other, _ in own):
+                own.append((paradigm, root))
+
+
+def _is_long(paradigm: Paradigm, root: str) -> bool:
+    """One syllable is too little: it would join any short words that happen to rhyme."""
+    shortest = 2 - bool(_SYLLABLES.search(paradigm.suffix))
+    return len(_SYLLABLES.findall(root)) >= shortest or (paradigm.irregular and not root)
+
+
+def _is_suggested(matcher: Matcher, headword: str, fit: Fit) -> bool:
+    paradigm, root = fit.paradigm, matcher.folded(fit.root)
+    if root and paradigm.unless and matcher.rate(root + paradigm.unless) >= _SUGGESTIVE:
+        return False
+    telling = [root + ending for ending in paradigm.witnesses] or [matcher.folded(headword)]
+    return paradigm.irregular or sum(map(matcher.rate, telling)) >= _SUGGESTIVE_SHARE * sum(
+        map(matcher.rate, fit.forms)
+    )
+
+
+def _with_joiners(matcher: Matcher, fit: Fit, forms: list[str]) -> str:
+    """The root with the joiners that it has in its commonest form."""
+    book, commonest = matcher.book, matcher.key(max(forms, key=matcher.rate), fit)
+    written = book.written.get(commonest, commonest)
+    starts = (written[:end] for end in range(len(written) + 1) if "\u200d" in written)
+    return next((start for start in starts if book.key(start) == book.key(fit.root)), fit.root)
