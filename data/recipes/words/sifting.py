@@ -42,6 +42,8 @@ _OWN_LETTER = 1 / 4_000
 CASED_SCRIPTS = {"Latn", "Cyrl", "Grek", "Armn"}
 # A tripled letter, a loose end, a hyphen, or marks that no letter could carry.
 _ODD = regex.compile(r"(\p{L})\1\1|['ʼ]$|-|^\p{M}|\p{M}{4}")
+# One or two of these make a whole word.
+_HAN = regex.compile(r"\p{Han}")
 _NO_VOWEL = regex.compile(r"[b-df-hj-np-tv-xz]+")
 
 
@@ -82,7 +84,7 @@ class _Sieve:
         for folded in self._candidates:
             known = [text for entries in self._dictionaries for text in entries.get(folded, ())]
             text, rate = self._true_case(folded, known), self.rates[folded]
-            least = (_SHORT_IN_DICTIONARY if known else _SHORT).get(len(folded), 0)
+            least = (_SHORT_IN_DICTIONARY if known else _SHORT).get(len(folded), 0) * (not _HAN.match(folded))
             if text is None or rate < least or len(folded) > _LONGEST or self._refused.search(folded):
                 continue
             if (known or self._is_sound(text, folded, rate)) and vetted_text(text, self._tag) == text:
