@@ -158,12 +158,22 @@ class _Fitter:
                 yield folded[start:end], tail(folded[:start], folded[end:])
 
     def _label(self, lemma: Lemma, listed: dict[str, str], cells: Cells) -> None:
-        """Give listed forms their cells. What a lexicon or a table says of a part of speech stands."""
+        """Give listed forms their cells. What a table or a lexicon says stands, but a lexicon may have left some out."""
         for key, readings in self.forms.get(lemma, {}).items():
-            stated = {part_of(reading.inflection) for reading in readings}
-            new = [cell for cell in cells.get(self._fold(key), ()) if part_of(cell) not in stated]
-            if new and not readings[0].place:
-                self._book.relabel(key, readings[0], joined(new), sources.BY_PARADIGM)
+            own = cells.get(self._fold(key), [])
+            if readings[0].source == sources.WORD_TABLES:
+                continue
+            stated = [
+                cell
+                for reading in readings
+                if reading.inflection != UNLABELLED
+                for cell in cells_of(reading.inflection)
+            ]
+            disputed = {*map(part_of, stated)} - {part_of(cell) for cell in stated if cell in own}
+            new = [cell for cell in own if part_of(cell) not in disputed and cell not in stated]
+            for reading in {reading.text: reading for reading in readings}.values():
+                if bundles := joined([*stated, *new] if reading.inflection == UNLABELLED else new):
+                    self._book.relabel(key, reading, bundles, sources.BY_PARADIGM)
         held = {text for text, _, _ in lemma.unattested}
         for folded, own in cells.items():
             if folded not in self._matcher.attested and (text := listed[folded]) not in held:

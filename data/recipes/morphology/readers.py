@@ -206,7 +206,7 @@ def _read_list(book: Wordbook, lists: Mapping[str, str], source: str, settings: 
         for text, key in zip(texts, book.keys(lists[headword]), strict=True):
             if key == own_key or key not in book.rates:
                 continue
-            if known := book.of(lemma, key):
+            if known := [reading for reading in book.of(lemma, key) if len(reading.text) == len(text)]:
                 for reading in known:
                     reading.weight = max(reading.weight, weight)
             elif cased := book.as_form(lemma, text, key, suppletive=place < _SUPPLETIVE and weight == _CHOSEN):
