@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import count
 
 from data.recipes.draft import Draft, Form, Word
@@ -29,6 +30,7 @@ class Finished:
 class _Finisher:
     def __init__(self, draft: Draft) -> None:
         self._draft, self._ids = draft, dict[Word, int]()
+        self._vetted_text = lru_cache(1 << 10)(vetted_text)
         self.rows = Finished(list(draft.sources.values()), draft.paradigms, draft.attachments)
         # The next variant number of each published cell. A withdrawn spelling's is never given again.
         self._free: dict[tuple[int, str], int] = {}
@@ -64,10 +66,11 @@ class _Finisher:
             return form.inflection, form.text
         kind = "morpheme" if form.inflection == records.BOUND else word.kind
         try:
-            cell, text = inflection(form.inflection), vetted_text(form.text, self._draft.tag, kind)
+            cell = inflection(form.inflection)
         except Problem:
             self.rows.refused["inflections"] += 1
             return None
+        text = word.text if form.text == word.text else self._vetted_text(form.text, self._draft.tag, kind)
         if text is None:
             self.rows.refused["forms"] += 1
         return (cell, text) if text else None

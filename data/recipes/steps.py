@@ -9,7 +9,7 @@ from data.recipes.finishing import Finished, finish
 from data.recipes.pieces import own
 from data.recipes.recipe import Declaration, Recipe
 from data.recipes.usage import Usage
-from data.recipes.words import evidence, minting, sifting
+from data.recipes.words import evidence, minting, readers, sifting
 from lexicode.errors import InputError
 
 _READING = ("words/readers.py", "words/dictionaries.py", "words/evidence.py")
@@ -21,11 +21,14 @@ class Steps:
         self.tag, self._base = declaration.tag, self._history[-1]
         # A published language has had its words and pieces from the lists already.
         self.takes_words = declaration.words.renew or self.tag not in published.languages(self._base)
+        # Only then, or where paradigms are to find new lemmas, does it matter which spellings are sound.
+        self._sifts = self.takes_words or bool((declaration.morphology or {}).get("induce"))
         files = [(given.dataset.format, given.dataset.vouches, given.pin()) for given in declaration.inputs]
         spelling = (declaration.scripts, declaration.casing, declaration.respell)
         self._read = (self._base.digest, files, *spelling, code(*_READING))
         self._sifted = (
             self._read,
+            self._sifts,
             replace(declaration, morphology=None, speakers=0, words=replace(declaration.words, most=0, headword="")),
             code("words/weighing.py", "words/sifting.py", "words/misspellings.py", "published.py"),
         )
@@ -36,15 +39,17 @@ class Steps:
         return self._usage
 
     def _sift(self) -> Usage:
-        def gather() -> evidence.Evidence:
-            return evidence.gather(self.declaration, published.vocabulary(self._base, "en").rates)
-
+        declaration = self.declaration
+        if not self._sifts:
+            lists = [given for given in declaration.inputs if given.dataset.format in (*readers.LISTS, "glossary")]
+            declaration = replace(declaration, inputs=lists)
+        found = evidence.gather(declaration, published.vocabulary(self._base, "en").rates)
         around = sifting.Neighbours(
             self._vocabularies(self.declaration.contact),
             self._vocabularies(self.declaration.related),
             published.highest_rates(self._base, self.declaration.scripts[0]) if self.takes_words else {},
         )
-        return sifting.sift(self.declaration, cached(f"evidence-{self.tag}", self._read, gather), around)
+        return sifting.sift(declaration, found, around, sifting.MOST_WORDS * self._sifts)
 
     def _vocabularies(self, tags: list[str]) -> list[published.Vocabulary]:
         for tag in sorted(set(tags) - published.languages(self._base)):

@@ -19,6 +19,8 @@ from data.recipes.morphology.wordbook import UNLABELLED, Lemma
 _SUGGESTIVE = 250
 # The forms that suggest a lemma must have this share of its uses, or other words have been mistaken for its forms.
 _SUGGESTIVE_SHARE = 0.008
+# Only this many of the commonest unexplained words are tried as headwords.
+_MOST_HEADWORDS = 25_000
 _SYLLABLES = regex.compile(r"\p{L}(?!\p{ccc=Virama})")
 
 Roots = dict[str, list[tuple[Paradigm, str]]]  # by headword
@@ -85,7 +87,7 @@ def _suggest(matcher: Matcher, roots: Roots, taken: set[str]) -> None:
     book, grammar = matcher.book, matcher.grammar
     known = {book.key(text): text for text in sorted(book.lemmas)}
     free = [key for key, rate in book.rates.items() if rate >= _SUGGESTIVE and grammar.fold(key) not in taken]
-    for key in free:
+    for key in free[:_MOST_HEADWORDS]:
         if key not in known and book.capitals(key) <= NAME:
             roots[book.written.get(key, key)] = list(grammar.roots(book.written.get(key, key)))
     endings = {ending for paradigm in grammar.paradigms for ending in paradigm.witnesses}

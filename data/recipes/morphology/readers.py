@@ -9,7 +9,7 @@ from pathlib import Path
 
 from simplemma.strategies.dictionaries.dictionary_factory import _load_dictionary_from_disk
 
-from data.recipes.caching import cached, code
+from data.recipes.caching import cached
 from data.recipes.draft import Draft
 from data.recipes.morphology import notation, sources
 from data.recipes.morphology.bundles import PARTS_OF_SPEECH, joined, markedness, part_of
@@ -18,13 +18,12 @@ from data.recipes.morphology.settings import Settings, blaming
 from data.recipes.morphology.wordbook import CERTAIN, UNLABELLED, WORD, DraftReading, Example, Lemma, Wordbook
 from data.recipes.pinned import NLTK_DATA, Repository
 from data.recipes.words import dictionaries
+from data.recipes.words.readers import wordnet_senses
 from lexicode.errors import InputError
 from lexicode.formats.records import BOUND
 from lexicode.words import features
-from lexicode_registry.catalogue import facts
+from lexicode.words.problems import Problem
 from lexicode_registry.catalogue.orthography import orthography
-from lexicode_registry.importers import omw, unimorph
-from lexicode_registry.importers.resource import Resource
 
 # simplemma gives the commoner lemma of an ambiguous form.
 _CHOSEN = 3.0
@@ -90,22 +89,20 @@ def _unimorph(tag: str, path: Path) -> list[Example]:
 
     @cache
     def bundle(written: str) -> str:
+        try:
+            cell = features.inflection(written, keep_unknown=True)
+        except Problem:
+            return ""
         # Features outside the schema are mostly slips, and no reader could tell what the others mean.
-        return ";".join(name for name in written.split(";") if "LGSPEC_" not in name) if part_of(written) else ""
+        return ";".join(name for name in cell.split(";") if features.OWN not in name) if part_of(cell) else ""
 
-    entries = (each for each in unimorph.read(Resource(path, tag)) if isinstance(each, facts.Entry))
-    forms = (fact for entry in entries for fact in entry.facts if isinstance(fact, facts.Form))
-    found = (
-        Example(spelled(form.unit.text), spelled(form.text), bundle(form.inflection))
-        for form in forms
-        if isinstance(form.unit, facts.Key) and " " not in form.text
-    )
+    rows = (line.split("\t") for line in path.read_text("utf-8-sig").splitlines())
+    found = (Example(spelled(row[0].strip()), spelled(row[1].strip()), bundle(row[2])) for row in rows if len(row) > 2)
     return list(dict.fromkeys(filter(all, found)))
 
 
 def _unimorph_file(path: Path, settings: Settings) -> Iterator[Example]:
-    key = path.parts[-4:], settings.tag, code("morphology/readers.py")
-    for example in cached("unimorph", key, lambda: _unimorph(settings.tag, path)):
+    for example in _unimorph(settings.tag, path):
         part = part_of(example.inflection)
         yield example._replace(inflection=part) if part in settings.mislabelled else example
 
@@ -237,16 +234,11 @@ def read_dictionaries(book: Wordbook, settings: Settings) -> None:
 
 
 def _senses(tag: str, *place: str) -> dict[str, list[str]]:
-    def read() -> dict[str, list[str]]:
-        senses, habits = defaultdict(list), orthography(tag)
-        entries = omw.read(Resource(NLTK_DATA.path("lib", "nltk_data", "corpora", *place)))
-        for fact in (fact for entry in entries if isinstance(entry, facts.Entry) for fact in entry.facts):
-            if isinstance(fact, facts.Sense) and isinstance(fact.unit, facts.Key) and WORD.fullmatch(fact.unit.text):
-                assert isinstance(fact.concept, facts.OutsideId)
-                senses[habits.unmarked(habits.recoded(fact.unit.text), from_dictionary=True)].append(fact.concept.value)
-        return dict(senses)
-
-    return cached("senses", (tag, place, NLTK_DATA), read)
+    senses, habits = defaultdict(list), orthography(tag)
+    for text, synset in wordnet_senses(NLTK_DATA.path("lib", "nltk_data", "corpora", *place)):
+        senses[text].append(synset)
+    words = ((text, synsets) for text, synsets in senses.items() if WORD.fullmatch(text))
+    return {habits.unmarked(habits.recoded(text), from_dictionary=True): synsets for text, synsets in words}
 
 
 def read_wordnets(book: Wordbook, settings: Settings) -> None:

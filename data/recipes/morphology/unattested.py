@@ -22,14 +22,14 @@ _PRINCIPAL_PARTS, _MODELS = 4, 8_000
 _FEWEST_MODELS, _AGREEMENT = 3, 0.9
 
 
-def add_unattested(book: Wordbook, words: Mapping[Lemma, Word], analogy: Analogy, room: int) -> None:
+def add_unattested(book: Wordbook, words: Mapping[Lemma, Word], analogy: Analogy, room: int, *, guesses: bool) -> None:
     """`words` come commonest first. A form is worth its lemma's rank, and the number of lemmas that attest its cell."""
     if room <= 0:
         return
     shown = Counter(
         form.inflection for word in words.values() for form in word.forms if form.zipf and _leads(form, word)
     )
-    classes = _Classes(words.values() if analogy else (), shown)
+    classes = _Classes(words.values() if guesses else (), shown)
     offered: dict[str, tuple[float, Word, list[Form]]] = {}
     for place, (lemma, word) in enumerate(words.items(), _HEAD_START):
         if len(offered) >= _CANDIDATES * room:

@@ -1,4 +1,4 @@
-"""The formats of sources.toml. A format that the registry imports is read by its importer."""
+"""The formats of sources.toml."""
 
 import html
 import json
@@ -7,14 +7,14 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, repeat
+from pathlib import Path
 from typing import Any
 
 import regex
 
 from data.recipes.recipe import Input
 from data.recipes.words import dictionaries
-from lexicode_registry.catalogue import facts
-from lexicode_registry.importers import frequencies, omw
+from lexicode_registry.importers import frequencies
 from lexicode_registry.importers.resource import Resource
 
 # How far down a list is read.
@@ -22,6 +22,8 @@ DEEPEST = 150_000
 WORD = regex.compile(r"[\p{L}\p{M}\u200c\u200d]+(?:['’‘·-][\p{L}\p{M}\u200c\u200d]+)*")
 
 _TAG = re.compile(r"<head>.*?</head>|<[^>]*>", re.DOTALL)
+_COUNTED = re.compile(r"(?m)^([^\s#][^\t\n]*)[\t ](\d+)\s*?$")
+_SENSE = re.compile(r"(?m)^(\d{8})-([nvars])\t(?:[\w-]+:)?lemma\t\+?([^\t\n]+)")
 _NO_WORDS = re.compile(r"[@#&]\S+|https?:\S+|\[\w+\]")
 # Zipf's law, with Mandelbrot's allowance for the first few words.
 _RANK_OFFSET = 2
@@ -31,7 +33,12 @@ Counts = Iterator[tuple[str, float]]
 
 
 def _lines(given: Input) -> Iterator[str]:
-    return (line.rstrip() for line in Resource(given.path()).text() if line[0] not in "#\n")
+    return (line.rstrip() for line in given.path().read_text("utf-8-sig").split("\n") if line[:1] not in "#")
+
+
+def _table(given: Input) -> Counts:
+    """A word, a tab or a space, and a count. The large lists are this plain, and the importer is ten times as slow."""
+    return ((word, float(count)) for word, count in _COUNTED.findall(given.path().read_text("utf-8")))
 
 
 def _counts(given: Input) -> Counts:
@@ -114,6 +121,7 @@ def _sinling(given: Input) -> Counts:
 # Formats that show how often words are used. Each gives spellings with numbers in proportion to their uses.
 LISTS: dict[str, Callable[[Input], Counts]] = {
     "counts": _counts,
+    "table": _table,
     "ranked": _ranked,
     "pairs": _pairs,
     "text": _text,
@@ -134,11 +142,12 @@ def _headwords(given: Input) -> Entries:
 
 def senses(given: Input) -> Iterator[tuple[str, str]]:
     """A wordnet's words, each with a synset of WordNet 3.0."""
-    for entry in omw.read(Resource(given.path())):
-        for fact in entry.facts if isinstance(entry, facts.Entry) else ():
-            if isinstance(fact, facts.Sense) and isinstance(fact.unit, facts.Key):
-                assert isinstance(fact.concept, facts.OutsideId)
-                yield fact.unit.text, fact.concept.value
+    return wordnet_senses(given.path())
+
+
+def wordnet_senses(path: Path) -> Iterator[tuple[str, str]]:
+    for offset, part, text in _SENSE.findall(path.read_text("utf-8-sig")):
+        yield text.replace("_", " ").strip(), f"{offset}-{part.replace('s', 'a')}"
 
 
 def _wordnet(given: Input) -> Entries:

@@ -183,7 +183,7 @@ class _Sieve:
         return {letter for letter, count in letters.items() if count >= self._cased * letters.total() * _OWN_LETTER}
 
 
-def sift(declaration: Declaration, evidence: Evidence, around: Neighbours) -> Usage:
+def sift(declaration: Declaration, evidence: Evidence, around: Neighbours, most: int) -> Usage:
     sieve = _Sieve(declaration, evidence, around)
-    words = list(islice(sieve.words(), MOST_WORDS))
+    words = list(islice(sieve.words(), most))
     return Usage(declaration.casing == "turkic", sieve.rates, sieve.casings, words)
