@@ -29,7 +29,7 @@ def behaviour(model, hf):
     """What must never change: tokens and text exactly, and numbers up to rounding."""
     batch, prompts = (hf(texts, padding=True, return_tensors="pt") for texts in (TEXTS, PROMPTS))
     hidden = model(**batch).hidden_states[-1]
-    seeded = {"max_new_tokens": 6, "temperature": 0.9, "generator": torch.Generator().manual_seed(1)}
+    seeded = {"do_sample": True, "max_new_tokens": 6, "temperature": 0.9, "generator": torch.Generator().manual_seed(1)}
     exact = {
         "batch": {name: column.tolist() for name, column in batch.items()},
         "chat": dict(hf.apply_chat_template(CHAT)),

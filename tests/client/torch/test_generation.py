@@ -92,10 +92,17 @@ def test_each_prompt_gives_num_return_sequences(model, tiny):
     assert len(set(made.texts)) == 6
 
 
+def test_decoding_is_greedy_unless_sampling_is_asked_for(model, tiny):
+    greedy = model.generate(**batch(tiny()), do_sample=False, max_new_tokens=5).texts
+    assert model.generate(**batch(tiny()), max_new_tokens=5).texts == greedy
+    with pytest.warns(UserWarning, match="do_sample=True"):
+        assert model.generate(**batch(tiny()), max_new_tokens=5, temperature=3.0).texts == greedy
+
+
 def test_the_completion_has_what_healing_added(model, tiny):
     model.head.row_bias.data[tiny().lookup("học sinh").row] = 50
     made = pickle.loads(pickle.dumps(model.generate(**batch(tiny(), ["học"]), do_sample=False, max_new_tokens=1)))
-    _, _, [text] = made
+    [text] = made.texts
     assert made.completions[0].startswith(" sinh") and text == "học" + made.completions[0]
 
 

@@ -5,10 +5,11 @@ import json
 
 import pytest
 import torch
+from datasets import Dataset
 from torch.nn.functional import cross_entropy
 from transformers import DataCollatorForLanguageModeling, Trainer, TrainingArguments
 
-from lexicode.errors import FormatError, InputError
+from lexicode.errors import DecodeError, FormatError, InputError
 from lexicode.torch import LexicodeForCausalLM
 from lexicode.transformers import DataCollatorWithFlattening, LexicodeTokenizer
 from tests.client.torch.models import BODIES, TEXTS, batch, loss, stock, wrapped
@@ -150,3 +151,45 @@ def test_a_bfloat16_configuration_trains_generates_and_reloads(tiny, tmp_path, n
     assert model.generate(**given, max_new_tokens=2).texts[0].startswith(TEXTS[0])
     model.save_pretrained(tmp_path)
     assert loss(LexicodeForCausalLM.from_pretrained(tmp_path)) == pytest.approx(loss(model), abs=0.05)
+
+
+@pytest.mark.parametrize("removing", [True, False])
+@pytest.mark.parametrize("as_dataset", [True, False])
+@pytest.mark.parametrize("collator", [DataCollatorForLanguageModeling, None])
+def test_a_stock_model_is_not_trained_on_rows_alone(tiny, removing, as_dataset, collator):
+    hf, model = LexicodeTokenizer(tiny()), stock("llama")
+    model.resize_token_embeddings(len(hf), mean_resizing=False)
+    data = [dict(given, labels=given["input_ids"]) for given in map(hf, TEXTS[:1])]
+    settings = TrainingArguments("out", use_cpu=True, max_steps=1, save_strategy="no", remove_unused_columns=removing)
+    with pytest.raises(InputError, match=r"LexicodeForCausalLM\.wrap"):
+        Trainer(
+            model, settings, collator and collator(hf, mlm=False), Dataset.from_list(data) if as_dataset else data
+        ).train()
+
+
+def test_a_batch_that_lost_its_modifiers_is_not_padded(tiny):
+    hf = LexicodeTokenizer(tiny())
+    with pytest.raises(InputError, match="lost its modifier_ids"):
+        DataCollatorForLanguageModeling(hf, mlm=False)([{"input_ids": hf(TEXTS[0])["input_ids"]}])
+
+
+@pytest.mark.parametrize("tensors", ["pt", "np"])
+def test_a_mask_keeps_none_of_the_hidden_word_s_modifiers(tiny, tensors):
+    hf = LexicodeTokenizer(tiny())
+    whole = hf(TEXTS * 30, padding=True, return_tensors=tensors)
+    collator = DataCollatorForLanguageModeling(hf, mlm_probability=0.5, seed=1, return_tensors=tensors)
+    masked = collator([hf(text) for text in TEXTS * 30])
+    same, masks = masked["input_ids"] == whole["input_ids"], masked["input_ids"] == hf.mask_token_id
+    assert whole["modifier_ids"][masks].any() and not masked["modifier_ids"][masks].any()
+    assert (masked["modifier_ids"][same] == whole["modifier_ids"][same]).all()
+    assert (masked["modifier_labels"] == whole["modifier_ids"]).all()
+    assert all(hf.batch_decode(masked["input_ids"], modifier_ids=masked["modifier_ids"]))
+    with pytest.raises(InputError, match="mlm=False"):
+        wrapped(tiny())(**{name: torch.as_tensor(column) for name, column in masked.items()})
+
+
+def test_the_model_reads_no_token_that_does_not_decode(tiny):
+    given = batch(tiny())
+    given["input_ids"][0, 2] = tiny().controls["MASK"]
+    with pytest.raises(DecodeError, match="cannot take"):
+        wrapped(tiny())(**given, labels=given["input_ids"])

@@ -10,6 +10,7 @@ from jinja2 import TemplateError
 from transformers import AutoTokenizer
 
 from lexicode import Tokenizer
+from lexicode.errors import InputError
 from lexicode.transformers import LexicodeTokenizer, chat
 
 CHAT = [{"role": "user", "content": "It was"}, {"role": "assistant", "content": "Dogs"}]
@@ -62,17 +63,9 @@ def test_split_special_tokens_is_obeyed_wherever_it_is_given(hf, tiny, tmp_path)
         lambda hf: hf.apply_chat_template(CHAT, return_dict=False),
     ],
 )
-def test_a_call_that_gives_rows_alone_warns_once(hf, call):
-    with pytest.warns(UserWarning, match="modifier_ids") as warned:
-        call(hf), call(hf)
-    assert len(warned) == 1
-
-
-@pytest.mark.filterwarnings("ignore:rows alone")
-def test_a_list_of_rows_decodes_with_the_modifiers_that_it_was_made_with(hf):
-    assert hf.decode(hf.encode("It was", None, False)) == "It was"
-    rows = hf.apply_chat_template([CHAT, CHAT[:1]], return_dict=False)
-    assert hf.batch_decode(rows) == hf.apply_chat_template([CHAT, CHAT[:1]], tokenize=False)
+def test_a_call_that_would_give_rows_alone_is_refused(hf, call):
+    with pytest.raises(InputError, match="keep modifier_ids"):
+        call(hf)
 
 
 def test_the_chat_template_joins_parts_and_keeps_tools_calls_and_documents(hf):

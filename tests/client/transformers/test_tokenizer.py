@@ -116,7 +116,7 @@ def test_overflow_comes_back_in_overlapping_windows(hf):
 @pytest.mark.parametrize(
     "misuse",
     [
-        lambda hf: hf.decode(hf.encode("Busses")[1:]),
+        lambda hf: hf.decode(hf("Busses")["input_ids"]),
         lambda hf: hf.batch_decode(hf(TEXTS)["input_ids"]),
         lambda hf: hf.batch_decode(hf(TEXTS)["input_ids"], modifier_ids=hf(TEXTS[:2])["modifier_ids"]),
         lambda hf: hf.convert_tokens_to_string(hf.tokenize("Busses")),
@@ -155,7 +155,7 @@ def test_an_invalid_token_is_named_by_its_place_in_the_whole_sequence(hf):
 
 def test_every_row_has_a_name_of_its_own(hf):
     assert sorted(hf.get_vocab().values()) == list(range(len(hf)))
-    assert hf.convert_tokens_to_ids(hf.tokenize(LONG)) == hf.encode(LONG, add_special_tokens=False)
+    assert [*map(hf.convert_tokens_to_ids, hf.tokenize(LONG))] == hf(LONG, add_special_tokens=False)["input_ids"]
     assert hf.convert_tokens_to_ids("nothing") == hf.unk_token_id
     assert hf.decode(hf.eos_token_id) == "<|EOS|>"
 

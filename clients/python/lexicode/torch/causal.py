@@ -107,6 +107,11 @@ class LexicodeForCausalLM(PreTrainedModel):
     ) -> Any:
         """`labels` are the input ids, with -100 where no loss is wanted. `logits` are the rows', in evaluation only."""
         options = {name: value for name, value in options.items() if value is not None}
+        if "modifier_labels" in options or _are_other_tokens(labels, input_ids):
+            raise InputError(
+                "this model predicts the next token, so labels must be the input ids, or -100;"
+                " give DataCollatorForLanguageModeling mlm=False, and do not shift the labels"
+            )
         if unknown := options.keys() - _BODY_OPTIONS:
             raise InputError(f"the model does not take {min(unknown)}; leave it out, or call model.body and model.head")
         if (input_ids is None) == (inputs_embeds is None):
@@ -288,6 +293,13 @@ class LexicodeForCausalLM(PreTrainedModel):
             yield
         finally:
             self.train(training)
+
+
+def _are_other_tokens(labels: Tensor | None, ids: Tensor | None) -> bool:
+    """A label's modifiers are the input's, so another row would be scored with modifiers that are not its own."""
+    if labels is None or ids is None or torch.compiler.is_compiling():
+        return False
+    return labels.shape != ids.shape or bool(((labels != ids) & (labels != _IGNORED)).any())
 
 
 def _predicted(mask: Tensor | None, hidden: Tensor) -> Tensor:

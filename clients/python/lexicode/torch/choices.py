@@ -78,10 +78,16 @@ class Choices:
             raise DecodeError(f"token {foreign.argmax()} is not of table {self._digest}; encode with that table")
         return values
 
+    def unpack_valid(self, ids: Tensor, modifiers: Tensor) -> Numbers:
+        """`unpack`, for tokens that must also decode: a row that was replaced cannot keep another's modifiers."""
+        values = self.unpack(ids, modifiers)
+        self._tokenizer.decode(ids.numpy(force=True).ravel(), modifiers.numpy(force=True).ravel() & self.read_bits)
+        return values
+
     def values(self, ids: Tensor, modifiers: Tensor) -> Tensor:
-        """`unpack`, as a tensor."""
+        """`unpack_valid`, as a tensor."""
         if not torch.compiler.is_compiling():
-            return torch.as_tensor(self.unpack(ids, modifiers), device=ids.device)
+            return torch.as_tensor(self.unpack_valid(ids, modifiers), device=ids.device)
         check_shapes(ids, modifiers)
         values: Tensor = _values(self._name, ids, modifiers)
         return values
@@ -153,7 +159,7 @@ def _named(name: str) -> Choices:
 
 @torch.library.custom_op("lexicode::values", mutates_args=())
 def _values(name: str, ids: Tensor, modifiers: Tensor) -> Tensor:
-    return torch.as_tensor(_named(name).unpack(ids, modifiers), device=ids.device).contiguous()
+    return torch.as_tensor(_named(name).unpack_valid(ids, modifiers), device=ids.device).contiguous()
 
 
 @torch.library.custom_op("lexicode::allowed", mutates_args=())

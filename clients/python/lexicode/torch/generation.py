@@ -1,7 +1,7 @@
 """The generation loop: one pass over the prompts, then one position at a time with a key-value cache."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
@@ -17,19 +17,14 @@ from lexicode.torch.streaming import Stream
 Prompt = tuple[Tensor, Tensor]
 
 
-class _Sequences(NamedTuple):
+@dataclass(frozen=True)
+class Generation:
+    """Each prompt with what follows it, as padded tokens and as text."""
+
     input_ids: Tensor
     modifier_ids: Tensor
     texts: list[str]
-
-
-class Generation(_Sequences):
-    """Each prompt with what follows it, as padded tokens and as text.
-
-    `completions` has only the text that follows. Slicing the tokens would not give it, since healing rewrites the
-    prompt's end. It is no field of the tuple, which programs unpack into three.
-    """
-
+    # Only the text that follows. Slicing the tokens would not give it, since healing rewrites the prompt's end.
     completions: list[str]
 
 
@@ -72,9 +67,7 @@ def generate(
         mask = torch.column_stack([mask, running])
         stream.tokens(ids[:, -1], modifiers[:, -1])
         running &= ~(torch.isin(rows, stops) | _spells_stop(texts, checked, settings.stop_strings).to(ids.device))
-    generation = Generation(ids, modifiers, texts)
-    generation.completions = [text[length:] for text, length in zip(texts, lengths, strict=True)]
-    return generation
+    return Generation(ids, modifiers, texts, [text[length:] for text, length in zip(texts, lengths, strict=True)])
 
 
 def unpadded(ids: Tensor, modifiers: Tensor | None, mask: Tensor | None) -> list[Prompt]:

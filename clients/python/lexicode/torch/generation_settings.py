@@ -1,5 +1,6 @@
 """The options of `generate`, with transformers' names and meanings."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -65,13 +66,16 @@ class Settings:
     ) -> "Settings":
         """`options` win over the configuration `given` to the call, and that over the one `configured` in the model."""
         options = {name: value for name, value in options.items() if value is not None}
-        # Whoever passes a GenerationConfig expects its default, which is greedy.
-        chosen: dict[str, Any] = {"do_sample": given is None}
+        chosen: dict[str, Any] = {"do_sample": False}
         for layer in (configured.to_diff_dict(), given.to_diff_dict() if given else {}, options):
             if "max_length" in layer:
                 chosen.pop("max_new_tokens", None)
             chosen |= layer
         _refuse_unsupported(chosen)
+        if not chosen["do_sample"] and (
+            idle := [name for name in ("temperature", "top_k", "top_p") if options.get(name)]
+        ):
+            warnings.warn(f"{idle[0]} has no effect on greedy decoding; pass do_sample=True to sample", stacklevel=3)
         if stop is not None:
             chosen["eos_token_id"] = [*_controls(tokenizer, stop), *_listed(options.get("eos_token_id", []))]
         if "max_new_tokens" not in chosen and "max_length" in chosen:

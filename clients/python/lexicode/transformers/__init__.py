@@ -2,6 +2,7 @@
 
 from transformers import AutoConfig, AutoTokenizer
 
+from lexicode.transformers import guards
 from lexicode.transformers.collating import DataCollatorWithFlattening
 from lexicode.transformers.config import LexicodeConfig
 from lexicode.transformers.tokenizer import LexicodeTokenizer
@@ -10,3 +11,4 @@ __all__ = ["DataCollatorWithFlattening", "LexicodeConfig", "LexicodeTokenizer"]
 
 AutoConfig.register(LexicodeConfig.model_type, LexicodeConfig)
 AutoTokenizer.register(LexicodeConfig, LexicodeTokenizer)
+guards.install()

@@ -33,7 +33,7 @@ FIRST_TEMPLATE = (
 _SECRET = secrets.token_hex(16)
 
 
-def sealed(text: str, controls: Iterable[str]) -> str:
+def with_secret(text: str, controls: Iterable[str]) -> str:
     for name in controls:
         text = text.replace(name, f"<|{_SECRET}{name[2:]}")
     return text

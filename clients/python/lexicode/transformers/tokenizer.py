@@ -14,35 +14,21 @@ from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError
 from lexicode.transformers import chat, folder, sequences
 from lexicode.transformers.alignment import Alignment
+from lexicode.transformers.collating import PaddedBatch
 from lexicode.transformers.controls import control_rows, spelled
 from lexicode.transformers.sequences import END, MODIFIERS, ROW, SEQUENCE, START, Text, Tokens
 
 _ROLES = ("PAD", "BOS", "EOS", "SEP", "MASK", "UNK")
 # Columns that transformers does not know to pad, with their padding.
 _FILLERS = {"modifier_ids": 0, "offset_mapping": (0, 0), "assistant_masks": 0}
-_ENCODE_ARGUMENTS = (
-    "add_special_tokens",
-    "padding",
-    "truncation",
-    "max_length",
-    "stride",
-    "padding_side",
-    "return_tensors",
-)
 _ROWS_ALONE = (
     "rows alone lose spaces, case and inflection, so that ' was' equals 'is';"
-    " call the tokenizer, or pass return_dict=True, and keep modifier_ids"
+    " call the tokenizer itself, or pass return_dict=True, and keep modifier_ids beside input_ids"
 )
 _CONTROLS_AS_TEXT = (
     "a text spells a control token, and is encoded as plain text so that users cannot forge one; if the text is your"
     " own, pass split_special_tokens=False, or use add_eos_token=True, or let apply_chat_template tokenize"
 )
-
-
-class Rows(list[int]):
-    """Rows from a call that returns nothing else. Their modifiers ride along, until the list is cut or joined."""
-
-    modifier_ids: list[int]
 
 
 class LexicodeTokenizer(PreTrainedTokenizer):
@@ -66,7 +52,7 @@ class LexicodeTokenizer(PreTrainedTokenizer):
         self.lexicode = folder.open_table(table_file, lock_file) if tokenizer is None else tokenizer
         add_bos, add_eos = kwargs.pop("add_bos_token", add_bos), kwargs.pop("add_eos_token", add_eos)
         self.add_bos, self.add_eos = bool(add_bos), bool(add_eos)
-        self._controls, self._warned = control_rows(self.lexicode), set[str]()
+        self._controls, self._has_warned = control_rows(self.lexicode), False
         if kwargs.get("chat_template") == chat.FIRST_TEMPLATE:
             del kwargs["chat_template"]
         defaults = {
@@ -117,15 +103,17 @@ class LexicodeTokenizer(PreTrainedTokenizer):
         return list(self.convert_ids_to_tokens(ids))
 
     def encode(self, text: Any, text_pair: Any = None, *arguments: Any, **kwargs: Any) -> Any:
-        named = dict(zip(_ENCODE_ARGUMENTS, arguments, strict=False))
-        return self._rows_alone(self(text, text_pair, **named, **kwargs))
+        raise InputError(_ROWS_ALONE)
 
     def convert_tokens_to_ids(self, tokens: Any) -> Any:
-        if not isinstance(tokens, str | None):
-            tokens = list(tokens)
-        if not self._controls.keys() >= set([tokens] if isinstance(tokens, str) else tokens or []):
-            self._warn_once(_ROWS_ALONE)
+        """One row's name, or any controls. A text's rows would come without their modifiers."""
+        if not isinstance(tokens, str | None) and not self._controls.keys() >= set(tokens := list(tokens)):
+            raise InputError(_ROWS_ALONE)
         return super().convert_tokens_to_ids(tokens)
+
+    def pad(self, encoded_inputs: Any, *arguments: Any, **kwargs: Any) -> Any:
+        batch = super().pad(encoded_inputs, *arguments, **kwargs)
+        return PaddedBatch(batch.data, tokenizer=self.lexicode) if hasattr(batch["input_ids"], "shape") else batch
 
     def convert_tokens_to_string(self, tokens: list[str]) -> str:
         raise InputError("rows alone do not spell a text; call decode(input_ids, modifier_ids=...)")
@@ -149,8 +137,6 @@ class LexicodeTokenizer(PreTrainedTokenizer):
         **kwargs: Any,
     ) -> Any:
         """The text of a sequence, or of each in a batch. `modifier_ids` may be left out for control tokens only."""
-        if modifier_ids is None and isinstance(token_ids, Rows):
-            modifier_ids = token_ids.modifier_ids
         ids, modifiers = to_py_obj(token_ids), to_py_obj(modifier_ids)
         if isinstance(ids, int):
             ids, modifiers = [ids], None if modifiers is None else [modifiers]
@@ -165,11 +151,6 @@ class LexicodeTokenizer(PreTrainedTokenizer):
             raise InputError("rows alone would lose spaces, case and inflection; pass modifier_ids= as well")
         return spelled(self.lexicode, ids, modifiers or [0] * len(ids), skip_special_tokens, invalid)
 
-    def batch_decode(self, sequences: Any, *arguments: Any, **kwargs: Any) -> list[str]:
-        if isinstance(sequences, list) and all(isinstance(rows, Rows) for rows in sequences):
-            kwargs.setdefault("modifier_ids", [rows.modifier_ids for rows in sequences])
-        return super().batch_decode(sequences, *arguments, **kwargs)
-
     def apply_chat_template(  # type: ignore[override]
         self,
         conversation: Any,
@@ -181,16 +162,17 @@ class LexicodeTokenizer(PreTrainedTokenizer):
         """As in transformers, but only the template can give control tokens, whatever the messages spell."""
         kwargs["sanitize_control_tokens"] = False
         if kwargs.get("tokenize", True):
-            chat_template = chat.sealed(self.get_chat_template(chat_template, tools), self._controls)
+            chat_template = chat.with_secret(self.get_chat_template(chat_template, tools), self._controls)
             for role, name in self.special_tokens_map.items():
-                kwargs[role] = chat.sealed(kwargs.get(role, name), self._controls)
-            kwargs["tokenizer_kwargs"] = {**(kwargs.get("tokenizer_kwargs") or {}), "sealed": True}
-        wants_dict = kwargs.pop("return_dict", True)
+                kwargs[role] = chat.with_secret(kwargs.get(role, name), self._controls)
+            kwargs["tokenizer_kwargs"] = {**(kwargs.get("tokenizer_kwargs") or {}), "with_secret": True}
+            if not kwargs.pop("return_dict", True):
+                raise InputError(_ROWS_ALONE)
         result: Any = super().apply_chat_template(conversation, tools, documents, chat_template, **kwargs)
         if not isinstance(result, BatchEncoding):
             return result
         # Offsets would count the characters of the secret.
-        return BatchEncoding(result.data) if wants_dict else self._rows_alone(result)
+        return BatchEncoding(result.data)
 
     def _encode_plus(  # type: ignore[override]
         self,
@@ -235,13 +217,14 @@ class LexicodeTokenizer(PreTrainedTokenizer):
     def _tokens(self, text: Text, sequence: int, options: dict[str, Any]) -> Tokens:
         def encode(text: str) -> Tokens:
             language = options.get("language")
-            if options.get("sealed"):
-                controls = {chat.sealed(name, [name]): row for name, row in self._controls.items()}
+            if options.get("with_secret"):
+                controls = {chat.with_secret(name, [name]): row for name, row in self._controls.items()}
                 return sequences.with_controls(self.lexicode, text, language, controls)
             if not options.get("split_special_tokens", self.split_special_tokens):
                 return sequences.with_controls(self.lexicode, text, language, self._controls)
-            if "<|" in text and any(name in text for name in self._controls):
-                self._warn_once(_CONTROLS_AS_TEXT)
+            if not self._has_warned and "<|" in text and any(name in text for name in self._controls):
+                warnings.warn(_CONTROLS_AS_TEXT, stacklevel=2)
+                self._has_warned = True
             return sequences.plain(self.lexicode, text, language)
 
         tokens = encode(text) if isinstance(text, str) else sequences.of_words(text, encode)
@@ -266,17 +249,15 @@ class LexicodeTokenizer(PreTrainedTokenizer):
         filler = sequences.control(self._controls[self.pad_token]).repeat(length - len(tokens), axis=0)
         return np.concatenate([filler, tokens] if (side or self.padding_side) == "left" else [tokens, filler])
 
-    def _rows_alone(self, batch: BatchEncoding) -> Any:
-        self._warn_once(_ROWS_ALONE)
-        return _with_modifiers(batch["input_ids"], batch["modifier_ids"])
-
-    def _warn_once(self, message: str) -> None:
-        if message not in self._warned:
-            self._warned.add(message)
-            warnings.warn(message, stacklevel=2)
-
     def _pad(self, encoded_inputs: Any, *arguments: Any, padding_side: str | None = None, **kwargs: Any) -> Any:
         length = len(encoded_inputs["input_ids"])
+        if "modifier_ids" not in encoded_inputs and not set(self._controls.values()) >= set(
+            encoded_inputs["input_ids"]
+        ):
+            raise InputError(
+                "the batch has lost its modifier_ids, so ' was' would equal 'is'; keep that column, and train a model"
+                " that reads it, such as LexicodeForCausalLM.wrap(model, tok)"
+            )
         if len(encoded_inputs.get("modifier_ids", range(length))) != length:
             raise InputError("modifier_ids is not as long as input_ids; cut and join both alike")
         padded = super()._pad(encoded_inputs, *arguments, padding_side=padding_side, **kwargs)  # type: ignore[misc]
@@ -318,13 +299,3 @@ def _features(tokens: Tokens, ends_a_pair: bool, options: dict[str, Any]) -> dic
     if options.get("return_length"):
         features["length"] = len(tokens)
     return features
-
-
-def _with_modifiers(ids: Any, modifiers: Any) -> Any:
-    if not isinstance(ids, list):
-        return ids
-    if ids and isinstance(ids[0], list):
-        return list(map(_with_modifiers, ids, modifiers))
-    rows = Rows(ids)
-    rows.modifier_ids = modifiers
-    return rows

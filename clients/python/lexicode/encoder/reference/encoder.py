@@ -176,7 +176,7 @@ class Encoder:
         if not (readings := self._words(span)):
             return None
         own_case = self._rules.own_case and not self._characters.is_case_forced(passage, span.start, len(span.text))
-        return max(readings, key=lambda each: (context.preference(each), own_case and case_in(each.bits) == LISTED))
+        return max(readings, key=lambda each: (context.preference(each), own_case and _counts_as_listed(each)))
 
     def _emit_word(self, span: Span, reading: Reading | None, context: Context) -> Iterator[Draft]:
         text, space = span.text, span.space
@@ -248,6 +248,11 @@ class Encoder:
         while at < len(text):
             yield text[at : at + best[at][1]], pieces(at, best[at][1])
             at += best[at][1]
+
+
+def _counts_as_listed(reading: Reading) -> bool:
+    """A split word's cell is an offset into `parts`. Its bits 1 to 3 count as a case too, as every lock has it so."""
+    return case_in(reading.bits | reading.form.cell) == LISTED
 
 
 def _claiming(readings: list[Reading]) -> list[Reading]:

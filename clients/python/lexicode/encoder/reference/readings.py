@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from lexicode.encoder.reference.marks import marking
 from lexicode.encoder.reference.spelling import Form, Speller
-from lexicode.formats.sections import CASE_SHIFT, CLAIMS, CONTINUES, STARTS, TURKIC, WORD
+from lexicode.formats.sections import CAPITAL, CASE_SHIFT, CLAIMS, CONTINUES, STARTS, TURKIC, UPPER, WORD
 from lexicode.formats.table import Table
+
+_LONGEST_USUAL = 56
 
 
 class Reading(NamedTuple):
@@ -30,8 +32,23 @@ class Readings:
         """The forms with this role that spell the text. Borrowed ones come last, and ties go by their numbers."""
         forms = [form for form in self._forms.get(self._fold(text), ()) if form.roles & role]
         forms.sort(key=self._word_order if role == WORD else lambda form: (form.borrowed, form.cost))
-        cases = [self._speller.case_of(form, text) for form in forms]
+        cases = [self._case_of(form, text) for form in forms]
         return [Reading(form, case << CASE_SHIFT) for form, case in zip(forms, cases, strict=True) if case is not None]
+
+    def _case_of(self, form: Form, text: str) -> int | None:
+        """A split word in unusual capitals is compared with the split word at its own cell less the low five bits.
+
+        That is seldom itself, so it is then seldom a reading. Every lock has it so.
+        """
+        case = self._speller.case_of(form, text)
+        if form.row < self._speller.vocab_size:
+            return case
+        capitals = [self._speller.characters.has(character, CAPITAL) for character in text]
+        usual = not any(capitals[1:]) or (all(capitals) and case == UPPER)
+        if not any(capitals) or (usual and len(text) <= _LONGEST_USUAL):
+            return case
+        other = self._speller.form(form.row, form.cell)
+        return self._speller.case_of(other, text) if other else None
 
     def marked(self, text: str) -> list[Reading]:
         """The words that are this text once it loses its optional marks, in the languages that allow those."""

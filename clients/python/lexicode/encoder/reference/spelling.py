@@ -68,6 +68,9 @@ class Speller:
         self.marks = ["".join(map(chr, filter(None, marks))) for marks in table["languages"]["marks"].tolist()]
         self._prefixes, self._endings = table.margins()
 
+    def form(self, row: int, modifiers: int) -> Form | None:
+        return self._by_cell.get((row, modifiers & self._cell_mask))
+
     def spell(self, form: Form, case: int) -> str:
         return self.characters.casing.in_case(form.text, case, bool(form.roles & sections.TURKIC))
 
