@@ -93,7 +93,6 @@ class Declaration:
     inputs: list[Input]
     words: Limits
     casing: str = "default"
-    speakers: int = 0
     contact: list[str] = field(default_factory=lambda: ["en"])
     related: list[str] = field(default_factory=list)
     respell: dict[str, str] = field(default_factory=dict)
@@ -104,8 +103,6 @@ class Declaration:
             raise ValueError('scripts must be a list of ISO 15924 codes, such as ["Latn"]')
         if self.casing not in ("default", "turkic"):
             raise ValueError("casing must be default or turkic")
-        if not isinstance(self.speakers, int) or self.speakers < 0:
-            raise ValueError("speakers must be a number")
         if (tag := canonical_tag(self.tag)) != self.tag:
             raise ValueError(f"the registry files this language as {tag}, so the file must be {tag}.toml")
 

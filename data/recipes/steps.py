@@ -29,7 +29,7 @@ class Steps:
         self._sifted = (
             self._read,
             self._sifts,
-            replace(declaration, morphology=None, speakers=0, words=replace(declaration.words, most=0, headword="")),
+            replace(declaration, morphology=None, words=replace(declaration.words, most=0, headword="")),
             code("words/weighing.py", "words/sifting.py", "words/misspellings.py", "published.py"),
         )
         self._usage: Usage | None = None

@@ -23,7 +23,7 @@ FILES = {
     "lists/chat/sw": "na 50\nya 40\njuma 30\nsawa 1\n",
     "lists/dictionary/sw": "# Sample\tswh\t\tMIT\n02084071-n\tswh:lemma\tmbwa\n02084071-n\tswh:lemma\tjibwa\n",
     "lists/stories/cs": "Je to příliš dobrý pes. " * 9 + "Ten příliš dobry pes. " * 3 + "A prilis. " * 3 + "Konec.",
-    "languages/sw.toml": 'name = "Swahili"\nscripts = ["Latn"]\nspeakers = 9_000_000\n'
+    "languages/sw.toml": 'name = "Swahili"\nscripts = ["Latn"]\n'
     '[sources]\nnews = "sw"\nweb = "sw"\nchat = "sw"\ndictionary = "sw"\n',
     "languages/cs.toml": 'name = "Czech"\nscripts = ["Latn"]\n[sources]\nstories = "cs"\n',
     "languages/de.toml": 'name = "German"\nscripts = ["Latn"]\n[words]\nmost = 0\n',

@@ -20,7 +20,7 @@ from data.recipes.words import evidence
 from lexicode.errors import InputError
 from lexicode.formats import ids
 from lexicode.formats import records as r
-from lexicode.formats.release import Release
+from lexicode.formats.release import Release, member_name, serialize, write_release
 from tests.data.sample import write_recipe
 
 
@@ -167,11 +167,20 @@ def test_a_build_replaces_nothing(folder):
 
 
 def test_a_withdrawn_variants_number_is_not_given_again(base):
-    draft = Draft(r.Language("en", "English", "Latn", "ltr", "default"), base)
+    draft = Draft(r.Language("en", "English", "Latn", "ltr", "default"), [base])
     bus = draft.find("bus")
     bus.forms = [Form("pl;n", "bussen", 0, 0, "tiny"), *(form for form in bus.forms if form.text != "busses")]
     plurals = {row[3]: row[2] for row in finish(draft).forms if row[:2] == (bus.id, "N;PL")}
     assert plurals == {"buses": 0, "bussen": 2}
+
+
+def test_a_number_that_an_older_release_withdrew_is_not_given_again(base, tmp_path):
+    forms = serialize(form for form in base.read(r.Form, "en") if form.text != "busses")
+    members = {name: base.content(name) for name in base.members} | {member_name(r.Form, "en"): forms}
+    later = write_release(tmp_path / "later", "1.1.0", base.unicode, members.items())
+    draft = Draft(r.Language("en", "English", "Latn", "ltr", "default"), [base, later])
+    draft.find("bus").forms.append(Form("N;PL", "bussen", 0, 0, "tiny"))
+    assert {row[3]: row[2] for row in finish(draft).forms if row[3] == "bussen"} == {"bussen": 2}
 
 
 def test_what_the_gate_refuses_gets_no_id_and_takes_its_analyses_along():

@@ -37,10 +37,10 @@ def retire(book: Wordbook) -> None:
         if lemma.fixed or len(readings) < 2:
             continue
         heir = None if lemma.vouched else _in_true_case(book, lemma, readings)
-        if not heir and lemma not in firsts and _may_be_a_form(lemma, readings[0]):
-            # A lemma is hardly the owner of a word that is most of its uses.
-            if readings[0].place or uses[readings[0].lemma] >= _HEIR_USES * book.rates.get(key, 0):
-                heir = _owner(lemma, readings)
+        # A lemma is hardly the owner of a word that is most of its uses.
+        has_owner = readings[0].place or uses[readings[0].lemma] >= _HEIR_USES * book.rates.get(key, 0)
+        if not heir and has_owner and lemma not in firsts and _may_be_a_form(lemma, readings[0]):
+            heir = _owner(lemma, readings)
         if heir and heir.heir is not lemma:
             lemma.successor = heir
             book.retired.append(lemma)

@@ -158,7 +158,7 @@ class _Fitter:
                 yield folded[start:end], tail(folded[:start], folded[end:])
 
     def _label(self, lemma: Lemma, listed: dict[str, str], cells: Cells) -> None:
-        """Give listed forms their cells. What a table or a lexicon says stands, but a lexicon may have left some out."""
+        """Give listed forms their cells. What a table or a lexicon says stands, but a lexicon may lack some."""
         for key, readings in self.forms.get(lemma, {}).items():
             own = cells.get(self._fold(key), [])
             if readings[0].source == sources.WORD_TABLES:

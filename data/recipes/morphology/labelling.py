@@ -126,8 +126,9 @@ def label(book: Wordbook, analogy: Analogy) -> None:
                 continue
             reading.inflection = _likeliest_part(lemma, "")
             if lemma.fitted or lemma.fixed or reading.source not in (sources.LEMMA_LISTS, sources.UNIMORPH):
-                # Lists file derived words and other spellings under a lemma too.
-                if any(";" in other.inflection or (other.is_headword and other.lemma.cells) for other in readings):
+                # Lists file derived words and abbreviations under a lemma too.
+                is_other_word = any(";" in r.inflection or (r.is_headword and r.lemma.cells) for r in readings)
+                if is_other_word or 2 * len(key) <= len(lemma.text):
                     book.drop(key, reading)
                 reading.source, reading.weight = sources.GUESSES, min(reading.weight, 1) * _GUESS
 

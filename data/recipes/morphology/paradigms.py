@@ -116,9 +116,9 @@ class Grammar:
         options = {key: self.notation.respelled(value) for key, _, value in (each.partition("=") for each in given)}
         if unknown := sorted(options.keys() - _OPTIONS):
             raise ValueError(f"a paradigm has no option {unknown[0]}")
-        prefix, _, suffix = self._plain(self.notation.respelled(shape)).rpartition("*")
+        prefix, _, suffix = self.fold(self.notation.respelled(shape)).rpartition("*")
         endings = self._endings(body, default)
-        forms = {each for own in endings.values() for each in own} - {tail(prefix, suffix)}
+        forms = {each for own in endings.values() for each in own} - {tail(prefix, self._key(suffix))}
         return Paradigm(
             prefix,
             suffix,

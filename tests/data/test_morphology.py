@@ -1,0 +1,306 @@
+"""The rules that file forms under lemmas, on small model-written lexicons."""
+
+from pathlib import Path
+
+import pytest
+
+from data.recipes import morphology
+from data.recipes.draft import Draft, Form
+from data.recipes.morphology import readers, settings, sources
+from data.recipes.morphology.analogy import Analogy
+from data.recipes.morphology.bundles import PARTS_OF_SPEECH, joined
+from data.recipes.morphology.morphemes import Derivation, add_morphemes
+from data.recipes.morphology.paradigms import Grammar
+from data.recipes.morphology.ranking import rank
+from data.recipes.morphology.settings import Settings
+from data.recipes.morphology.wordbook import DraftReading, Example, Wordbook
+from data.recipes.recipe import Declaration, Limits, Recipe
+from data.recipes.usage import Attested, Usage, band
+from lexicode.errors import InputError
+from lexicode.formats.records import BOUND, Language
+from lexicode.words.features import cells
+
+RECIPE = Recipe.read(Path(__file__).parents[2] / "data/recipes")
+# The inflection of a published form whose cell is not known.
+UNKNOWN = "-+"
+
+
+def book_of(tag, rates, *readings):
+    book = Wordbook(tag, rates)
+    for lemma, cell, text in readings:
+        book.add(DraftReading(book.lemma(lemma, "test"), cell, text, "test"))
+    return book
+
+
+def first(book, text):
+    reading = book.spellings[text][0]
+    return reading.lemma.text, reading.inflection
+
+
+def usage_of(rates, casings=None):
+    return Usage(
+        False, rates, casings or {}, [Attested(text, band(rate), "test", False) for text, rate in rates.items()]
+    )
+
+
+def applied(tag, rates, published=None, provisional=(), casings=None, source="test", **table):
+    """A draft after the step. `published` maps a lemma to its forms, each `text` or `text=FEATURES`."""
+    draft = Draft(Language(tag, tag, "Latn", "ltr", "default"))
+    for number, (text, forms) in enumerate((published or {}).items(), 1):
+        word = draft.add(text, source, status="provisional" if text in provisional else "active")
+        word.id = number
+        items = (item.partition("=") for item in forms.split())
+        word.forms = [Form(cell or UNKNOWN, form, 0, 0, source) for form, _, cell in items]
+    declaration = Declaration(tag, tag, ["Latn"], [], Limits(), morphology=table)
+    morphology.apply(draft, declaration, RECIPE.datasets, usage_of(rates, casings))
+    return draft
+
+
+def listed(tag, published, more="", **table):
+    """The same, where all that is published and `more` is equally common."""
+    spellings = " ".join([*published, *published.values(), more]).split()
+    return applied(tag, dict.fromkeys(spellings, 5000), published, **table)
+
+
+def cells_of(draft, lemma, text):
+    return {cell for form in draft.find(lemma).forms if form.text == text for cell in cells(form.inflection)}
+
+
+def source_of(draft, lemma, text):
+    return next((form.source for form in draft.find(lemma).forms if form.text == text), None)
+
+
+def readings(draft, text):
+    """The lemma, inflection and band of each reading of exactly this spelling, the first one first."""
+    words = [word for word in draft.words.values() if word.status != "deprecated"]
+    found = [(word.rank, word.text, "", word.zipf) for word in words if word.text == text]
+    found += [(f.rank, word.text, f.inflection, f.zipf) for word in words for f in word.forms if f.text == text]
+    return [reading[1:] for reading in sorted(found)]
+
+
+def successor(draft, text):
+    word = draft.find(text)
+    return word.links[0].target.text if word.status == "deprecated" else None
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_ambiguous_spelling_goes_to_the_lemma_whose_other_forms_are_common(order):
+    rivals = [("wa", "N;PL", "was"), ("be", "V;PST", "was")][::order]
+    book = book_of("en", {"was": 900, "be": 1000, "wa": 1}, *rivals)
+    rank(book)
+    assert first(book, "was") == ("be", "V;PST")
+
+
+def test_a_headword_keeps_a_spelling_that_its_rival_is_too_rare_to_explain():
+    verbs = {"walk": (9e4, 4e4, 5e4), "cook": (4e4, 2e4, 2e4), "even": (9e5, 300, 7e4), "sit": (9e4, 5e4, 6e4)}
+    rates, forms = {}, []
+    for verb, counts in verbs.items():
+        rates |= dict(zip((verb, f"{verb}ed", f"{verb}ing"), counts, strict=True))
+        forms += [(verb, "V;PST", f"{verb}ed"), (verb, "V;V.PTCP;PRS", f"{verb}ing")]
+    nouns = [("evening", "N;PL", "evenings"), ("cooking", "N;PL", "cookings")]
+    book = book_of("en", rates | {"evenings": 9e3, "cookings": 10}, *forms, *nouns)
+    rank(book)
+    assert (first(book, "evening"), first(book, "cooking")) == (("evening", ""), ("cook", "V;V.PTCP;PRS"))
+
+
+@pytest.mark.parametrize(
+    ("tag", "lemma", "forms", "text", "filled"),
+    [
+        ("cs", "ryba", "ryby rybě rybu rybou ryb", "ryby", "N;GEN;SG N;NOM;PL N;ACC;PL N;VOC;PL"),
+        ("cs", "ryba", "ryby rybě rybu rybou ryb", "ryba", "N;NOM;SG"),
+        ("de", "Hund", "Hundes Hunde Hunden", "Hunde", "N;NOM;PL N;ACC;PL N;GEN;PL"),
+        ("fi", "kaupunki", "kaupungin kaupunkia kaupungissa kaupunkeja", "kaupungin", "N;GEN;SG"),
+        ("fi", "kylä", "kylän kylää kylässä kyliä", "kylässä", "N;IN+ESS;SG"),
+        ("el", "άνθρωπος", "ανθρώπου άνθρωπο άνθρωποι ανθρώπων", "ανθρώπου", "N;GEN;SG"),
+        ("hu", "kert", "kertet kertben kerttel kertek", "kerttel", "N;INS;SG"),
+        ("es", "contar", "cuento cuenta contamos contó", "cuenta", "V;IND;PRS;3;SG V;IMP;2;SG"),
+        ("sv", "bil", "bilen bilar bilarna bilens", "bilarna", "N;NOM;PL;DEF"),
+        ("uk", "книга", "книги книзі книгу книгою книг", "книзі", "N;DAT;SG N;ESS;SG"),
+        ("ro", "pom", "pomul pomului pomi pomii", "pomului", "N;DAT;SG;DEF N;GEN;SG;DEF"),
+        # The paradigm has this ending, but not this stem.
+        ("nl", "lopen", "loopt loop liep liepen lopend", "liep", "V;IND;PST;SG"),
+    ],
+)
+def test_a_spelling_gets_every_cell_that_it_fills_in_the_paradigm_that_fits(tag, lemma, forms, text, filled):
+    draft = listed(tag, {lemma: forms}, capitalized_nouns=tag == "de")
+    assert cells_of(draft, lemma, text) == set(filled.split())
+
+
+def test_a_headwords_cell_has_its_rank_and_band():
+    word = listed("uk", {"вода": "води воді воду водою"}).find("вода")
+    assert [(f.inflection, f.rank, f.zipf) for f in word.forms if f.text == "вода"] == [("N;NOM;SG", 0, word.zipf)]
+
+
+def test_what_a_list_has_and_the_paradigm_lacks_is_a_guess_that_says_only_its_part_of_speech():
+    draft = listed("uk", {"вода": "води воді воду водою вод водичка"})
+    assert (source_of(draft, "вода", "водичка"), cells_of(draft, "вода", "водичка")) == (sources.GUESSES, {"N"})
+    assert RECIPE.datasets[sources.GUESSES].source.method == "guess"
+    assert source_of(draft, "вода", "воду") == sources.BY_PARADIGM
+
+
+def test_a_paradigm_adds_attested_forms_but_none_beside_an_irregular_one():
+    published = {"sing": "sang=V;PST sung=V;V.PTCP;PST sings=V;PRS;3;SG"}
+    draft = applied("en", dict.fromkeys(["sing", "sang", "sung", "sings", "singing", "singed"], 5000), published)
+    assert (source_of(draft, "sing", "singing"), source_of(draft, "sing", "singed")) == (sources.INFLECTED, None)
+
+
+def test_a_derived_form_of_the_base_is_withdrawn_unless_it_is_derived_again():
+    draft = applied("en", {"dog": 9000, "doggest": 90}, {"dog": "doggest=ADJ;SPRL"}, source="simplemma-analogy")
+    assert not readings(draft, "doggest")
+
+
+def test_a_function_word_is_read_by_the_table_and_a_lemma_made_of_its_form_gets_a_successor():
+    draft = applied("uk", {"вони": 9e5, "їх": 8e5}, {"їх": ""}, provisional=["їх"])
+    assert (readings(draft, "їх")[0][:2], successor(draft, "їх")) == (("вони", "PRO;ACC/GEN"), "вони")
+
+
+def test_tables_in_latin_letters_serve_a_language_that_respells_them():
+    declaration = RECIPE.languages["sr"]
+    chosen, book = Settings.of(declaration, RECIPE.datasets), Wordbook("sr", {"а": 1})
+    readers.read_words(book, chosen, Grammar(chosen, book.key).notation)
+    assert first(book, "људима") == ("човек", "N;DAT/INS/ESS;PL")
+
+
+def test_cells_are_joined_only_where_every_combination_is_true():
+    assert joined(["N;GEN;SG", "N;NOM;PL", "N;ACC;PL"]) == ("N;GEN;SG", "N;NOM/ACC;PL")
+    assert joined(["V;IND;1;SG", "V;IND;3;SG", "V;SBJV;1;SG", "V;SBJV;3;SG"]) == ("V;IND/SBJV;1/3;SG",)
+
+
+def test_analogy_gives_every_cell_of_an_edit_and_only_what_is_shared_of_an_ending():
+    examples = [Example("rosa", "rosae", cell) for cell in ("N;DAT;SG", "N;GEN;SG", "N;NOM;PL")]
+    examples += [Example(f"{stem}a", f"{stem}is", f"N;{case};PL") for stem in ("ros", "vi") for case in ("DAT", "ABL")]
+    analogy = Analogy(examples)
+    assert analogy.labels("porta", "portae")["N"].bundles == ("N;DAT/GEN;SG", "N;NOM;PL")
+    assert analogy.labels("hortus", "hortis")["N"] == (("N;PL",), False)
+
+
+def test_a_clitic_joins_the_features_of_its_host():
+    draft = listed("fi", {"talo": "talon taloa talossa"}, "talossakin talossakx")
+    assert cells_of(draft, "talo", "talossakin") == {"N;IN+ESS;SG;LGSPEC1"}
+    assert not readings(draft, "talossakx")
+
+
+def test_examples_alone_give_a_language_lemmas_and_forms():
+    draft = applied("eo", {"domo": 900, "domoj": 300, "domon": 200, "domojn": 100, "kato": 5000, "katoj": 1})
+    assert readings(draft, "domon") == [("domo", "N;ACC;SG", band(200))]
+    assert draft.find("domo").status == "provisional"
+    assert not draft.find("kato")  # one form makes no lemma
+
+
+def test_a_provisional_word_that_is_a_form_is_deprecated():
+    published = {"domo": "domojn=N;ACC;PL", "domoj": "", "kaj": ""}
+    rates = {"domo": 900, "domoj": 300, "domojn": 90, "kaj": 9000}
+    draft = applied("eo", rates, published, provisional=("domoj", "kaj"))
+    assert (successor(draft, "domoj"), successor(draft, "kaj")) == ("domo", None)
+    assert readings(draft, "domoj")[0][:2] == ("domo", "N;NOM;PL")
+
+
+def test_every_bundle_starts_with_a_part_of_speech():
+    published = {"año": "años=PL", "dar": "dando=V;V.CVB darse=REFL", "casa": "casas=N;PL", "alto": "alta=FEM;SG"}
+    draft = applied(
+        "es", dict.fromkeys(["año", "años", "dar", "dando", "darse", "casa", "casas", "alto", "alta"], 900), published
+    )
+    cells = [form.inflection for word in draft.words.values() for form in word.forms if form.inflection]
+    assert all(cell.split(";")[0] in PARTS_OF_SPEECH for cell in cells)
+    assert (readings(draft, "años")[0][1], readings(draft, "darse")[0][1]) == ("N;PL", "V;REFL")
+
+
+def test_readings_that_differ_by_case_share_out_their_uses():
+    published = {"Ware": "Waren=N;NOM;PL", "sein": "waren=V;IND;PST;3;PL war=V;IND;PST;3;SG"}
+    rates = {"war": 3e6, "sein": 2e6, "waren": 8e5, "ware": 4e4}
+    draft = applied("de", rates, published, casings={"waren": {"waren": 0.95, "Waren": 0.05}}, capitalized_nouns=True)
+    ((verb, _, common),), ((noun, _, rare),) = readings(draft, "waren"), readings(draft, "Waren")
+    assert (verb, noun) == ("sein", "Ware")
+    assert 0 < rare < common <= band(8e5)
+
+
+def test_abbreviations_are_listed_with_their_dots():
+    draft = applied("de", {"und": 1e7, "d.h": 1e5})
+    assert readings(draft, "d.h.") == [("d.h.", "", band(7e4))]
+    assert readings(draft, "d. h.")[0][0] == "d.h."
+
+
+def test_a_lemma_that_lacks_a_mark_is_merged_unless_it_is_another_word():
+    published = {"ёж": "ежа=N;GEN;SG", "еж": "", "вёдро": "", "ведро": ""}
+    rates = {"еж": 900, "ёж": 400, "ежа": 300, "ведро": 9000, "вёдро": 10}
+    draft = applied("ru", rates, published, variants={"ё": "е"})
+    assert [successor(draft, text) for text in published] == [None, "ёж", None, None]
+    assert readings(draft, "еж")[0][:2] == ("ёж", "")
+
+
+def test_a_compound_inflects_as_its_last_part():
+    rates = {"talo": 9e4, "talon": 5e4, "kivi": 9e4, "kivitalo": 900, "kivitalon": 400}
+    draft = applied("fi", rates, {"talo": "talon=N;GEN;SG", "kivi": ""}, compounds=[""])
+    assert readings(draft, "kivitalon") == [("kivitalo", "N;GEN;SG", band(400))]
+
+
+def test_sinhala_paradigms_gather_attested_forms_and_guess_the_rest():
+    attested = ["ළමයා", "ළමයි", "ළමයාට", "ළමයෙක්", "ළමයින්", "බලනවා", "බලන්නේ", "බලමින්", "බැලුවා", "බැලුවේ", "බැලීම", "බැලීමට"]
+    draft = applied("si", dict.fromkeys(attested, 5000), induce=True, generate=True)
+    assert readings(draft, "ළමයි")[0][:2] == ("ළමයා", "N;NOM;PL")
+    assert readings(draft, "බැලුවා")[0][:2] == ("බලනවා", "V;PST")
+    assert (readings(draft, "බලති"), source_of(draft, "බලනවා", "බලති")) == ([("බලනවා", "V;PRS;3;PL", 0)], sources.GUESSES)
+
+
+def test_the_budget_goes_to_the_commonest_forms():
+    rates = {"domo": 900, "domoj": 300, "domon": 200, "domojn": 100}
+    assert [form.text for form in applied("eo", rates, forms=2).find("domo").forms] == ["domoj", "domon"]
+
+
+def test_a_productive_affix_becomes_a_morpheme_and_a_changed_stem_a_bound_form():
+    draft = Draft(Language("es", "Spanish", "Latn", "ltr", "default"))
+    verbs = ["cantar", "lavar", "pagar", "secar", "tocar", "cortar", "montar", "pintar"]
+    found = [Derivation(verb[:-2] + "able", verb, "-able") for verb in verbs] + [Derivation("cantor", "cantar", "-or")]
+    for text in (*verbs, *(derivation.word for derivation in found)):
+        draft.add(text, "test")
+    add_morphemes(draft, found, usage_of({"lavable": 1000}))
+    assert [link.target.text for link in draft.find("lavable").links] == ["lavar", "-able"]
+    assert [(form.inflection, form.text) for form in draft.find("lavar").forms] == [(BOUND, "lav")]
+    assert not draft.find("cantor").links
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [({"lemma_lists": "nl"}, "lemma_lists"), ({"participles": "some"}, "participles"), ({"lemma_list": "la"}, "GPL")],
+)
+def test_a_wrong_setting_is_named(table, message):
+    with pytest.raises(InputError, match=message):
+        applied("nl", {"de": 9}, **table)
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ("grid n: SG PL\nparadigm *=N: {n: a b c}", "has 3 entries, and its grid 2 cells"),
+        ("paradigm *=N: {plural}", "no earlier set is named plural"),
+        ("paradigm *=N: ^s=PL", "no earlier change is named"),
+        ("paradigm *=N: s=PLL", "not a UniMorph feature"),
+        ("paradigm *=N: {s=PL", "braces"),
+        ("paradigm *=N suport=3: s=PL", "no option suport"),
+        ("paradim *=N: s=PL", "an entry is"),
+    ],
+)
+def test_a_fault_in_a_table_is_named_with_its_file(tmp_path, monkeypatch, entry, message):
+    monkeypatch.setattr(settings, "TABLES", tmp_path)
+    (tmp_path / "nl.paradigms.txt").write_text(entry)
+    with pytest.raises(InputError, match=f"nl.paradigms.txt, at .*{message}"):
+        applied("nl", {"de": 9})
+
+
+def test_every_table_is_declared_and_can_be_read():
+    read = set()
+    for declaration in RECIPE.languages.values():
+        if declaration.morphology is not None:
+            chosen, book = Settings.of(declaration, RECIPE.datasets), Wordbook(declaration.tag, {"a": 9})
+            readers.read_words(book, chosen, Grammar(chosen, book.key).notation)
+            list(readers.written_examples(chosen))
+            read.update(chosen.paths())
+    assert read == set(settings.TABLES.iterdir())
+
+
+def test_an_elision_keeps_its_published_band():
+    draft = Draft(Language("fr", "French", "Latn", "ltr", "default"))
+    draft.add("le", "test").forms.append(Form("", "l'", 73, 0, "test"))
+    declaration = Declaration("fr", "French", ["Latn"], [], Limits(), morphology={})
+    morphology.apply(draft, declaration, RECIPE.datasets, usage_of({"le": 2e7, "l": 2e7}))
+    assert readings(draft, "l'") == [("le", "", 73)]
