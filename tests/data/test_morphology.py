@@ -56,10 +56,10 @@ def applied(tag, rates, published=None, provisional=(), casings=None, source="te
     return draft
 
 
-def listed(tag, published, more="", **table):
-    """The same, where all that is published and `more` is equally common."""
-    spellings = " ".join([*published, *published.values(), more]).split()
-    return applied(tag, dict.fromkeys(spellings, 5000), published, **table)
+def listed(tag, lemma, forms, part="N", more="", **table):
+    """The same for one lemma of a known part of speech, whose forms and `more` are equally common."""
+    rates = dict.fromkeys(f"{lemma} {forms} {more}".lower().split(), 5000)
+    return applied(tag, rates, {lemma: f"{lemma}={part} {forms}"}, **table)
 
 
 def cells_of(draft, lemma, text):
@@ -122,17 +122,17 @@ def test_a_headword_keeps_a_spelling_that_its_rival_is_too_rare_to_explain():
     ],
 )
 def test_a_spelling_gets_every_cell_that_it_fills_in_the_paradigm_that_fits(tag, lemma, forms, text, filled):
-    draft = listed(tag, {lemma: forms}, capitalized_nouns=tag == "de")
+    draft = listed(tag, lemma, forms, filled.partition(";")[0], capitalized_nouns=tag == "de")
     assert cells_of(draft, lemma, text) == set(filled.split())
 
 
 def test_a_headwords_cell_has_its_rank_and_band():
-    word = listed("uk", {"вода": "води воді воду водою"}).find("вода")
+    word = listed("uk", "вода", "води воді воду водою").find("вода")
     assert [(f.inflection, f.rank, f.zipf) for f in word.forms if f.text == "вода"] == [("N;NOM;SG", 0, word.zipf)]
 
 
 def test_what_a_list_has_and_the_paradigm_lacks_is_a_guess_that_says_only_its_part_of_speech():
-    draft = listed("uk", {"вода": "води воді воду водою вод водичка"})
+    draft = listed("uk", "вода", "води воді воду водою вод водичка")
     assert (source_of(draft, "вода", "водичка"), cells_of(draft, "вода", "водичка")) == (sources.GUESSES, {"N"})
     assert RECIPE.datasets[sources.GUESSES].source.method == "guess"
     assert source_of(draft, "вода", "воду") == sources.BY_PARADIGM
@@ -175,7 +175,7 @@ def test_analogy_gives_every_cell_of_an_edit_and_only_what_is_shared_of_an_endin
 
 
 def test_a_clitic_joins_the_features_of_its_host():
-    draft = listed("fi", {"talo": "talon taloa talossa"}, "talossakin talossakx")
+    draft = listed("fi", "talo", "talon taloa talossa", more="talossakin talossakx")
     assert cells_of(draft, "talo", "talossakin") == {"N;IN+ESS;SG;LGSPEC1"}
     assert not readings(draft, "talossakx")
 
@@ -209,7 +209,7 @@ def test_readings_that_differ_by_case_share_out_their_uses():
     published = {"Ware": "Waren=N;NOM;PL", "sein": "waren=V;IND;PST;3;PL war=V;IND;PST;3;SG"}
     rates = {"war": 3e6, "sein": 2e6, "waren": 8e5, "ware": 4e4}
     draft = applied("de", rates, published, casings={"waren": {"waren": 0.95, "Waren": 0.05}}, capitalized_nouns=True)
-    ((verb, _, common),), ((noun, _, rare),) = readings(draft, "waren"), readings(draft, "Waren")
+    (verb, _, common), (noun, _, rare) = readings(draft, "waren")[0], readings(draft, "Waren")[0]
     assert (verb, noun) == ("sein", "Ware")
     assert 0 < rare < common <= band(8e5)
 

@@ -14,8 +14,8 @@ from data.recipes.morphology.fitting import fit_described
 from data.recipes.morphology.induction import induce
 from data.recipes.morphology.matching import Matcher
 from data.recipes.morphology.morphemes import add_morphemes, derivations
+from data.recipes.morphology.nesting import demote_nested, join_participles
 from data.recipes.morphology.paradigms import Grammar
-from data.recipes.morphology.participles import join_participles
 from data.recipes.morphology.ranking import rank
 from data.recipes.morphology.settings import Settings
 from data.recipes.morphology.unattested import add_unattested
@@ -99,6 +99,7 @@ def _some(examples: Iterable[Example], taught: list[Example]) -> list[Example]:
 
 
 def _apply_rules(book: Wordbook, settings: Settings, keys: list[str]) -> None:
+    demote_nested(book)
     join_participles(book, settings.participles)
     if settings.compounds:
         add_compounds(book, keys, settings.compounds, capitalized_nouns=settings.capitalized_nouns)

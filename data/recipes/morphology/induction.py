@@ -10,10 +10,9 @@ from typing import NamedTuple
 import regex
 
 from data.recipes.morphology import sources
-from data.recipes.morphology.bundles import OPEN_CLASSES
 from data.recipes.morphology.matching import NAME, Fit, Matcher
 from data.recipes.morphology.paradigms import Paradigm
-from data.recipes.morphology.wordbook import UNLABELLED, Lemma
+from data.recipes.morphology.wordbook import Lemma
 
 # In uses per billion words. A rarer word suggests no lemma, though it may be a form of one.
 _SUGGESTIVE = 250
@@ -36,15 +35,11 @@ class _Candidate(NamedTuple):
 def induce(matcher: Matcher, sound: Container[str]) -> None:
     """`sound` has the keys of the sound words, of which a new lemma needs some."""
     book, found = matcher.book, set[str]()
-    taken = {
-        matcher.grammar.fold(key)
-        for key, readings in book.spellings.items()
-        if any(r.inflection != UNLABELLED and (r.inflection or r.lemma.is_described) for r in readings)
-    }
+    taken = matcher.explained()
     for _, headword, fit, forms in sorted(_candidates(matcher, taken), key=lambda candidate: -candidate.score):
         own = matcher.folded(headword)
         free = [folded for folded in forms if folded not in taken and folded != own]
-        if len(free) < fit.paradigm.support or (own in taken and own not in found):
+        if len(free) < fit.paradigm.support or (own in taken and own not in found and not fit.paradigm.homograph):
             continue
         if headword not in book.lemmas:
             keys = (book.key(headword), *(matcher.key(folded, fit) for folded in free))
@@ -58,19 +53,21 @@ def induce(matcher: Matcher, sound: Container[str]) -> None:
 
 
 def _adopt(matcher: Matcher, lemma: Lemma, fit: Fit, forms: list[str]) -> None:
-    if not lemma.votes:
-        lemma.parts = {part: float(part == fit.paradigm.part) for part in OPEN_CLASSES}
     if (own := matcher.folded(lemma.text)) in fit.forms:
         lemma.add_cells(fit.cells(own), sources.INFLECTED)
+    lemma.fitted = fit.paradigm.homograph
     matcher.adopt(lemma, fit)
     for folded in forms:
         matcher.add(lemma, fit, folded, fit.cells(folded))
 
 
 def _candidates(matcher: Matcher, taken: set[str]) -> Iterator[_Candidate]:
-    roots = {
-        text: matcher.roots(lemma) for text, lemma in matcher.book.lemmas.items() if matcher.folded(text) not in taken
-    }
+    roots = {}
+    for text, lemma in matcher.book.lemmas.items():
+        if matcher.folded(text) not in taken:
+            roots[text] = matcher.roots(lemma)
+        elif matcher.grammar.has_homographs and not lemma.is_described:
+            roots[text] = [(paradigm, root) for paradigm, root in matcher.roots(lemma) if paradigm.homograph]
     if matcher.settings.induce:
         _suggest(matcher, roots, taken)
     for headword, own in roots.items():

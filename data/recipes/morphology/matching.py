@@ -1,15 +1,15 @@
 """Finds the spellings that a paradigm predicts for a root, and reads them as a lemma's forms."""
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from data.recipes.morphology import sources
-from data.recipes.morphology.bundles import joined, part_of
+from data.recipes.morphology.bundles import OPEN_CLASSES, joined, part_of
 from data.recipes.morphology.paradigms import Ending, Grammar, Paradigm, tail
 from data.recipes.morphology.settings import Settings
-from data.recipes.morphology.wordbook import DraftReading, Lemma, Wordbook
+from data.recipes.morphology.wordbook import UNLABELLED, DraftReading, Lemma, Wordbook
 
 # A spelling that is this much commoner than all its supposed siblings together is some other word.
 _LOPSIDED = 60
@@ -53,7 +53,7 @@ class Matcher:
         self.attested: dict[str, list[str]] = {}
         for key, folded in zip(book.rates, grammar.fold("\n".join(book.rates)).split("\n"), strict=False):
             self.attested.setdefault(folded, []).append(key)
-        self._rates = defaultdict(float, {folded: book.rates[keys[0]] for folded, keys in self.attested.items()})
+        self._rates = {folded: book.rates[keys[0]] for folded, keys in self.attested.items()}
         self._longest_prefix = max(map(len, grammar.prefixes), default=0)
         self._index = _SortedSpellings(self.attested, grammar.prefixes, self._longest_prefix)
 
@@ -61,7 +61,15 @@ class Matcher:
         return self.grammar.fold(self.book.key(text))
 
     def rate(self, folded: str) -> float:
-        return self._rates[folded]
+        return self._rates.get(folded, 0)
+
+    def explained(self) -> set[str]:
+        """The folded spellings that are known by now: as a form with its cells, or as a described headword."""
+        return {
+            self.grammar.fold(key)
+            for key, readings in self.book.spellings.items()
+            if any(r.inflection != UNLABELLED and (r.inflection or r.lemma.is_described) for r in readings)
+        }
 
     def roots(self, lemma: Lemma) -> list[tuple[Paradigm, str]]:
         """A word with a capital is a noun, unless a source says otherwise."""
@@ -128,6 +136,8 @@ class Matcher:
 
     def adopt(self, lemma: Lemma, fit: Fit) -> None:
         """Give a lemma the paradigm's part of speech and, if the language asks for them, its other forms as guesses."""
+        if not lemma.votes:
+            lemma.parts = {part: float(part == fit.paradigm.part) for part in OPEN_CLASSES}
         lemma.votes.setdefault(fit.paradigm.part, 1)
         if self.settings.generate:
             shown = Counter(ending.item for endings in fit.forms.values() for ending in endings)

@@ -15,7 +15,7 @@ from data.recipes.morphology.settings import Settings, blaming
 _SIGNS = "^%&@$<>"
 _UNSIGNED = str.maketrans("", "", _SIGNS)
 _ENTRY = re.compile(r"(grid|set|change|fold|paradigm) ?(.*?):(?:\s(.*))?", re.DOTALL)
-_OPTIONS = {"pattern", "support", "witnesses", "unless", "irregular"}
+_OPTIONS = {"pattern", "support", "witnesses", "unless", "irregular", "homograph"}
 # How many attested forms show that a paradigm applies, unless it says otherwise or has fewer.
 _SUPPORT = 2
 
@@ -39,6 +39,7 @@ class Paradigm:
     witnesses: list[str]  # a word with one of these after its root suggests a lemma
     unless: str  # a root that is attested with this belongs to another paradigm
     irregular: bool  # it is that of one word, alone or at the end of a compound
+    homograph: bool  # its headword is often another word's form too
     support: int
     # By the signs of the changes that the root undergoes, and then by `tail`.
     endings: dict[str, dict[str, Ending]] = field(default_factory=dict)
@@ -65,6 +66,7 @@ class Grammar:
         for place, paradigm in enumerate(self.paradigms):
             self._by_suffix[paradigm.suffix].append(place)
         endings = (ending for each in self.paradigms for own in each.endings.values() for ending in own.values())
+        self.has_homographs = any(paradigm.homograph for paradigm in self.paradigms)
         self.prefixes = {ending.prefix for ending in endings} - {""}
 
     def __bool__(self) -> bool:
@@ -127,6 +129,7 @@ class Grammar:
             options["witnesses"].split(",") if "witnesses" in options else [],
             options.get("unless", ""),
             "irregular" in options,
+            "homograph" in options,
             int(options.get("support", max(1, min(_SUPPORT, len(forms))))),
             endings,
         )

@@ -121,14 +121,14 @@ def _lexeme_rates(entries: _Uses, uses: Floats, cell_shares: Floats, rates: Floa
 
 
 def _order(reading: DraftReading) -> tuple[object, ...]:
-    """The table's order, then the shares. Within a lexeme: the headword, the likelier class, and a participle."""
+    """The table's order, then the shares. Within a lexeme: the headword, the likelier class, the sources' order."""
     cell = reading.inflection
     likely = reading.lemma.parts.get(part := part_of(cell), 0.5)
     if part == "ADJ":
         likely *= _ADJECTIVE * (_FEMININE if "FEM" in cell else 1)
     if reading.place:
         return (reading.place,)
-    return math.inf, -reading.share, not reading.is_headword, -likely, "V.PTCP" not in cell
+    return math.inf, -reading.share, not reading.is_headword, -likely
 
 
 def _tabulated(book: Wordbook) -> tuple[_Uses, list[list[DraftReading]]]:

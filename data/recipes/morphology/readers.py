@@ -60,6 +60,7 @@ def read_published(book: Wordbook, draft: Draft, settings: Settings, *, withdraw
                 cell = form.inflection if features.is_bundle(form.inflection) else UNLABELLED * bool(form.inflection)
                 if form.text == word.text:
                     lemma.add_cells([cell], form.source)
+                    lemma.votes.setdefault(part_of(cell), 1)
                 else:
                     book.add(DraftReading(lemma, cell, form.text, form.source, published=True))
 

@@ -1,4 +1,4 @@
-"""Lexicons list many participles and comparatives as adjectives too, which splits a paradigm between two lemmas."""
+"""Lemmas whose paradigm lies inside another's, such as a participle that is listed as an adjective too."""
 
 from functools import cache
 
@@ -18,6 +18,8 @@ _JOINED = {
 _AGREEMENT = ("case", "gender", "animacy", "number", "definiteness")
 # What is left of the adjective's weight. It keeps its forms only where the verb is far too rare to explain them.
 _ADJECTIVE = 0.1
+# A lemma is nested in another if that has this share of its forms.
+_NESTED = 0.8
 # A word that is a noun or a verb with this likelihood is one of its own.
 _HAS_PART = 0.5
 
@@ -25,6 +27,21 @@ _HAS_PART = 0.5
 @cache
 def _has_any(bundle: str, cells: tuple[str, ...]) -> bool:
     return any(features.fills(bundle, cell) for cell in cells)
+
+
+def demote_nested(book: Wordbook) -> None:
+    """Lists head a part of a paradigm by one of its forms, as Hungarian `háza`, "his house". Prefer the true lemma."""
+    for lemma, forms in book.forms_by_lemma().items():
+        if lemma.defined or lemma.fixed or lemma.text[0].isupper():
+            continue
+        readings = [r for r in book.spellings.get(book.key(lemma.text), ()) if ";" in r.inflection and not r.is_guess]
+        for owner in dict.fromkeys(reading.lemma for reading in readings if reading.lemma.defined):
+            stated = [key for key, own in forms.items() if not own[0].is_guess]
+            if sum(bool(book.of(owner, key)) for key in stated) >= _NESTED * len(stated):
+                lemma.fitted = False
+                for reading in (reading for key in (book.key(lemma.text), *forms) for reading in book.of(lemma, key)):
+                    reading.weight *= _ADJECTIVE**2
+                break
 
 
 def join_participles(book: Wordbook, which: str) -> None:
