@@ -97,6 +97,7 @@ class Declaration:
     related: list[str] = field(default_factory=list)
     respell: dict[str, str] = field(default_factory=dict)
     morphology: dict[str, Any] | None = None
+    amendments: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not isinstance(self.scripts, list) or not self.scripts or not all(map(_SCRIPT.fullmatch, self.scripts)):

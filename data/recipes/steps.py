@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from data.recipes import concepts, morphology, published, respellings
+from data.recipes import amendments, concepts, morphology, published, respellings
 from data.recipes.caching import cached, code
 from data.recipes.draft import Draft
 from data.recipes.finishing import Finished, finish
@@ -67,7 +67,15 @@ class Steps:
 
     def finished(self) -> Finished:
         rules = respellings.of(self._recipe, self.declaration)
-        steps = ["steps.py", "draft.py", "finishing.py", "respellings.py", "words/minting.py", *concepts.CODE]
+        steps = [
+            "steps.py",
+            "draft.py",
+            "finishing.py",
+            "amendments.py",
+            "respellings.py",
+            "words/minting.py",
+            *concepts.CODE,
+        ]
         if self.declaration.morphology is not None:
             steps += morphology.files(self.declaration, self._recipe.datasets)
         key = (self._sifted, self.declaration.words, self.declaration.morphology, rules, code(*steps))
@@ -75,6 +83,7 @@ class Steps:
 
     def _finish(self) -> Finished:
         declaration, draft = self.declaration, Draft(self.declaration.language, self._history)
+        amendments.apply(draft, declaration)
         if declaration.morphology is not None:
             morphology.apply(draft, declaration, self._recipe.datasets, self.usage())
         if self.takes_words and declaration.words.most:

@@ -19,7 +19,9 @@ _CLOSED = "arn"
 _CLEAR = 0.7
 # How fast the later senses of an entry, and the later glosses of a sense, lose weight.
 _LATER_SENSE, _LATER_GLOSS = 0.6, 0.5
-_MOST_SENSES, _MOST_GLOSSES = 8, 3
+_MOST_SENSES, _MOST_GLOSSES = 6, 3
+# An entry's parts of speech are in little order, so each starts nearly afresh, and a common English word counts more.
+_LATER_PART, _ENGLISH_HINT = 0.8, 0.4
 # What a gloss gives to any of its meanings however rare, so that two glosses can meet in one.
 _ANY_MEANING = 0.2
 # A gloss's own concepts are preferred to those that only have its synonyms as members.
@@ -101,11 +103,11 @@ def _from_dictionary(given: Input, inventory: Inventory) -> Testimony:
         senses = entry.senses or by_headword.get(entry.spelling_of, entry).senses
         if given.dataset.format == "dsl":
             senses = sorted(senses, key=lambda s: -max((_commonness(inventory, g) for g in s.glosses), default=0))
-        # An entry's parts of speech are in no order, so each starts nearly afresh.
         seen = Counter[str]()
-        for place, sense in enumerate(senses[: 2 * _MOST_SENSES]):
-            weight = _LATER_SENSE ** seen[sense.part] * (_LATER_SENSE**0.5 if place > seen[sense.part] else 1)
-            glosser.add(entry.headword, sense, weight)
+        for sense in senses:
+            if seen[sense.part] < _MOST_SENSES and sense.glosses:
+                weight = _LATER_SENSE ** seen[sense.part] * _commonness(inventory, sense.glosses[0]) ** _ENGLISH_HINT
+                glosser.add(entry.headword, sense, weight * (1 if sense.part == senses[0].part else _LATER_PART))
             seen[sense.part] += 1
     return glosser.testimony
 

@@ -9,6 +9,7 @@ from functools import cache
 from itertools import product
 from typing import Any
 
+from data.recipes.morphology import broken_plurals
 from data.recipes.morphology.wordbook import Example
 from data.recipes.pinned import Package
 from data.recipes.recipe import Input
@@ -202,6 +203,7 @@ LEXICONS: dict[str, Callable[[Input, Iterable[str]], Iterator[Example]]] = {
     "rosaenlg-german": _german,
     "rosaenlg-italian": _italian,
     "lefff": _lefff,
+    "stardict": broken_plurals.read,
     "pymorphy": _pymorphy,
     "morfeusz": _morfeusz,
 }

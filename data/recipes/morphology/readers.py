@@ -47,7 +47,7 @@ def read_published(book: Wordbook, draft: Draft, settings: Settings, *, withdraw
     for word in draft.words.values():
         if word.kind == "lemma" and word.status != "deprecated" and word.homograph == 1:
             # A list that is no longer read vouches for nothing.
-            unread = word.source == sources.LEMMA_LISTS and not settings.lemma_list
+            unread = word.source.startswith(sources.LEMMA_LISTS) and not settings.lemma_list
             source = sources.RULES if unread else word.source
             lemma = book.lemma(word.text, source, vouched=word.status == "active" and not unread)
             lemma.published, lemma.leading = True, word.rank == 0

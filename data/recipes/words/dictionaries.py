@@ -2,11 +2,14 @@
 
 import gzip
 import html
+import lzma
 import re
+import sqlite3
 import struct
 import tarfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -29,9 +32,17 @@ _ASIDE = re.compile(r"\([^()]*\)|\[[^\]]*\]")
 _SPELLING_OF = re.compile(r"(?i)(?:alternative|standard|contracted|short|colloquial) (?:form|spelling) of ([^\s(:;,]+)")
 # "plural of", "third-person singular present of" and so on.
 _FORM_OF = re.compile(
-    r"(?i)\b(form|spelling|plural|singular|participle|inflection|imperative|infinitive|tense|past|present|stem) of\b"
+    r"(?i)\b(form|spelling|inflection|stem|singular|dual|plural|participle|infinitive|gerund|tense|past|present|future"
+    r"|(im)?perfect|imperative|indicative|subjunctive|jussive|conditional|active|passive|masculine|feminine|neuter"
+    r"|(in)?definite|construct|(nomin|accus|d|voc|loc|abl)ative|genitive|instrumental|oblique|comparative|superlative"
+    r"|degree) of (?!the |an? )"
 )
 _LEAD = re.compile(r"^(?:[Tt]o|[Aa]n?|[Tt]he) (?=\S)")
+_JMDICT_SPELLINGS = """SELECT idseq, text, ID IN (SELECT kid FROM KJP) FROM Kanji
+    UNION ALL SELECT idseq, text, ID IN (SELECT kid FROM KNP) FROM Kana"""
+_JMDICT_SENSES = """SELECT s.idseq, (SELECT text FROM pos WHERE sid = s.ID), group_concat(g.text, '; ')
+    FROM Sense s JOIN SenseGloss g ON g.sid = s.ID AND g.lang = 'eng' GROUP BY s.ID ORDER BY s.ID"""
+_JMDICT_PARTS = {"adverb (": "ADV", "adjectiv": "ADJ", "pronoun": "PRO", "noun (": "N", " verb": "V", "numeric": "NUM"}
 _LONGEST_GLOSS = 3  # in words. A longer one is a definition.
 
 
@@ -44,7 +55,7 @@ class Entry(NamedTuple):
     headword: str
     senses: list[Sense]  # the main one first
     forms: tuple[str, ...] = ()  # other spellings, inflected or not, and transcriptions
-    spelling_of: str = ""  # the headword whose senses this one shares
+    spelling_of: str = ""  # the usual headword of the word, where this is known to be no other word
 
     @property
     def parts(self) -> set[str]:
@@ -111,6 +122,22 @@ def translation_tables(given: Input) -> Iterator[tuple[str, str, list[str]]]:
         yield english, part, [word.strip() for word in re.split("[,;]", _ASIDE.sub("", words))]
 
 
+def _jmdict(given: Input) -> Iterator[Entry]:
+    """Jamdict's database of JMdict. A spelling has the senses of the first word that is commonly so written."""
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.deserialize(lzma.decompress(given.path().read_bytes()))
+        spellings = database.execute(_JMDICT_SPELLINGS).fetchall()
+        senses = defaultdict[int, list[Sense]](list)
+        for word, kind, definition in database.execute(_JMDICT_SENSES):
+            part = next((part for start, part in _JMDICT_PARTS.items() if start in (kind or "")), "")
+            senses[word].append(Sense(part, glosses(definition)))
+    usual, own = {word: text for word, text, _ in reversed(spellings)}, defaultdict[str, list[int]](list)
+    for word, text, _ in sorted(spellings, key=lambda spelling: not spelling[2]):
+        own[text].append(word)
+    for text, (word, *others) in own.items():
+        yield Entry(text, senses[word], spelling_of="" if others or len(own[usual[word]]) > 1 else usual[word])
+
+
 def _written(given: Input) -> Iterator[Entry]:
     """A line has a headword, a tab, and senses between `;`. A verb's starts with `to`, and a name's is capitalized."""
     for line in given.path().read_text("utf-8").splitlines():
@@ -124,7 +151,12 @@ def _written_part(sense: str) -> str:
     return "V" if sense.startswith("to ") else "PROPN" if sense[:1].isupper() and sense != "I" else ""
 
 
-FORMATS: dict[str, Callable[[Input], Iterator[Entry]]] = {"stardict": _stardict, "dsl": _dsl, "glosses": _written}
+FORMATS: dict[str, Callable[[Input], Iterator[Entry]]] = {
+    "stardict": _stardict,
+    "dsl": _dsl,
+    "jmdict": _jmdict,
+    "glosses": _written,
+}
 
 
 @lru_cache(maxsize=4)
