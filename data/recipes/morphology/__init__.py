@@ -100,6 +100,8 @@ def _some(examples: Iterable[Example], taught: list[Example]) -> list[Example]:
 
 def _apply_rules(book: Wordbook, settings: Settings, keys: list[str]) -> None:
     demote_nested(book)
+    if settings.forms_first:
+        filing.prefer_forms(book)
     join_participles(book, settings.participles)
     if settings.compounds:
         add_compounds(book, keys, settings.compounds, capitalized_nouns=settings.capitalized_nouns)

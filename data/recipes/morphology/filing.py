@@ -21,10 +21,24 @@ _TRUE_CASE, _SHORTEST_HEIR, _HEIR_USES = 0.9, 3, 1.6
 _USUAL_PART = 0.4
 # A lemma that nothing vouches for needs this many attested spellings.
 _ATTESTED = 2
+# What is left of the weight of a headword that is taken for a form.
+_OVERRULED = 1e-4
 # What a variant that no list counts apart is taken to have of its form's uses.
 _VARIANT_SHARE = 0.3
 # An abbreviation has its dots in this share of its uses, and is used at least this often in a billion words.
 _DOTTED, _UNCOUNTED = 0.7, 20_000
+
+
+def prefer_forms(book: Wordbook) -> None:
+    """Take a headword that no dictionary defines for a form, where a paradigm of a defined lemma has its spelling.
+
+    This comes before clitics are read, since it would otherwise gather those forms and so look like a word.
+    """
+    for readings in book.spellings.values():
+        if any(";" in reading.inflection and reading.lemma.defined for reading in readings):
+            for reading in readings:
+                if reading.is_headword and not reading.lemma.defined and not reading.lemma.fixed:
+                    reading.weight *= _OVERRULED
 
 
 def retire(book: Wordbook) -> None:

@@ -41,6 +41,7 @@ class Settings:
     capitalized_twins: bool = True
     participles: str = "past"
     defined_only: bool = False
+    forms_first: bool = False
     variants: dict[str, str] = field(default_factory=dict)
     twins: list[str] = field(default_factory=list)
     lemmas: int = 8_000
