@@ -48,7 +48,9 @@ def apply(draft: Draft, declaration: Declaration, datasets: Mapping[str, Dataset
     add_unattested(book, words, analogy, room, guesses=bool(analogy) and not settings.lexicons)
     if settings.derivations:
         add_morphemes(draft, derivations(settings), usage)
-    named = {each.source for word in draft.words.values() for each in (word, *word.forms, *word.links)}
+    named = {word.source for word in draft.words.values()}
+    named.update(form.source for word in draft.words.values() for form in word.forms)
+    named.update(link.source for word in draft.words.values() for link in word.links)
     for name in sorted(named & datasets.keys()):
         draft.cite(datasets[name].source)
 

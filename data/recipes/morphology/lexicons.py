@@ -165,7 +165,8 @@ _POLISH_TAGS = pairs(
     "sg:SG pl:PL nom:NOM gen:GEN dat:DAT acc:ACC inst:INS loc:ESS voc:VOC pri:1 sec:2 ter:3 com:CMPR sup:SPRL neg:NEG"
 )
 _POLISH_GENDERS = pairs("m1:MASC m2:MASC m3:MASC f:FEM n:NEUT")
-# The weight of a word that is marked as rare or dated, or is only a surname.
+# The weight of a word that is marked as rare or dated, or is only a surname. A verbal noun has a little less
+# than a finite form.
 _POLISH_RARE = 0.2
 
 
@@ -175,7 +176,7 @@ def _polish_cell(tag: str) -> str:
     if part[0] not in _POLISH_PARTS or part[0] == "prep":
         return _POLISH_PARTS.get(part[0], "")
     names = _POLISH_TAGS
-    if part[0] not in ("subst", "depr", "ger") and ["sg"] in fields:
+    if part[0] not in ("subst", "depr", "ger", "ppron12") and ["sg"] in fields:
         names = names | _POLISH_GENDERS
     tags = ["/".join(names[value] for value in values if value in names) for values in fields]
     virile = part[0] not in ("subst", "depr") and ["pl"] in fields and ["m1"] in fields
@@ -193,7 +194,7 @@ def _morfeusz(_: Input, spellings: Iterable[str]) -> Iterator[Example]:
             if surface == spelling and (cell := _polish_cell(tag)):
                 lemma = entry.partition(":")[0]
                 text = spelling if lemma.islower() else spelling.upper() if lemma.isupper() else spelling.capitalize()
-                weight = _POLISH_RARE ** (bool(labels) + (names == ["nazwisko"]))
+                weight = _POLISH_RARE ** (bool(labels) + (names == ["nazwisko"]) + tag.startswith("ger") / 4)
                 yield Example(lemma, text, cell, weight)
 
 

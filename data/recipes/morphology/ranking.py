@@ -18,7 +18,8 @@ from data.recipes.morphology import sources
 from data.recipes.morphology.bundles import markedness, part_of
 from data.recipes.morphology.wordbook import DraftReading, Lemma, Wordbook
 
-Floats, Numbers = NDArray[np.float64], NDArray[np.int64]
+Floats = NDArray[np.float64]
+Numbers = NDArray[np.int64]
 
 _ROUNDS = 5
 # The share of its lexeme that a cell is taken to have, until more than a few lexemes have shown it.
@@ -102,7 +103,7 @@ def _cell_shares(entries: _Uses, uses: Floats, before: Floats, floor: float) -> 
 
 def _lexeme_rates(entries: _Uses, uses: Floats, cell_shares: Floats, rates: Floats, floor: float) -> Floats:
     """How much each entry's lexeme is used: a geometric mean of what its other forms and its headword imply."""
-    headword = entries.is_headword * 1.0
+    headword = entries.is_headword.astype(np.float64)
     form = 1 - headword
 
     def others(values: Floats) -> Floats:

@@ -150,8 +150,9 @@ def read_lexicon(book: Wordbook, examples: Iterable[Example], source: str, setti
         lemma = book.lemma(headword, source)
         lemma.defined = True
         for text, own in paradigms[headword].items():
-            cells = sorted((_canonical(example.inflection) for example in own), key=markedness)
-            weight, key = max(example.weight for example in own), book.key(text)
+            if len(own) > 1:
+                own.sort(key=lambda example: (-example.weight, markedness(_canonical(example.inflection))))
+            cells, weight, key = [_canonical(example.inflection) for example in own], own[0].weight, book.key(text)
             for cell in cells:
                 lemma.votes.setdefault(part_of(cell), 1)
             stated = joined(cell for cell in cells if ";" in cell) or (UNLABELLED,)
