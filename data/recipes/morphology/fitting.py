@@ -64,6 +64,8 @@ def _complete(matcher: Matcher, fitted: _Fitted, explained: set[str]) -> None:
                     matcher.add(lemma, fit, folded, cells)
             elif not (is_short or is_name or fitted.regular.issuperset(cells)):
                 matcher.add(lemma, fit, folded, cells, _RIVAL)
+            if cells and len(matcher.attested[folded]) > 1:
+                matcher.add_twins(lemma, fit, folded)
 
 
 class _Fitter:
@@ -106,7 +108,8 @@ class _Fitter:
         unlisted = []
         for fit in chosen:
             self._matcher.adopt(lemma, fit)
-            if more := [f for f in self._matcher.plausible(fit) if f not in listed and f != headword]:
+            plausible, keys = self._matcher.plausible(fit), self._matcher.attested
+            if more := [f for f in plausible if f != headword and (f not in listed or len(keys[f]) > 1)]:
                 unlisted.append(fit._replace(forms={folded: fit.forms[folded] for folded in more}))
         return _Fitted(lemma, unlisted, regular, irregular)
 

@@ -15,6 +15,8 @@ from data.recipes.morphology.wordbook import UNLABELLED, DraftReading, Lemma, Wo
 _LOPSIDED = 60
 # The rest of an item's endings are generated if this many of them are attested.
 _SHOWN = 2
+# A spelling with less than this share of the uses of one that folds alike is a slip for it.
+_TWIN = 0.2
 # With this share of capitals, a spelling is a name.
 NAME = 0.8
 # A shorter stem begins too many spellings to look through, unless its endings are as many.
@@ -89,6 +91,8 @@ class Matcher:
             for signs, endings in paradigm.endings.items():
                 if (stem := stems.get((root, signs))) is None:
                     stem = stems[root, signs] = self.folded(self.grammar.changed(root, signs))
+                if len(stem) == 1 < len(root):
+                    continue
                 if len(stem) < _SEARCHED_STEM and len(endings) < _MANY_ENDINGS:
                     spelled = ((ending.prefix + stem + ending.suffix, ending) for ending in endings.values())
                     found = [ending for folded, ending in spelled if folded in self.attested or folded in listed]
@@ -113,9 +117,18 @@ class Matcher:
 
     def add(self, lemma: Lemma, fit: Fit, folded: str, cells: Sequence[str], weight: float = 1.0) -> None:
         """Read an attested spelling as a form. With less `weight`, it is known as another word too."""
-        book, key = self.book, self.key(folded, fit)
+        self._add(lemma, fit, self.key(folded, fit), cells, weight)
+
+    def add_twins(self, lemma: Lemma, fit: Fit, folded: str) -> None:
+        """Read the common spellings that fold alike and are still unexplained, such as a form with another accent."""
+        for key in self.attested[folded]:
+            if key not in self.book.spellings and self.book.rates[key] >= _TWIN * self._rates[folded]:
+                self._add(lemma, fit, key, fit.cells(folded), 1)
+
+    def _add(self, lemma: Lemma, fit: Fit, key: str, cells: Sequence[str], weight: float) -> None:
+        book = self.book
         # Another word may differ from the form only by what is folded away.
-        must_keep_root = self.grammar.folds_endings or (weight < 1 and key != folded)
+        must_keep_root = self.grammar.folds_endings or (weight < 1 and key != self.grammar.fold(key))
         if must_keep_root and book.key(fit.root)[: max(2, len(fit.root) - 2)] not in key:
             return
         capitals = book.capitals(key)
