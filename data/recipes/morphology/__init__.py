@@ -45,7 +45,7 @@ def apply(draft: Draft, declaration: Declaration, datasets: Mapping[str, Dataset
 
     filing.retire(book)
     words, room = filing.file(book, draft, settings)
-    add_unattested(book, words, analogy, room, guesses=bool(analogy) and not settings.lexicons)
+    add_unattested(book, words, analogy, room, guesses=settings.generate and bool(analogy))
     if settings.derivations:
         add_morphemes(draft, derivations(settings), usage)
     named = {word.source for word in draft.words.values()}
