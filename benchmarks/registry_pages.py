@@ -36,6 +36,7 @@ PAGES: dict[str, Callable[[Word, random.Random], str]] = {
     "a word": lambda word, _: f"/units/{word.id}",
     "languages": lambda *_: "/languages",
     "a language's list": lambda word, _: f"/languages/{word.language}?task=formless",
+    "words to confirm": lambda word, _: f"/languages/{word.language}",
     "queue": lambda *_: "/proposals",
     "queue, largest first": lambda *_: "/proposals?order=largest",
     "queue, searched": lambda word, _: f"/proposals?{urlencode({'q': word.key})}",
@@ -44,7 +45,7 @@ PAGES: dict[str, Callable[[Word, random.Random], str]] = {
     "audit log": lambda *_: "/audit",
     "releases": lambda *_: "/releases",
     "compare with now": lambda *_: "/compare",
-    "compare with 1.0.0": lambda _, chance: f"/compare?old=1.0.0&new=latest&page={chance.randint(1, 20)}",
+    "compare with 1.0.0": lambda word, _: f"/compare?old=1.0.0&new=latest&language={word.language}",
 }
 
 

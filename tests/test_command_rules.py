@@ -167,7 +167,8 @@ EFFECTIVE = {
     "show": "--release",
     "propose": "--file --form --paradigm --gloss --zipf --title --description --source --amend --dry-run",
     "review list": "--status --author --limit",
-    "review accept": "--reason --revision",
+    "review accept": "--reason --revision --without",
+    "review revert": "--reason",
     "review reject": "--reason",
     "registry serve": "--port --host --root --workers --request-limit --write-limit --log-level",
     "registry token": "--list",
@@ -208,7 +209,7 @@ NEED_A_REGISTRY = [
 ]
 ALWAYS_WRITE = {
     *("pin", "fit", "export", "gguf", "corpus"),
-    *(f"review {name}" for name in ("comment", "accept", "reject", "withdraw", "release")),
+    *(f"review {name}" for name in ("comment", "accept", "reject", "revert", "withdraw", "release")),
     *(f"registry {name}" for name in ("serve", "load", "sync")),
 }
 # Each reads a file with two bad rows.

@@ -1,4 +1,4 @@
-"""Releases are kept as manifests and members, each member once, and no longer as an archive each."""
+"""Releases are kept as manifests and members, each member once, and proposals keep what a revert needs."""
 
 import io
 import json
@@ -6,6 +6,7 @@ import zipfile
 
 import sqlalchemy as sa
 from alembic import op
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 revision = "0006"
 down_revision = "0005"
@@ -15,6 +16,26 @@ _PERMANENT = "BEFORE UPDATE OR DELETE OR TRUNCATE ON {} EXECUTE FUNCTION forbid(
 
 def upgrade() -> None:
     _split_archives()
+    for column in (
+        sa.Column("seen", JSONB(), server_default="[]", nullable=False),
+        sa.Column("left_out", ARRAY(sa.Integer()), server_default="{}", nullable=False),
+        sa.Column("effect", JSONB()),
+        sa.Column("touched", ARRAY(sa.Integer()), server_default="{}", nullable=False),
+    ):
+        op.add_column("proposals", column)
+    op.execute("UPDATE proposals SET touched = array_remove(units, NULL)")
+    # Claims have new kinds, and are made again when the queue is next read.
+    op.execute("UPDATE proposals SET claims = NULL WHERE status = 'open'")
+    op.drop_index("proposals_units", "proposals")
+    op.create_index("proposals_touched", "proposals", ["touched"], postgresql_using="gin")
+    op.drop_constraint("draft_edits_owner_slot_key", "draft_edits")
+    op.create_index("draft_edits_owner", "draft_edits", ["owner"])
+    op.create_table(
+        "amendments",
+        sa.Column("owner", sa.Text(), primary_key=True),
+        sa.Column("proposal", sa.BigInteger(), sa.ForeignKey("proposals.id"), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+    )
 
 
 def _split_archives() -> None:

@@ -16,7 +16,7 @@ from lexicode_registry.api.parameters import (
     Word,
 )
 from lexicode_registry.proposals import queue, review, spreadsheet
-from lexicode_registry.proposals.changes import Changes, Draft, Prose, Strict
+from lexicode_registry.proposals.changes import MAX_CHANGES, Changes, Draft, Prose, Strict
 from lexicode_registry.proposals.plan import Preview
 from lexicode_registry.proposals.queue import CommentView, LogEntry, ProposalSummary, ProposalView, State
 from lexicode_registry.proposals.validation import validate
@@ -38,6 +38,12 @@ _UPLOAD = {
 class Decision(Strict):
     reason: Prose = Field("", examples=["Attested in two dictionaries"])
     revision: int | None = Field(None, description="Refuse if the proposal has been amended since this revision")
+
+
+class Acceptance(Decision):
+    without: list[Annotated[int, Field(ge=0, lt=MAX_CHANGES)]] = Field(
+        [], max_length=MAX_CHANGES, description="The changes to leave out, counted from 0"
+    )
 
 
 class NewComment(Strict):
@@ -120,7 +126,7 @@ def comment(
     summary="Validate a proposal again, mint its ids and apply it (reviewer)",
     dependencies=QUEUED,
 )
-def accept(service: Shared, account: Reviewer, number: Number, body: Decision | None = None) -> ProposalView:
+def accept(service: Shared, account: Reviewer, number: Number, body: Acceptance | None = None) -> ProposalView:
     with service.transaction() as connection:
         return review.accept(connection, account, number, **dict(body or {}))
 
@@ -129,6 +135,12 @@ def accept(service: Shared, account: Reviewer, number: Number, body: Decision | 
 def reject(service: Shared, account: Reviewer, number: Number, body: Decision | None = None) -> ProposalView:
     with service.transaction() as connection:
         return review.reject(connection, account, number, **dict(body or {}))
+
+
+@router.post("/proposals/{number}/revert", status_code=201, summary="Propose the reverse of an accepted proposal")
+def revert(service: Shared, account: Contributor, number: Number, body: Decision | None = None) -> ProposalView:
+    with service.transaction() as connection:
+        return review.revert(connection, account, number, body.reason if body else "")
 
 
 @router.get("/audit", summary="Every write, newest first")

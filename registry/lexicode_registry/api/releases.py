@@ -12,8 +12,9 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from lexicode_registry import releases
-from lexicode_registry.api.parameters import Admin, Cursor, Limit
-from lexicode_registry.browse.differences import differences
+from lexicode_registry.api.parameters import Admin, Cursor, LanguageTag, Limit, Word
+from lexicode_registry.browse.differences import Among, differences
+from lexicode_registry.browse.languages import optional_tag
 from lexicode_registry.browse.snapshot import Snapshot
 from lexicode_registry.browse.views import Difference, ReleaseView
 from lexicode_registry.proposals.changes import Name, Strict
@@ -108,7 +109,14 @@ def _blocks(file: IO[bytes]) -> Iterator[bytes]:
 
 @router.get("/releases/{version}/diff/{other}", summary="What changes from one release to another, or to `draft`")
 def diff(
-    service: Shared, version: Version, other: Version, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
+    service: Shared,
+    version: Version,
+    other: Annotated[str, Path(description="A version, `latest` or `draft`", examples=["draft"])],
+    language: LanguageTag = None,
+    word: Word = None,
+    cursor: Cursor = None,
+    limit: Limit = DEFAULT_LIMIT,
 ) -> Page[Difference]:
     with service.snapshot(version) as old:
-        return differences(old, Snapshot.of(old.connection, other), cursor, limit)
+        among = Among(language=optional_tag(Snapshot(old.connection), language) or "", word=word or "")
+        return differences(old, Snapshot.of(old.connection, other), among, cursor, limit)

@@ -1,7 +1,9 @@
 """What differs between two states of the catalogue, record by record."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import json
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
 
 from sqlalchemy import Table
 
@@ -10,7 +12,7 @@ from lexicode_registry.browse.figures import Figures
 from lexicode_registry.browse.snapshot import Snapshot, only_in
 from lexicode_registry.browse.views import Difference
 from lexicode_registry.store import models
-from lexicode_registry.support.paging import Listing, Page, joined, page, place
+from lexicode_registry.support.paging import Page, bad_cursor, page, place, storable
 
 _NAMES = records.SHARED_TABLES | records.LANGUAGE_TABLES
 # What people look for comes first.
@@ -21,6 +23,12 @@ _TABLES: dict[str, Table] = {
 _CHANGES = ("added", "changed", "withdrawn")
 # Columns that are no part of a record.
 _BOOKKEEPING = ("since", "until", "key")
+# Up to this many rows are gathered by their epochs and sorted. More are met quickly in the order of the table's key.
+_FEW_ROWS = 20_000
+# A request reads this many batches at most, and then ends its page early.
+_BATCH, _MOST_BATCHES = 500, 60
+
+Key = list[int | str]
 
 
 class Tally(NamedTuple):
@@ -29,24 +37,105 @@ class Tally(NamedTuple):
     total: int
 
 
-def differences(old: Snapshot, new: Snapshot, cursor: str | None, limit: int) -> Page[Difference]:
-    first, done = place(cursor, 0, 0)
-    found: list[tuple[tuple[int, int], Difference]] = []
-    for number, name in list(enumerate(_TABLES))[first:]:
-        if len(found) <= limit:
-            skipped = done if number == first else 0
-            read = _read(old, new, name, _CHANGES, skipped, limit + 1 - len(found))
-            found += [((number, n), difference) for n, difference in enumerate(read, skipped + 1)]
-    return page(found, limit)
+class Among(NamedTuple):
+    """Which differences are wanted. An empty field stands for any."""
+
+    table: str = ""
+    change: str = ""
+    language: str = ""
+    word: str = ""
 
 
-def listing(old: Snapshot, new: Snapshot, parts: Sequence[Tally], number: int, size: int) -> Listing[Difference]:
-    """A numbered page of the differences that some lines of their tally count."""
+def differences(old: Snapshot, new: Snapshot, among: Among, cursor: str | None, limit: int) -> Page[Difference]:
+    """A cursor is a table's number and the key of its last record, so a late page costs what the first does."""
+    found: list[tuple[tuple[int, str], Difference]] = []
+    for at, batch in islice(_batches(old, new, among, cursor), _MOST_BATCHES):
+        found += [((at[0], json.dumps(key)), item) for key, item in batch if among.change in ("", item.change)]
+        if len(found) > limit or at[0] == len(_TABLES):
+            return page(found, limit)
+    return page(found, limit, unfinished=at)
 
-    def read(part: int, skipped: int, wanted: int) -> list[Difference]:
-        return _read(old, new, parts[part].table, [parts[part].change], skipped, wanted)
 
-    return joined([part.total for part in parts], read, number, size)
+def _batches(
+    old: Snapshot, new: Snapshot, among: Among, cursor: str | None
+) -> Iterator[tuple[tuple[int, str], list[tuple[Key, Difference]]]]:
+    """Each with the place at which it ends. The last is empty, and lies past all tables."""
+    first, written = place(cursor, 0, "")
+    for number, (name, table) in islice(enumerate(_TABLES.items()), first, None):
+        after = _checked_key(table, written) if written and number == first else None
+        if among.table not in ("", name) or (chosen := _chosen(table, among)) is None:
+            continue
+        sides = [_Side(table, state, other, chosen, among) for state, other in ((old, new), (new, old))]
+        while True:
+            gone, come = (side.after(after) for side in sides)
+            # Beyond the end of a full batch, the other side's rows may have partners that are not read yet.
+            ends = [list(rows)[-1] for rows in (gone, come) if len(rows) == _BATCH]
+            keys = sorted(key for key in gone | come if not ends or key <= min(ends))
+            after = list(min(ends)) if ends else None
+            batch = [(list(key), Difference.of(name, gone.get(key), come.get(key))) for key in keys]
+            yield (number, json.dumps(after)), [(key, item) for key, item in batch if item.old != item.new]
+            if after is None:
+                break
+    yield (len(_TABLES), ""), []
+
+
+class _Side:
+    """The rows of a table that one state has and the other lacks."""
+
+    def __init__(self, table: Table, state: Snapshot, other: Snapshot, chosen: str, among: Among) -> None:
+        self._table, self._state, self._among = table, state, among
+        rows = f"{table.name} t WHERE {only_in('t', state, other)}"
+        # No LIMIT in sight of the planner, which would then hope to find the rows early in a pass over the table.
+        probe = f"WITH t AS MATERIALIZED (SELECT FROM {rows}) SELECT count(*) FROM (TABLE t LIMIT {_FEW_ROWS}) t"
+        are_few = not among.word and state.rows(probe, prepare=False)[0][0] < _FEW_ROWS
+        self._rows = f"WITH t AS {'' if are_few else 'NOT '}MATERIALIZED (SELECT * FROM {rows} AND {chosen})"
+
+    def after(self, key: Key | None) -> dict[tuple[Any, ...], dict[str, int | str]]:
+        names = _key(self._table)
+        # Python compares the two sides' keys, so texts must be in the order of their code points.
+        columns = ", ".join(
+            f'"{c.name}"' + ' COLLATE "C"' * (c.type.python_type is str) for c in _key_columns(self._table)
+        )
+        bounds = {f"key{number}": value for number, value in enumerate(key or ())}
+        later = f"({columns}) > ({', '.join(f'%({name})s' for name in bounds)})" if bounds else "true"
+        if key and isinstance(key[0], int):
+            later += f' AND "{names[0]}" >= %(key0)s'
+        query = f"""{self._rows} SELECT to_jsonb(t) - %(hidden)s::text[] AS record
+            FROM (SELECT * FROM t WHERE {later} ORDER BY {columns} LIMIT {_BATCH}) t"""
+        rows = self._state.rows(query, prepare=False, hidden=list(_BOOKKEEPING), **bounds, **self._among._asdict())
+        return dict(sorted((tuple(record[name] for name in names), record) for (record,) in rows))
+
+
+def _chosen(table: Table, among: Among) -> str | None:
+    """The condition for a row to be of the language and the word. None if no row of this table can be."""
+    unit = next((name for name in ("unit", "id") if name in table.c), None)
+    conditions = []
+    if among.language:
+        if own := next((name for name in ("language", "tag") if name in table.c and table.name != "features"), None):
+            conditions.append(f"t.{own} = %(language)s")
+        elif unit:
+            of_language = f"SELECT id FROM units WHERE language = %(language)s AND until = {models.OPEN}"
+            conditions.append(f"t.{unit} = ANY(ARRAY({of_language}))")
+        else:
+            return None
+    if among.word:
+        spelled = "fold(text) = fold(%(word)s)"
+        conditions.append(
+            f"t.{unit} = ANY(ARRAY(SELECT id FROM units WHERE {spelled} UNION SELECT unit FROM forms WHERE {spelled}))"
+        )
+    return None if among.word and not unit else " AND ".join(conditions) or "true"
+
+
+def _checked_key(table: Table, written: str) -> Key | None:
+    try:
+        key = json.loads(written)
+        if key is None:
+            return [(1 << 31) - 1 if c.type.python_type is int else chr(0x10FFFF) for c in _key_columns(table)]
+        if list(map(type, key)) == [c.type.python_type for c in _key_columns(table)] and all(map(storable, key)):
+            return list(key)
+    except (ValueError, TypeError, RecursionError):
+        pass
+    raise bad_cursor()
 
 
 def tally(figures: Figures, old: Snapshot, new: Snapshot) -> list[Tally]:
@@ -61,47 +150,19 @@ def tally(figures: Figures, old: Snapshot, new: Snapshot) -> list[Tally]:
 def _tally(old: Snapshot, new: Snapshot, name: str) -> list[Tally]:
     table = _TABLES[name]
     gone, come = only_in("was", old, new), only_in("now", new, old)
+    same_key = " AND ".join(f'was."{column}" = now."{column}"' for column in _key(table))
+    compared = (column.name for column in table.columns if not column.primary_key and column.name not in _BOOKKEEPING)
+    differs = " OR ".join(["false", *(f'was."{column}" <> now."{column}"' for column in compared)])
     query = f"""SELECT (SELECT count(*) FROM {table.name} now WHERE {come}), count(*), count(now.since),
-            count(now.since) FILTER (WHERE {_differs(table)})
-        FROM {table.name} was LEFT JOIN {table.name} now ON {_same_key(table)} AND {come} WHERE {gone}"""
+            count(now.since) FILTER (WHERE {differs})
+        FROM {table.name} was LEFT JOIN {table.name} now ON {same_key} AND {come} WHERE {gone}"""
     ((came, went, paired, changed),) = old.connection.exec_driver_sql(query)
     return [Tally(name, *line) for line in zip(_CHANGES, (came - paired, changed, went - paired), strict=True)]
 
 
-def _read(
-    old: Snapshot, new: Snapshot, name: str, changes: Sequence[str], skipped: int, wanted: int
-) -> list[Difference]:
-    """In the order of the table's key. Each kind of change is cut short by itself, so that none is read whole."""
-    table = _TABLES[name]
-    gone, come = only_in("was", old, new), only_in("now", new, old)
-    joins = {
-        "added": ("now", f"now LEFT JOIN {table.name} was ON {{}} AND {gone} WHERE {come} AND was.since IS NULL"),
-        "changed": ("now", f"now JOIN {table.name} was ON {{}} AND {gone} WHERE {come} AND {_differs(table)}"),
-        "withdrawn": ("was", f"was LEFT JOIN {table.name} now ON {{}} AND {come} WHERE {gone} AND now.since IS NULL"),
-    }
-    parts = []
-    for change in changes:
-        side, join = joins[change]
-        key = ", ".join(f"{side}.{column}" for column in _key(table))
-        rows = f"{table.name} {join.format(_same_key(table))}"
-        parts.append(f"(SELECT {key}, '{change}' AS change, was, now FROM {rows} ORDER BY {key} LIMIT %(end)s)")
-    # Only the page's own rows are turned into JSON.
-    query = f"""SELECT change, to_jsonb(was) - %(hidden)s::text[] AS old, to_jsonb(now) - %(hidden)s::text[] AS new
-        FROM (SELECT * FROM ({" UNION ALL ".join(parts)}) c
-              ORDER BY {", ".join(_key(table))} OFFSET %(skipped)s LIMIT %(wanted)s) p"""
-    bounds = {"skipped": skipped, "wanted": wanted, "end": skipped + wanted}
-    found = old.rows(query, prepare=False, hidden=list(_BOOKKEEPING), **bounds)
-    return [Difference(table=name, **row._asdict()) for row in found]
+def _key_columns(table: Table) -> list[Any]:
+    return [column for column in table.primary_key if column.name != "until"]
 
 
 def _key(table: Table) -> list[str]:
-    return [f'"{column.name}"' for column in table.primary_key if column.name != "until"]
-
-
-def _same_key(table: Table) -> str:
-    return " AND ".join(f"was.{column} = now.{column}" for column in _key(table))
-
-
-def _differs(table: Table) -> str:
-    compared = (column.name for column in table.columns if not column.primary_key and column.name not in _BOOKKEEPING)
-    return "(" + " OR ".join(["false", *(f'was."{name}" <> now."{name}"' for name in compared)]) + ")"
+    return [column.name for column in _key_columns(table)]

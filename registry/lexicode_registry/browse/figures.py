@@ -10,6 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.dialects.postgresql import insert
 
 from lexicode_registry.browse.snapshot import DRAFT_EPOCH, Snapshot
+from lexicode_registry.store.database import unhurried
 from lexicode_registry.store.models import Figure
 
 Json = TypeVar("Json")
@@ -26,8 +27,13 @@ class Figures:
     def get(self, what: str, count: Callable[[], Json], *states: Snapshot) -> Json:
         """What `count` gives for these states. A release never changes, so its figures are stored for good."""
         name, epochs = _name(what, *states), [state.epoch for state in states]
+
+        def counted() -> Json:
+            with unhurried(states[0].connection):
+                return count()
+
         with self._turns[name]:
-            return self._recent(name, count) if DRAFT_EPOCH in epochs else _stored(states[0], name, count)
+            return self._recent(name, counted) if DRAFT_EPOCH in epochs else _stored(states[0], name, counted)
 
     def _recent(self, name: str, count: Callable[[], Json]) -> Json:
         expires, value = self._of_draft.get(name, (0.0, None))

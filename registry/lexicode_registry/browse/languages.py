@@ -7,7 +7,6 @@ from lexicode.words.tags import resolve_language
 from lexicode_registry.browse.snapshot import Snapshot, holds
 from lexicode_registry.browse.views import LanguageView, Schema
 from lexicode_registry.catalogue.facts import Rule
-from lexicode_registry.support.refusals import RefusalError
 
 
 def languages(snapshot: Snapshot) -> list[LanguageView]:
@@ -28,8 +27,6 @@ def schemas(snapshot: Snapshot, language: str | None = None) -> list[Schema]:
     attachments = grouped("attachments", "slot", "text")
     paradigms = grouped("paradigm_rules", "'all'::text", "paradigm")
     tags = sorted(tag for tag in {known.tag for known in languages(snapshot)} | set(values) if language in (None, tag))
-    if language and not tags:
-        raise RefusalError(404, "unknown-language", f"this registry lacks the language {language}; see /v1/languages")
     return [
         Schema(
             language=tag, dimensions=values[tag], attachments=attachments[tag], paradigms=paradigms[tag].get("all", [])
@@ -44,12 +41,15 @@ def paradigm_rules(snapshot: Snapshot, language: str, name: str) -> list[Rule]:
     return [Rule(*row) for row in snapshot.rows(query, language=language, name=name)]
 
 
-def paradigm_names(snapshot: Snapshot) -> list[tuple[str, str]]:
-    return snapshot.rows(f"SELECT DISTINCT language, paradigm FROM paradigm_rules r WHERE {holds('r')} ORDER BY 1, 2")
+def paradigm_names(snapshot: Snapshot, language: str) -> list[str]:
+    query = f"SELECT DISTINCT paradigm FROM paradigm_rules r WHERE language = %(language)s AND {holds('r')} ORDER BY 1"
+    return [row.paradigm for row in snapshot.rows(query, language=language)]
 
 
 def optional_tag(snapshot: Snapshot, written: str | None) -> str | None:
-    if not written:
-        return None
+    return resolve_language(written, held_tags(snapshot), "this registry") if written else None
+
+
+def held_tags(snapshot: Snapshot) -> list[str]:
     (held,) = snapshot.rows(f"SELECT string_agg(tag, ' ') AS tags FROM languages l WHERE {holds('l')}")
-    return resolve_language(written, [*(held.tags or "").split(), NO_LANGUAGE, CODE], "this registry")
+    return [*(held.tags or "").split(), NO_LANGUAGE, CODE]

@@ -1,11 +1,11 @@
 """From a surface string to the units that spell it, with or without modifiers."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-import icu
-
-from lexicode.words.casing import lower
+from lexicode.words.casing import case_modifier
+from lexicode.words.order import likelihood, precedence
+from lexicode.words.tags import find_language
 from lexicode_registry.browse.snapshot import SUMMARY, Snapshot, character, holds, summary
 from lexicode_registry.browse.views import Reading
 from lexicode_registry.catalogue.spelling import composed
@@ -13,8 +13,8 @@ from lexicode_registry.catalogue.spelling import composed
 MAX_TEXT = 1_000
 MAX_TEXTS = 1_000
 
-# As in the default profile: `bus` alone is English, though Indonesian uses it more. In bands, so ten times.
-_PREFERENCE = {"en": 10}
+# By language, how many bands likelier its words are to be meant by this reader.
+Preferences = Mapping[str, int]
 
 # The inner SELECT hides the number of texts from the planner, which would otherwise plan each look-up anew.
 _READINGS = f"""
@@ -30,14 +30,24 @@ CROSS JOIN LATERAL (SELECT * FROM units u WHERE u.id = r.id AND {holds("u")} LIM
 """
 
 
-def look_up(snapshot: Snapshot, texts: Sequence[str], language: str | None = None) -> list[list[Reading]]:
+def preferences(accept_language: str, chosen: str, held: Collection[str]) -> Preferences:
+    """From a browser's languages, and the one that its user chose last."""
+    named = (find_language(item.partition(";")[0].strip(), held) for item in accept_language.split(",")[:8])
+    # Most browsers name English whoever uses them, and its many speakers count for it already.
+    found = {tag: 20 for tag in named if tag and tag != "en"}
+    return found | ({chosen: 30} if chosen in held else {})
+
+
+def look_up(
+    snapshot: Snapshot, texts: Sequence[str], language: str | None = None, preferred: Preferences | None = None
+) -> list[list[Reading]]:
     """The readings of each text. Those of one language are together, in the order in which an encoder takes them."""
     spellings = {spelling for text in texts for spelling in _spellings(text)}
     found: dict[str, list[Any]] = {}
     for row in snapshot.rows(_READINGS, prepare=True, texts=list(spellings)):
         if language in (None, row.language):
             found.setdefault(row.asked, []).append(row)
-    return [_readings(text, found, language) for text in texts]
+    return [_readings(text, found, language, preferred or {}) for text in texts]
 
 
 def _spellings(text: str) -> dict[str, dict[str, str]]:
@@ -50,21 +60,23 @@ def _spellings(text: str) -> dict[str, dict[str, str]]:
     return spellings
 
 
-def _readings(text: str, found: dict[str, list[Any]], language: str | None) -> list[Reading]:
+def _readings(text: str, found: dict[str, list[Any]], language: str | None, preferred: Preferences) -> list[Reading]:
     matches = []
     for spelling, modifiers in _spellings(text).items():
         for row in found.get(spelling, ()):
-            if (case := _case(row.surface, spelling, row.language)) is not None:
+            if (case := case_modifier(row.surface, spelling, row.language)) is not None:
                 cell = {"case": case, "inflection": row.inflection, "variant": str(row.variant or "")}
                 matches.append((row, modifiers | {name: value for name, value in cell.items() if value}))
-    weights: dict[str, int] = {}
+    weights: dict[str, float] = {}
     for row, _ in matches:
-        weights[row.language] = max(weights.get(row.language, 0), row.band + _PREFERENCE.get(row.language, 0))
+        weight = likelihood(row.language, row.band, row.status) + preferred.get(row.language, 0)
+        weights[row.language] = max(weights.get(row.language, weight), weight)
 
     def order(match: tuple[Any, object]) -> tuple[object, ...]:
         row = match[0]
         language = row.kind == "group", -weights[row.language], row.language
-        return row.status == "deprecated", *language, row.rank, -row.band, row.inflection != "", row.id, row.inflection
+        within = precedence(row.rank, -row.band, row.surface != row.text, row.id)
+        return row.status == "deprecated", *language, *within, row.inflection
 
     readings = [
         Reading(**summary(row), surface=row.surface, modifiers=used) for row, used in sorted(matches, key=order)
@@ -72,21 +84,3 @@ def _readings(text: str, found: dict[str, list[Any]], language: str | None) -> l
     if len(text) == 1 and language in (None, "und"):
         readings.append(Reading(**dict(character(ord(text))), surface=text, modifiers={}))
     return readings
-
-
-def _case(listed: str, text: str, language: str) -> str | None:
-    """The case modifier that turns the listed spelling into the text: "" for none, None if there is no such value."""
-    if listed == text:
-        return ""
-    locale = icu.Locale(language)
-
-    def upper(part: str) -> str:
-        return str(icu.UnicodeString(part).toUpper(locale))
-
-    cased = {
-        "lower": lower(listed, language),
-        "first": upper(listed[0]) + listed[1:],
-        "each": " ".join(upper(word[:1]) + word[1:] for word in listed.split(" ")),
-        "upper": upper(listed),
-    }
-    return next((name for name, spelling in cased.items() if spelling == text), None)

@@ -2,24 +2,29 @@
 
 import json
 from contextlib import suppress
+from itertools import chain, islice
 from typing import Any, Literal, NamedTuple
 
 from lexicode.errors import InputError
 from lexicode.formats import ids
 from lexicode.formats.records import NO_LANGUAGE
+from lexicode.words.order import likelihood
 from lexicode_registry.browse.habits import Guess, guesses
-from lexicode_registry.browse.lookup import look_up
+from lexicode_registry.browse.languages import held_tags
+from lexicode_registry.browse.lookup import Preferences, look_up
+from lexicode_registry.browse.respellings import respelled
 from lexicode_registry.browse.snapshot import SUMMARY, Snapshot, holds, summary
 from lexicode_registry.browse.views import Found, UnitSummary
 from lexicode_registry.store.keys import neighbours, search_key, swaps
-from lexicode_registry.support.paging import Listing, Page, joined, page, place
+from lexicode_registry.store.models import STATUSES
+from lexicode_registry.support.paging import Page, page, place
 
 Match = Literal["exact", "prefix", "near"]
 
 MAX_QUERY = 200
-# A list's total is counted this far past the page that is shown.
-_MAX_COUNTED = 10_000
 _MAX_ALIKE = 200
+_MAX_RESPELLED = 100
+_STATUSES = json.dumps({status: likelihood(NO_LANGUAGE, 0, status) for status in STATUSES})
 # Hundreds of words and forms share each shorter key, so those are looked for only within a language.
 _SHORTEST_ALIKE = 3
 _MAX_NEAR_KEY = 32
@@ -38,10 +43,9 @@ _WORD, _PIECE = "u.kind <> 'group'", "u.kind = 'group'"
 _ASKED = "ANY(ARRAY(SELECT key FROM asked))"
 _ONE_SLIP = "u.key = ANY((SELECT string_to_array(%(neighbours)s, ' '))::text[])"
 _TWO_SLIPS = "u.key >= %(start)s AND u.key < %(start_end)s AND levenshtein_less_equal(u.key, %(key)s, 2) = 2"
-# How likely a word is to be meant, in bands of frequency: ten less is ten times less likely. As in a look-up, English
-# is preferred. Few words are a swap of two letters away, so such a one is likelier than the many other slips.
-_STANDING = """CASE u.status WHEN 'active' THEN 0 WHEN 'provisional' THEN -10 ELSE -100 END
-    + CASE u.language WHEN 'en' THEN 10 ELSE 0 END"""
+# How likely a word is to be meant, in bands of frequency: ten less is ten times less likely. As in a look-up, its
+# language and its status count. Few words are a swap of two letters away, so such a one is likelier than other slips.
+_STANDING = "(%(statuses)s::jsonb -> u.status)::real + coalesce((%(languages)s::jsonb -> u.language)::real, 0)"
 _ALIKE_SCORE = f"m.zipf + {_STANDING} - 8 * m.edits - 10 * (m.form <> '')::integer"
 _SLIP_SCORE = f"u.zipf + {_STANDING} - CASE WHEN u.key = ANY(%(swaps)s::text[]) THEN 15 ELSE 35 END"
 _ALIKE = f"""
@@ -90,11 +94,17 @@ class _Place(NamedTuple):
 
 
 def search(
-    snapshot: Snapshot, query: str, match: Match | None, filters: Filters, cursor: str | None, limit: int
+    snapshot: Snapshot,
+    query: str,
+    match: Match | None,
+    filters: Filters,
+    cursor: str | None,
+    limit: int,
+    preferred: Preferences | None = None,
 ) -> Page[Found]:
-    """A page for the API. A cursor is the number of a stage, or 0 for the leading results, and a place in it."""
+    """A cursor is the number of a stage, or 0 for the leading results, and a place in it."""
     reached, *after = place(cursor, 0, *_Place())
-    results = _Results(snapshot, query, match, filters)
+    results = _Results(snapshot, query, match, filters, preferred or {})
     placed = [((0, *_Place(id=number)), unit) for number, unit in enumerate(results.leading, 1)]
     found = [(at, unit) for at, unit in placed if at > (reached, *after)]
     for number, stage in enumerate(results.stages, 1):
@@ -105,22 +115,6 @@ def search(
     return page(found, limit)
 
 
-def search_listing(
-    snapshot: Snapshot, query: str, match: Match | None, filters: Filters, number: int, size: int
-) -> Listing[Found]:
-    """A numbered page, with the total."""
-    results = _Results(snapshot, query, match, filters)
-    most = number * size + _MAX_COUNTED
-    totals = [len(results.leading), *(results.count(stage, most) for stage in results.stages)]
-
-    def read(part: int, skipped: int, wanted: int) -> list[Found]:
-        if part == 0:
-            return results.leading[skipped : skipped + wanted]
-        return [Found(**summary(row)) for row in results.rows(results.stages[part - 1], wanted, skipped)]
-
-    return joined(totals, read, number, size)._replace(uncounted=most in totals)
-
-
 def _is_common(unit: Found) -> bool:
     return unit.status == "active" and unit.zipf >= _COMMON_ZIPF
 
@@ -128,11 +122,15 @@ def _is_common(unit: Found) -> bool:
 class _Results:
     """First `leading`, the few units that the query most likely means. Then the stages, which may be long."""
 
-    def __init__(self, snapshot: Snapshot, query: str, match: Match | None, filters: Filters) -> None:
-        self._snapshot, self._filters = snapshot, filters
+    def __init__(
+        self, snapshot: Snapshot, query: str, match: Match | None, filters: Filters, preferred: Preferences
+    ) -> None:
+        self._snapshot, self._filters, self._preferred = snapshot, filters, preferred
         query = query.strip() or query
         key = search_key(query)
         self._parameters: dict[str, object] = {"key": key, "end": key + _LAST, **filters._asdict()}
+        standings = {tag: round(likelihood(tag, 0)) + preferred.get(tag, 0) for tag in held_tags(snapshot)}
+        self._parameters |= {"languages": json.dumps(standings), "statuses": _STATUSES}
         named = self._named(query)
         is_meant = any(_is_common(unit) or query.upper() in (unit.code, str(unit.id)) for unit in named)
         self._scored: list[Any] = []
@@ -170,20 +168,15 @@ class _Results:
             stages.append(_Stage(f"{_TWO_SLIPS} AND NOT {_ONE_SLIP} AND {unlisted}", _BY_FREQUENCY))
         return stages
 
-    def rows(self, stage: _Stage, wanted: int, skipped: int = 0, after: _Place | None = None) -> list[Any]:
-        after = after or _Place()
+    def rows(self, stage: _Stage, wanted: int, after: _Place) -> list[Any]:
         return self._select(
             f"""SELECT {SUMMARY}, u.place FROM (
                 SELECT *, {stage.order} AS place FROM {self._matching(stage)} AND {stage.order} >= %(order)s
                     AND ({stage.order}, {_TOP_BAND} - u.zipf, u.id) > (%(order)s, %(rarity)s, %(id)s)
-                ORDER BY place, u.zipf DESC, u.id OFFSET {skipped:d} LIMIT {wanted:d}
+                ORDER BY place, u.zipf DESC, u.id LIMIT {wanted:d}
             ) u ORDER BY place, u.zipf DESC, u.id""",
             **after._asdict(),
         )
-
-    def count(self, stage: _Stage, most: int) -> int:
-        counted = f"SELECT FROM {self._matching(stage)} ORDER BY {stage.order} LIMIT {most:d}"
-        return int(self._select(f"SELECT count(*) AS total FROM ({counted}) u")[0].total)
 
     def _matching(self, stage: _Stage) -> str:
         return f"units u WHERE {stage.condition} AND {self._wanted()} AND u.id <> ALL(%(leading)s::integer[])"
@@ -203,14 +196,23 @@ class _Results:
         by_id: list[UnitSummary] = []
         with suppress(InputError):
             by_id += self._snapshot.units([ids.parse_id(query)]).values()
-        readings = look_up(self._snapshot, [query], self._filters.language)[0]
-        words = (unit for unit in readings if unit.kind != "group")
+        # Accents and Latin letters for other scripts are the search key's work, so an ASCII query needs no rules.
+        others = {} if query.isascii() else dict(islice(respelled(self._snapshot, query).items(), _MAX_RESPELLED))
+        exact, *alike = look_up(self._snapshot, [query, *others], self._filters.language, self._preferred)
+        alike = [
+            [unit for unit in found if unit.language in tags]
+            for found, tags in zip(alike, others.values(), strict=True)
+        ]
+        words = (unit for unit in (*exact, *sorted(chain(*alike), key=self._unlikelihood)) if unit.kind != "group")
         units = [Found(**dict(unit), form=unit.surface if unit.surface != unit.text else "") for unit in words]
         return [
             unit
             for unit in (*units, *(Found(**dict(unit)) for unit in by_id))
             if all(value in (None, getattr(unit, name)) for name, value in self._filters._asdict().items())
         ]
+
+    def _unlikelihood(self, unit: UnitSummary) -> float:
+        return -likelihood(unit.language, round(10 * unit.zipf), unit.status) - self._preferred.get(unit.language, 0)
 
     def _alike(self, key: str, guessed: list[Guess]) -> list[Any]:
         """The words that have the key or a guessed one, or have a form that does."""

@@ -1,6 +1,6 @@
 """Telling concepts apart. Many share a label and have no gloss, but their members differ."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lexicode_registry.browse.snapshot import Snapshot, holds
@@ -53,4 +53,16 @@ def senses_of(snapshot: Snapshot, words: Iterable[UnitSummary], language: str = 
     for word, concept in links:
         if described[concept].concept.status != "deprecated":
             found.setdefault(word, []).append(described[concept])
+    return found
+
+
+def first_senses(snapshot: Snapshot, words: Sequence[UnitSummary]) -> dict[int, Sense]:
+    """The main sense of each word that has any, named by words other than itself."""
+    firsts = dict(reversed(snapshot.rows(_CONCEPTS, ids=[word.id for word in words if not word.gloss])))
+    described = senses(snapshot, snapshot.units(firsts.values()).values())
+    found = {}
+    for word in (word for word in words if word.id in firsts):
+        sense = described[firsts[word.id]]
+        others = {text: tag for text, tag in sense.names.items() if (text, tag) != (word.text, word.language)}
+        found[word.id] = sense._replace(names=others)
     return found

@@ -19,6 +19,8 @@ from lexicode_registry.support.refusals import RefusalError
 
 _MAX_PART_OF = 100
 
+_IS_GUESS = f"source IN (SELECT name FROM sources s WHERE method = 'guess' AND {holds('s')})"
+
 _LINKS = f"""
 SELECT true AS outward, relation, position, target AS other, source FROM links l WHERE unit = %(id)s AND {holds("l")}
 UNION ALL SELECT false, relation, position, unit, source FROM links l
@@ -29,7 +31,7 @@ ORDER BY position, other
 """
 
 _EQUIVALENTS = f"""
-SELECT {SUMMARY}, c.concept, m.position
+SELECT {SUMMARY}, c.concept, m.position, m.{_IS_GUESS} AS guessed
 FROM (SELECT target AS concept, position FROM links l WHERE unit = %(id)s AND relation = 'concept' AND {holds("l")}
       UNION SELECT %(id)s::integer, 0) c
 JOIN links m ON m.target = c.concept AND m.relation = 'concept' AND m.unit <> %(id)s AND {holds("m")}
@@ -57,33 +59,40 @@ def equivalents(snapshot: Snapshot, unit: UnitSummary, language: str | None = No
     """The other members of a unit's concepts, or the members of a concept. Deprecated ones are left out."""
     rows = snapshot.rows(_EQUIVALENTS, id=unit.id)
     wanted = (row for row in rows if language in (None, row.language))
-    return [Equivalent(**summary(row), concept=row.concept, rank=row.position) for row in wanted]
+    return [Equivalent(**summary(row), concept=row.concept, rank=row.position, guessed=row.guessed) for row in wanted]
 
 
-def forms(snapshot: Snapshot, unit_id: int) -> list[FormView]:
-    return [
-        FormView(text=row.text, features=row.inflection, variant=row.variant, zipf=row.zipf / 10, source=row.source)
-        for row in _facts(snapshot, "forms", unit_id, "inflection, variant")
-    ]
+def _guessing(snapshot: Snapshot) -> set[str]:
+    return {row.name for row in snapshot.rows(f"SELECT name FROM sources s WHERE method = 'guess' AND {holds('s')}")}
 
 
 def describe(snapshot: Snapshot, unit: UnitSummary) -> UnitDetail:
     links = snapshot.rows(_LINKS, id=unit.id)
-    others = snapshot.units(link.other for link in links)
+    others, guessing = snapshot.units(link.other for link in links), _guessing(snapshot)
 
     def related(relation: str, *, outward: bool) -> list[Related]:
         chosen = (link for link in links if (link.relation, link.outward) == (relation, outward))
-        return [Related(**dict(others[link.other]), position=link.position, source=link.source) for link in chosen]
+        return [
+            Related(
+                **dict(others[link.other]), position=link.position, source=link.source, guessed=link.source in guessing
+            )
+            for link in chosen
+        ]
 
     own = snapshot.rows(f"SELECT source FROM units u WHERE id = %(id)s AND {holds('u')}", id=unit.id)
-    spelled = forms(snapshot, unit.id)
+    spelled = [
+        FormView(**row._asdict() | {"zipf": row.zipf / 10}, features=row.inflection, guessed=row.source in guessing)
+        for row in _facts(snapshot, "forms", unit.id, "inflection, variant")
+    ]
     notes = _facts(snapshot, "notes", unit.id, "field")
     identifiers = _facts(snapshot, "identifiers", unit.id, "scheme, value")
     sources = snapshot.rows(
         f"SELECT * FROM sources s WHERE name = ANY(%(names)s::text[]) AND {holds('s')} ORDER BY name",
         names=list({fact.source for fact in (*own, *spelled, *notes, *identifiers, *links)}),
     )
-    proposals = snapshot.rows("SELECT id FROM proposals WHERE units @> ARRAY[%(id)s::integer] ORDER BY id", id=unit.id)
+    proposals = snapshot.rows(
+        "SELECT id FROM proposals WHERE touched @> ARRAY[%(id)s::integer] ORDER BY id", id=unit.id
+    )
     noted = {note.field: note.text for note in notes}
     return UnitDetail(
         **dict(unit),

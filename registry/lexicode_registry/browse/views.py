@@ -37,11 +37,13 @@ class Found(UnitSummary):
 class Related(UnitSummary):
     position: int = Field(description="A component's place, or a member's rank")
     source: str
+    guessed: bool = Field(description="Whether its source only guesses it")
 
 
 class Equivalent(UnitSummary):
     concept: int
     rank: int = Field(description="Among the concept's members in this language; 1 is the first")
+    guessed: bool = Field(description="Whether its source only guesses that it has this meaning")
 
 
 class FormView(BaseModel):
@@ -50,6 +52,7 @@ class FormView(BaseModel):
     variant: int
     zipf: float
     source: str
+    guessed: bool = Field(description="Whether its source only guesses it")
 
 
 class IdentifierView(BaseModel):
@@ -131,3 +134,7 @@ class Difference(BaseModel):
     change: Literal["added", "withdrawn", "changed"]
     old: dict[str, int | str] | None
     new: dict[str, int | str] | None
+
+    @classmethod
+    def of(cls, table: str, old: dict[str, int | str] | None, new: dict[str, int | str] | None) -> "Difference":
+        return cls(table=table, change="changed" if old and new else "withdrawn" if old else "added", old=old, new=new)

@@ -6,6 +6,7 @@ from typing import Any
 
 from lexicode.errors import InputError
 from lexicode.formats.ids import format_id
+from lexicode.words.features import INVENTORY
 from lexicode.words.problems import quoted
 from lexicode_registry.catalogue.report import Report
 from lexicode_registry.catalogue.staging import ENTRY_SHIFT, Staging
@@ -120,6 +121,15 @@ class Merger:
         self._report.count("units", stated, 0, changed)
 
     def _forms(self) -> None:
+        # Features with no part of speech, such as PL, say nothing new of a spelling that is filed as N;PL.
+        self._staging.run(
+            f"""DELETE FROM staged_forms s
+                WHERE s.inflection ~ '^[^-]' AND split_part(s.inflection, ';', 1) <> ALL(%(parts)s)
+                AND EXISTS (SELECT FROM forms f WHERE (f.unit, f.text, f.until) = (s.unit, s.text, {OPEN})
+                    AND f.inflection <> s.inflection
+                    AND string_to_array(f.inflection, ';') @> string_to_array(s.inflection, ';') OFFSET 0)""",
+            {"parts": [feature.tag for feature in INVENTORY if feature.category == "part of speech"]},
+        )
         # A spelling that was withdrawn gets its number back, and a new one the next that the cell has never had.
         stated = self._staging.reduce(
             "forms",

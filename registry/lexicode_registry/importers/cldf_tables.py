@@ -156,4 +156,5 @@ def _described(resource: Resource, metadata: Json) -> dict[str, Table]:
 
 
 def _own_dialect(table: Json, metadata: Json) -> Json:
-    return {"commentPrefix": "#"} | (table.get("dialect") or metadata.get("dialect") or {})
+    own: Json = table.get("dialect") or metadata.get("dialect") or {}
+    return {"commentPrefix": "#"} | own

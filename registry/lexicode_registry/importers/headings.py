@@ -20,7 +20,8 @@ _NAMES = {
     "gloss": "gloss, meaning, definition, translation, english, english gloss",
     "usage": "usage, usage label, label, register",
     "citation": "citation, reference, source",
-    "zipf": "zipf",
+    "zipf": "zipf, zipf frequency",
+    "frequency": "frequency, freq",
     "concept": "concept, concept id",
 }
 _FIELDS = {name: field for field, names in _NAMES.items() for name in names.split(", ")}

@@ -196,7 +196,7 @@ def _ranges(resource: Resource) -> tuple[dict[str, list[str]], dict[str, str]]:
     """
     ranges = replace(resource, path=resource.path.with_suffix(".lift-ranges"), watchers=[])
     categories: dict[str, list[str]] = {}
-    variant_types = {}
+    variant_types: dict[str, str] = {}
     for listed in records(ranges, "lift-ranges", ["range"], "ranges") if ranges.path.is_file() else ():
         for element in listed.all("range-element"):
             name, parent, labels = element.get("id"), element.get("parent"), _texts(*element.all("label"))

@@ -24,6 +24,8 @@ from lexicode_registry.importers.words import is_no_form, word_or_affix
 NEEDS = "a row of headings with one such as word, lemma or headword"
 
 _TEXT_MARK = re.compile(r"^'(?=[-=+@])")
+_FREQUENCY_ROWS = 10_000
+_ZIPF_VALUE = re.compile(r"[1-8]([.,]\d*)?")
 _KINDS = ("lemma", "phrase", "sentence", "morpheme")
 _NOTES = ("gloss", "usage", "citation")
 
@@ -107,8 +109,21 @@ def _layout(resource: Resource, sheet: sheets.Sheet) -> tuple[list[str], Iterato
     fields = _meanings(resource, headings)
     if not fields:
         raise InputError("--columns names no word; write it as in word,-,gloss, with - for a column to leave out")
+    start = list(islice(sheet.rows, _FREQUENCY_ROWS if "frequency" in fields else 0))
+    fields = [
+        _frequency_field(resource, start, fields, n) if name == "frequency" else name for n, name in enumerate(fields)
+    ]
     _remark_unknown(resource, headings, fields)
-    return fields, sheet.rows
+    return fields, chain(start, sheet.rows)
+
+
+def _frequency_field(resource: Resource, rows: list[Row], fields: list[str], place: int) -> str:
+    """A column headed `Frequency` is taken if it holds Zipf values, as the site shows them."""
+    cells = [cell for row in rows for cell in row.cells[place : place + 1] if cell and cell not in PLACEHOLDERS]
+    if "zipf" not in fields and fields.count("frequency") == 1 and all(map(_ZIPF_VALUE.fullmatch, cells)):
+        return "zipf"
+    resource.remark("a frequency is taken only as a Zipf value from 1 to 8; give counts to `import frequencies`")
+    return ""
 
 
 def _meanings(resource: Resource, cells: list[str]) -> list[str]:

@@ -52,7 +52,7 @@ class Proposal(Base):
         CheckConstraint("(status = 'open') = (decided IS NULL)", "decided"),
         Index("proposals_open_content", "author", "fingerprint", unique=True, postgresql_where=sql("status = 'open'")),
         Index("proposals_queue", "status", "id"),
-        Index("proposals_units", "units", postgresql_using="gin"),
+        Index("proposals_touched", "touched", postgresql_using="gin"),
         Index("proposals_claims", "claims", postgresql_using="gin", postgresql_with={"fastupdate": "off"}),
         Index("proposals_news", "author", postgresql_where=sql("news")),
     )
@@ -74,6 +74,12 @@ class Proposal(Base):
     units: Mapped[list[int | None]] = mapped_column(ARRAY(Integer), server_default="{}")
     # Once accepted: for each change, the notes and the frequency that it overwrote.
     replaced: Mapped[list[dict[str, str]]] = mapped_column(JSONB, server_default="[]")
+    # The same as `replaced`, as it stood when the author sent this revision.
+    seen: Mapped[list[dict[str, str]]] = mapped_column(JSONB, server_default="[]")
+    # Once accepted: the changes that were left out, the rows that the others changed, and the units of those rows.
+    left_out: Mapped[list[int]] = mapped_column(ARRAY(Integer), server_default="{}")
+    effect: Mapped[list[dict[str, Any]] | None] = mapped_column(JSONB)
+    touched: Mapped[list[int]] = mapped_column(ARRAY(Integer), server_default="{}")
     size: Mapped[int] = mapped_column(Computed("jsonb_array_length(changes)", persisted=True))
     revised: Mapped[Now]
     # The title was made from the changes, and is made again when they are amended on the site.
@@ -88,12 +94,21 @@ class DraftEdit(Base):
     """An edit that someone has made on the site and not yet sent."""
 
     __tablename__ = "draft_edits"
-    __table_args__ = (UniqueConstraint("owner", "slot"),)
+    __table_args__ = (Index("draft_edits_owner", "owner"),)
     id: Mapped[Serial]
     owner: Mapped[str]
     slot: Mapped[str]
     changes: Mapped[list[dict[str, Any]]] = mapped_column(JSONB)
     created: Mapped[Now]
+
+
+class Amendment(Base):
+    """The proposal that a draft was reopened from."""
+
+    __tablename__ = "amendments"
+    owner: Mapped[str] = mapped_column(primary_key=True)
+    proposal: Mapped[int] = mapped_column(BigInteger, ForeignKey("proposals.id"))
+    revision: Mapped[int]
 
 
 class Cut(Base):

@@ -1,6 +1,7 @@
 """Writing an accepted proposal into the catalogue, in the caller's transaction and under the catalogue's lock."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from sqlalchemy import delete, exists, select, tuple_, update
 
@@ -8,11 +9,13 @@ from lexicode.formats import records
 from lexicode.words.problems import Problem, quoted
 from lexicode_registry.browse.lookup import look_up
 from lexicode_registry.browse.snapshot import Snapshot
+from lexicode_registry.browse.views import Difference
 from lexicode_registry.catalogue import facts, writer
 from lexicode_registry.catalogue.spelling import prose
+from lexicode_registry.proposals import reverting
 from lexicode_registry.proposals.changes import NewSource
 from lexicode_registry.proposals.plan import Plan
-from lexicode_registry.store.models import Form, Link, Source, Unit
+from lexicode_registry.store.models import Form, Link, Note, Source, Unit
 
 _CONTRIBUTION_LICENCE = "CC0-1.0"
 _CONTRIBUTOR = "contributor:"
@@ -37,21 +40,39 @@ def credited(snapshot: Snapshot, author: str, named: str | NewSource | None) -> 
     raise Problem("unknown-source", f"there is no source {quoted(name)}; give its name, license and credit")
 
 
-def apply(plan: Plan, source: records.Source, number: int) -> list[int | None]:
-    """Returns the id of each change's unit."""
+class Outcome(NamedTuple):
+    units: list[int | None]  # of each change
+    effect: list[Difference]  # the rows that came, went or changed
+
+
+def apply(plan: Plan, source: records.Source, number: int) -> Outcome:
+    shadowed = list(_ranked_first(plan))
+    before = reverting.watched_rows(plan)
+    units = _write(plan, source, number, shadowed)
+    return Outcome(units, reverting.differences(before, reverting.watched_rows(plan)))
+
+
+def _write(plan: Plan, source: records.Source, number: int, shadowed: list[facts.Fact]) -> list[int | None]:
     connection = plan.scope.snapshot.connection
-    forms, links = tuple_(Form.unit, Form.text, Form.inflection), tuple_(Link.unit, Link.relation, Link.target)
-    for model, key, wrong in ((Form, forms, plan.withdrawn_forms), (Link, links, plan.withdrawn_links)):
+    stated = _overruled([fact for step in plan.steps for fact in step.stated])
+    cleared = [(fact.unit, fact.field) for fact in stated if isinstance(fact, facts.Note) and not fact.text]
+    stated = [fact for fact in stated if not isinstance(fact, facts.Note) or fact.text]
+    for model, key, wrong in (
+        (Form, tuple_(Form.unit, Form.text, Form.inflection), plan.withdrawn_forms),
+        (Link, tuple_(Link.unit, Link.relation, Link.target), plan.withdrawn_links),
+        (Note, tuple_(Note.unit, Note.field), [note for note in cleared if isinstance(note[0], int)]),
+    ):
         for row in wrong:
             connection.execute(delete(model).where(key == row, model.holds()))
-
+    for unit, status in plan.statuses.items():
+        connection.execute(update(Unit).where(Unit.id == unit, Unit.holds()).values(status=status))
+    reverting.restore(connection, plan.restored)
     _make_room(plan)
 
     def write(stated: Iterable[facts.Fact]) -> range:
         # The plan has vetted each spelling, and has taken off any [sic].
         return writer.write(connection, stated, source.name, replace=True, strict=True, keep_figures=True).minted
 
-    stated = _overruled([fact for step in plan.steps for fact in step.stated])
     # Deprecations come last, since nothing may be said of a deprecated unit.
     deprecations = [fact for fact in stated if isinstance(fact, facts.Deprecation)]
     components = [
@@ -60,10 +81,12 @@ def apply(plan: Plan, source: records.Source, number: int) -> list[int | None]:
     ]
     others = [fact for fact in stated if not isinstance(fact, facts.Deprecation)]
     marks = () if source.method == "contributor" else _marked(plan, number)
-    minted = write([source, *others, *components, *_ranked_first(plan), *marks])
+    minted = write([source, *others, *components, *shadowed, *marks])
     if deprecations:
         write(deprecations)
     given = dict(zip((node.id for node in plan.scope.added), minted, strict=True))
+    for unit in minted:
+        plan.scope.node(unit)
     return [given.get(step.unit.id, step.unit.id) if step.unit else None for step in plan.steps]
 
 

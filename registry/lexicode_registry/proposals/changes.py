@@ -66,6 +66,11 @@ class AddUnit(Identity):
     components: list[Reference] = Field([], max_length=MAX_PARTS)
     concepts: list[Reference] = Field([], max_length=MAX_PARTS)
 
+    @property
+    def is_bare(self) -> bool:
+        """Whether it only says that the word exists, as a confirmation does."""
+        return not any(value for name, value in self if name not in ("op", *Identity.model_fields))
+
 
 class AddForm(NewForm):
     op: Literal["add_form"]
@@ -83,6 +88,8 @@ class AddLink(Strict):
 
 
 class AddGloss(Strict):
+    """An empty text clears the note."""
+
     op: Literal["add_gloss"]
     unit: Reference
     text: Text
@@ -153,12 +160,28 @@ class Merge(Strict):
     op: Literal["merge"]
     unit: Reference
     into: Reference
+    features: Text | None = Field(None, description="Which form of `into` it is; by default another spelling")
 
 
 class Split(Strict):
     op: Literal["split"]
     unit: Reference
     into: list[Reference] = Field(min_length=2, max_length=MAX_PARTS)
+
+
+class Reinstate(Strict):
+    """A deprecated unit is used again, under its own id."""
+
+    op: Literal["reinstate"]
+    unit: Reference
+    status: Literal["active", "provisional"] | None = Field(None, description="By default the one that it had")
+
+
+class Revert(Strict):
+    """The reverse of an accepted proposal. It is a proposal's only change."""
+
+    op: Literal["revert"]
+    proposal: int = Field(ge=1, lt=1 << 31)
 
 
 Change = Annotated[
@@ -175,7 +198,9 @@ Change = Annotated[
     | WithdrawLink
     | Deprecate
     | Merge
-    | Split,
+    | Split
+    | Reinstate
+    | Revert,
     Field(discriminator="op"),
 ]
 
@@ -184,6 +209,12 @@ def change_number(reference: object) -> int | None:
     """The N of `#N`, which stands for the unit that change N adds."""
     digits = reference[1:] if isinstance(reference, str) and reference.startswith("#") else ""
     return int(digits) if digits.isdecimal() and len(digits) < 10 else None
+
+
+def referred_changes(change: Mapping[str, Any]) -> list[int]:
+    """The N of each `#N` in a change."""
+    listed = (value if isinstance(value, list) else [value] for name, value in change.items() if name in REFERENCES)
+    return [number for references in listed for number in map(change_number, references) if number is not None]
 
 
 def renumbered(change: Mapping[str, Any], numbers: Mapping[int, int]) -> dict[str, Any]:

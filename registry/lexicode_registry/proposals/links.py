@@ -1,6 +1,7 @@
 """Changes to the links between units, deprecation included."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from lexicode.words.problems import Problem
 from lexicode_registry.catalogue import facts
@@ -8,6 +9,7 @@ from lexicode_registry.catalogue.rows import DEPRECABLE, SPELLED, WRITTEN
 from lexicode_registry.proposals import changes
 from lexicode_registry.proposals.plan import Plan
 from lexicode_registry.proposals.scope import Node
+from lexicode_registry.store.models import OPEN
 
 Reference = int | str | changes.Identity
 
@@ -19,7 +21,7 @@ def usable(plan: Plan, node: Node, kinds: Sequence[str] = ()) -> Node:
     if node.status == "deprecated":
         successors = " or ".join(str(plan.scope.node(other)) for other in plan.scope.links(node, "successor"))
         raise Problem(
-            "deprecated", f"{node} is deprecated; " + (f"use {successors}" if successors else "it has no successor")
+            "deprecated", f"{node} is deprecated; " + (f"use {successors}" if successors else "reinstate it first")
         )
     if kinds and node.key.kind not in kinds:
         raise Problem("bad-kind", f"{node} is a {node.key.kind}; name a {' or '.join(kinds)}")
@@ -79,7 +81,36 @@ def withdraw_link(plan: Plan, change: changes.WithdrawLink) -> None:
 
 
 def deprecate(plan: Plan, change: changes.Deprecate) -> None:
-    _retire_for(plan, change.unit, "successors", change.successors)
+    if _is_retired(plan, change.unit, change.successors):
+        plan.agree(subject(plan, change.unit, withdrawing=True), "deprecated")
+    else:
+        _retire_for(plan, change.unit, "successors", change.successors)
+
+
+def reinstate(plan: Plan, change: changes.Reinstate) -> None:
+    node = subject(plan, change.unit, withdrawing=True)
+    if node.status != "deprecated":
+        raise Problem("duplicate-unit", f"{node} is not deprecated; leave the change out")
+    # A deprecation earlier in this proposal is taken back.
+    for step in plan.steps:
+        step.stated = [fact for fact in step.stated if not (isinstance(fact, facts.Deprecation) and step.unit is node)]
+    bring_back(plan, node, change.status)
+
+
+def bring_back(plan: Plan, node: Node, status: str | None) -> None:
+    earlier = (row.status for row in plan.scope.versions(node) if row.status != "deprecated")
+    plan.statuses[node.id] = node.status = status or next(earlier, "active")
+    plan.withdrawn_links += [(node.id, "successor", heir) for heir in plan.scope.filed_links(node, "successor")]
+    node.links["successor"] = []
+
+
+def _is_retired(plan: Plan, reference: Reference, successors: Sequence[Reference]) -> bool:
+    """Whether someone else has done just this since the change was written."""
+    with suppress(Problem):
+        node = plan.scope.resolve(reference)
+        if plan.rechecking and node.status == "deprecated" and node.id not in plan.retired:
+            return plan.scope.links(node, "successor") == [plan.scope.resolve(heir).id for heir in successors]
+    return False
 
 
 def split(plan: Plan, change: changes.Split) -> None:
@@ -87,6 +118,13 @@ def split(plan: Plan, change: changes.Split) -> None:
 
 
 def merge(plan: Plan, change: changes.Merge) -> None:
+    if _is_retired(plan, change.unit, [change.into]):
+        node = subject(plan, change.unit, withdrawing=True)
+        if change.features:
+            _move_spellings(plan, node, usable(plan, plan.scope.resolve(change.into)), change.features)
+        if not plan.steps[-1].stated:
+            plan.agree(node, "merged")
+        return
     node, scope = subject(plan, change.unit, DEPRECABLE), plan.scope
     with plan.at("into"):
         heir = _successor(plan, node, change.into)
@@ -101,11 +139,33 @@ def merge(plan: Plan, change: changes.Merge) -> None:
     for member in scope.members(node):
         inherit(member, "concept", heir)
     if node.key.kind in SPELLED and heir.key.kind in SPELLED and node.key.language == heir.key.language:
-        for text, inflection in [(node.key.text, ""), *scope.forms(node)]:
-            if (text, inflection) not in [(heir.key.text, ""), *scope.forms(heir)]:
-                scope.forms(heir).append((text, inflection))
-                plan.state(facts.Form(heir.reference, inflection, text))
+        _move_spellings(plan, node, heir, change.features or "")
+    elif change.features:
+        with plan.at("features"):
+            raise Problem(
+                "bad-kind", f"{node} can be a form only of a word in its own language; leave the features out"
+            )
     _retire(plan, node, [heir])
+
+
+def _move_spellings(plan: Plan, node: Node, heir: Node, features: str) -> None:
+    """Each keeps its frequency and rank, and a form its source. The headword goes into the cell `features`."""
+    scope, held = plan.scope, plan.scope.forms(heir)
+    with plan.at("features"):
+        cell = scope.inventory.inflection(features)
+    rows = {(row.text, row.inflection): row for row in scope.every_form(node) if row.until == OPEN}
+    moving = [facts.Form(heir.reference, cell, node.key.text, row.zipf, row.rank) for row in scope.versions(node)[:1]]
+    for text, inflection in scope.forms(node):
+        # Once the headword is said to be a form, what it was as a headword no longer holds.
+        if not (cell and text == node.key.text):
+            details = (row.zipf, row.rank, row.source) if (row := rows.get((text, inflection))) else ()
+            moving.append(facts.Form(heir.reference, inflection, text, *details))
+    unrated = {(row.text, row.inflection) for row in scope.every_form(heir) if row.until == OPEN and not row.zipf}
+    for form in moving:
+        spelled = form.text, form.inflection
+        if spelled != (heir.key.text, "") and (spelled not in held or (spelled in unrated and form.zipf)):
+            held += [spelled] * (spelled not in held)
+            plan.state(form)
 
 
 def _retire_for(plan: Plan, reference: Reference, member: str, successors: Sequence[Reference]) -> None:
@@ -129,5 +189,6 @@ def _successor(plan: Plan, node: Node, reference: Reference) -> Node:
 def _retire(plan: Plan, node: Node, heirs: Sequence[Node]) -> None:
     if node.id < 0:
         raise Problem("bad-kind", f"{node} is added by this proposal; leave it out instead")
+    plan.retired.add(node.id)
     node.status, node.links["successor"] = "deprecated", [heir.id for heir in heirs]
     plan.state(facts.Deprecation(node.reference, [heir.reference for heir in heirs]))

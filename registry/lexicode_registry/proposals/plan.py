@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pydantic import BaseModel, Field
 
 from lexicode.words.problems import Problem
+from lexicode_registry.browse.views import Difference
 from lexicode_registry.catalogue import facts
 from lexicode_registry.proposals.changes import NewForm
 from lexicode_registry.proposals.scope import Node, Scope
@@ -32,12 +33,17 @@ class Step:
 @dataclass
 class Plan:
     scope: Scope
+    # The changes were valid when they were written, so one that someone else has made since then is no fault.
+    rechecking: bool = False
     steps: list[Step] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     withdrawn_forms: list[tuple[int, str, str]] = field(default_factory=list)  # unit, text, inflection
     withdrawn_links: list[tuple[int, str, int]] = field(default_factory=list)  # unit, relation, target
     # The units whose components change; their whole list is written again.
     rebuilt: dict[int, Node] = field(default_factory=dict)
+    statuses: dict[int, str] = field(default_factory=dict)  # of the units that are reinstated
+    retired: set[int] = field(default_factory=set)
+    restored: list[Difference] = field(default_factory=list)  # by a revert
     size: int = 0
     _path: tuple[str | int, ...] = ()
 
@@ -51,6 +57,9 @@ class Plan:
 
     def warn(self, code: str, message: str) -> None:
         self.findings.append(self._finding(code, message).model_copy(update={"severity": "warning"}))
+
+    def agree(self, node: Node, done: str) -> None:
+        self.warn("agreed", f"{node} has been {done} already, so this line agrees and changes nothing")
 
     @contextmanager
     def at(self, *members: str | int) -> Iterator[None]:

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, select
 
+from lexicode_registry.browse.views import Difference
 from lexicode_registry.people.models import AuditEntry, Comment, Proposal
 from lexicode_registry.proposals.changes import NewSource
 from lexicode_registry.support.paging import Page, page, place
@@ -42,6 +43,7 @@ class ProposalView(ProposalSummary):
     warnings: list[Finding]
     reason: str
     units: list[int | None] = Field(description="Once accepted, the id of each change's unit")
+    left_out: list[int] = Field(description="Once accepted, the changes that the reviewer left out")
     comments: list[CommentView]
     automatic_title: bool = Field(description="Whether the site made the title from the changes")
     replaced: list[dict[str, str]] = Field(
@@ -59,13 +61,26 @@ class LogEntry(BaseModel):
 
 
 def proposal(connection: Connection, number: int, *, lock: bool = False) -> ProposalView:
-    query = select(Proposal).where(Proposal.id == number)
+    columns = (getattr(Proposal, name) for name in ProposalView.model_fields if name != "comments")
+    query = select(*columns).where(Proposal.id == number)
     # NO KEY: a comment, which only refers to the row, need not wait.
     found = connection.execute(query.with_for_update(key_share=True) if lock else query).first()
     if found is None:
         raise RefusalError(404, "unknown-proposal", f"there is no proposal {number}; check its number in the queue")
     comments = connection.execute(select(Comment).where(Comment.proposal == number).order_by(Comment.id))
     return ProposalView(**found._asdict(), comments=[CommentView(**row._asdict()) for row in comments])
+
+
+def effect(connection: Connection, number: int) -> list[Difference]:
+    """The rows that an accepted proposal changed, if they are recorded."""
+    return [Difference(**item) for item in connection.scalar(select(Proposal.effect).filter_by(id=number)) or ()]
+
+
+def earlier_changes(connection: Connection, number: int) -> list[dict[str, Any]] | None:
+    """The changes of a proposal's revision before its present one."""
+    amendments = select(AuditEntry.detail).filter_by(subject=f"proposal/{number}", action="proposal.amend")
+    last = connection.scalar(amendments.order_by(AuditEntry.id.desc()).limit(1))
+    return last and list(last["replaced"])
 
 
 def proposals(

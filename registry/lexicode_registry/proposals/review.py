@@ -1,10 +1,12 @@
 """A proposal's way from filing to its decision. Each function is one write, in the caller's transaction."""
 
 import hashlib
+from collections.abc import Collection
 from typing import Any
 
 from sqlalchemy import Connection, func, select, update
 from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.exc import IntegrityError
 
 from lexicode.errors import InputError
 from lexicode.formats.records import Source
@@ -13,21 +15,27 @@ from lexicode_registry.browse.snapshot import Snapshot
 from lexicode_registry.people import audit
 from lexicode_registry.people.accounts import Account
 from lexicode_registry.people.models import Comment, Proposal, RequestKey
-from lexicode_registry.proposals import queue
+from lexicode_registry.proposals import queue, reverting
 from lexicode_registry.proposals.application import apply, credited
 from lexicode_registry.proposals.changes import Draft
-from lexicode_registry.proposals.effects import claims, replaced
+from lexicode_registry.proposals.effects import claims, overtaken, replaced
 from lexicode_registry.proposals.plan import Plan
 from lexicode_registry.proposals.queue import CommentView, ProposalView
 from lexicode_registry.proposals.validation import validate
-from lexicode_registry.store.database import lock_catalogue
+from lexicode_registry.store.database import cause, lock_catalogue
 from lexicode_registry.support.refusals import Finding, RefusalError, summary
 
 _AUTHOR_LOCKS = 0x4C584303
 
 
 def file(
-    connection: Connection, account: Account, draft: Draft, key: str | None = None, *, automatic_title: bool = False
+    connection: Connection,
+    account: Account,
+    draft: Draft,
+    key: str | None = None,
+    *,
+    automatic_title: bool = False,
+    rechecking: bool = False,
 ) -> ProposalView:
     """A request that repeats an idempotency key, or an open proposal of the same author, gives that proposal."""
     fingerprint = _fingerprint(draft)
@@ -37,7 +45,7 @@ def file(
         raise RefusalError(422, "key-reused", "the Idempotency-Key was used for another proposal; send a new key")
     number = earlier.proposal if earlier else _open_twin(connection, account, fingerprint)
     if number is None:
-        content = _content(connection, account, draft, automatic_title)
+        content = _content(connection, account, draft, automatic_title, rechecking)
         number = connection.execute(
             insert(Proposal).returning(Proposal.id), {"author": account.name, **content}
         ).scalar_one()
@@ -68,12 +76,15 @@ def amend(
     """`revision` is the one that the author started from."""
     _wait_for_own_requests(connection, account)
     held = _own(account, _undecided(connection, number))
-    if (twin := _open_twin(connection, account, _fingerprint(draft))) == number:
-        return held
-    if twin is not None:
+    twin = _open_twin(connection, account, _fingerprint(draft))
+    if twin == number or draft == as_sent(held):
+        # To send the same again says that it should stand although others have written there since.
+        if not any(found.code == "overtaken" for found in examine(Snapshot(connection), held)[0].findings):
+            return held
+    elif twin is not None:
         raise RefusalError(409, "duplicate-proposal", f"your open proposal {twin} says the same; withdraw one of them")
     _check_revision(held, revision)
-    content = _content(connection, account, draft, automatic_title) | {"revised": func.now()}
+    content = _content(connection, account, draft, automatic_title, True) | {"revised": func.now()}
     connection.execute(update(Proposal).filter_by(id=number).values(revision=held.revision + 1, **content))
     _log(connection, account, "amend", number, revision=held.revision + 1, replaced=held.changes)
     return queue.proposal(connection, number)
@@ -103,20 +114,48 @@ def comment(connection: Connection, account: Account, number: int, text: str, ke
 
 
 def accept(
-    connection: Connection, account: Account, number: int, reason: str = "", revision: int | None = None
+    connection: Connection,
+    account: Account,
+    number: int,
+    reason: str = "",
+    revision: int | None = None,
+    without: Collection[int] = (),
 ) -> ProposalView:
+    """The changes numbered in `without` are left out."""
     held = _undecided(connection, number, revision)
     if (own := held.author == account.name) and not account.may("admin"):
         raise RefusalError(403, "own-proposal", "a reviewer cannot accept their own proposal; ask another reviewer")
+    if not set(without) < set(range(len(held.changes))):
+        message = f"leave out only some of the changes 0 to {len(held.changes) - 1}; to take none, reject the proposal"
+        raise RefusalError(422, "invalid", message)
     lock_catalogue(connection)
-    plan, source = _checked(connection, held.author, as_sent(held), 409)
-    outcome = {"reason": reason, "warnings": _warnings(plan), "replaced": replaced(plan)}
+    plan, source = _usable(*examine(Snapshot(connection), held, without), 409)
+    outcome = {
+        "reason": reason,
+        "warnings": _warnings(plan),
+        "replaced": replaced(plan),
+        "left_out": sorted({*without}),
+    }
     try:
-        units = apply(plan, source, number)
-    except InputError as error:
-        raise RefusalError(409, "conflict", str(error)) from error
-    _log(connection, account, "accept", number, revision=held.revision, own_proposal=own, units=units)
+        units, effect = apply(plan, source, number)
+    except (InputError, IntegrityError) as error:
+        raise RefusalError(409, "conflict", cause(error)) from error
+    touched = sorted({*reverting.units_of(effect), *(unit for unit in units if unit is not None)})
+    outcome |= {"effect": [item.model_dump() for item in effect], "touched": touched}
+    more = {"left_out": outcome["left_out"]} if without else {}
+    _log(connection, account, "accept", number, revision=held.revision, own_proposal=own, units=units, **more)
     return _close(connection, account, number, "accepted", units=units, **outcome)
+
+
+def revert(connection: Connection, account: Account, number: int, reason: str = "") -> ProposalView:
+    """File the reverse of an accepted proposal. It is reviewed as any other."""
+    held = queue.proposal(connection, number)
+    if held.status != "accepted":
+        raise RefusalError(409, "not-accepted", f"proposal {number} is {held.status}, so there is nothing to revert")
+    if not (changes := reverting.reversal(Snapshot(connection), held)):
+        raise RefusalError(409, "conflict", f"proposal {number} added only what stays for good, such as a language")
+    sent = {"title": f"Revert #{number}: {held.title}"[:200], "description": reason, "changes": changes}
+    return file(connection, account, Draft.model_validate(sent))
 
 
 def reject(
@@ -127,32 +166,41 @@ def reject(
     return _close(connection, account, number, "rejected", reason=reason)
 
 
-def examine(snapshot: Snapshot, author: str, draft: Draft) -> tuple[Plan, Source | None]:
-    """What accepting a proposal now would do, and whom it would credit. A fault of the source is among the findings."""
-    plan = validate(snapshot, draft.changes)
-    try:
-        return plan, credited(snapshot, author, draft.source)
-    except Problem as problem:
-        plan.findings.append(Finding(code=problem.code, pointer="/source", message=problem.message))
-        return plan, None
+def examine(snapshot: Snapshot, held: ProposalView, without: Collection[int] = ()) -> tuple[Plan, Source | None]:
+    """What accepting a proposal now would do, and whom it would credit."""
+    draft = as_sent(held)
+    plan = validate(snapshot, draft.changes, rechecking=True, without=without)
+    plan.findings += overtaken(plan, snapshot.connection.scalar(select(Proposal.seen).filter_by(id=held.id)) or [])
+    return plan, _source(plan, held.author, draft)
 
 
 def as_sent(held: ProposalView) -> Draft:
     return Draft.model_validate(held.model_dump(include=set(Draft.model_fields)))
 
 
-def _checked(connection: Connection, author: str, draft: Draft, status: int) -> tuple[Plan, Source]:
-    plan, source = examine(Snapshot(connection), author, draft)
+def _source(plan: Plan, author: str, draft: Draft) -> Source | None:
+    """A fault of the source joins the plan's findings."""
+    try:
+        return credited(plan.scope.snapshot, author, draft.source)
+    except Problem as problem:
+        plan.findings.append(Finding(code=problem.code, pointer="/source", message=problem.message))
+        return None
+
+
+def _usable(plan: Plan, source: Source | None, status: int) -> tuple[Plan, Source]:
     if source is None or not plan.valid:
         raise RefusalError(status, "invalid" if status == 422 else "conflict", summary(plan.findings), plan.findings)
     return plan, source
 
 
-def _content(connection: Connection, account: Account, draft: Draft, automatic_title: bool) -> dict[str, Any]:
-    plan, _ = _checked(connection, account.name, draft, 422)
+def _content(
+    connection: Connection, account: Account, draft: Draft, automatic_title: bool, rechecking: bool
+) -> dict[str, Any]:
+    plan = validate(Snapshot(connection), draft.changes, rechecking=rechecking)
+    _usable(plan, _source(plan, account.name, draft), 422)
     sent = {"description": "", "source": None} | draft.model_dump(mode="json", exclude_unset=True)
     found = {"warnings": _warnings(plan), "claims": claims(plan, draft.changes), "fingerprint": _fingerprint(draft)}
-    return sent | found | {"automatic_title": automatic_title}
+    return sent | found | {"automatic_title": automatic_title, "seen": replaced(plan)}
 
 
 def _warnings(plan: Plan) -> list[dict[str, Any]]:

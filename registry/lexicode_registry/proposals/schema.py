@@ -6,7 +6,7 @@ import icu
 
 from lexicode.formats.records import Feature
 from lexicode.words.problems import Problem, quoted
-from lexicode.words.tags import describe, own_tag
+from lexicode.words.tags import describe, own_tag, tag_of
 from lexicode_registry.browse.snapshot import holds
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.scripts import doubles
@@ -19,7 +19,7 @@ _FEATURE = re.compile("[A-Z][A-Z0-9]{0,15}")
 
 def add_language(plan: Plan, change: changes.AddLanguage) -> None:
     with plan.at("tag"):
-        known = describe(change.tag)
+        known = describe(tag_of(change.tag))
         if (tag := own_tag(change.tag, plan.scope.languages)) in plan.scope.languages:
             raise Problem("duplicate-language", f"this registry has {tag} ({known.name}); leave the change out")
         for _, other in doubles([tag], plan.scope.languages):

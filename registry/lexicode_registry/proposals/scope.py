@@ -60,6 +60,7 @@ class Scope:
         self._by_key: dict[facts.Key, Node] = {}
         self._namesakes: dict[str, list[Any]] = {}
         self._readings: dict[str, list[Reading]] = {}
+        self._every_form: dict[int, list[Any]] = {}
         self._values: dict[str, set[tuple[str, str]]] = {}
         self._paradigms: dict[tuple[str, str], list[facts.Rule]] = {}
 
@@ -188,6 +189,21 @@ class Scope:
         if relation not in node.links:
             node.links[relation] = self.filed_links(node, relation)
         return node.links[relation]
+
+    def every_form(self, node: Node) -> list[Any]:
+        """The rows of all forms that the unit has ever had, those that it has now first."""
+        if node.id not in self._every_form:
+            query = "SELECT * FROM forms WHERE unit = %(id)s ORDER BY until DESC, inflection, variant"
+            self._every_form[node.id] = self.snapshot.rows(query, id=node.id) if node.id >= 0 else []
+        return self._every_form[node.id]
+
+    def versions(self, node: Node) -> list[Any]:
+        """The rows of a unit, newest first."""
+        return self.snapshot.rows("SELECT * FROM units WHERE id = %(id)s ORDER BY until DESC", id=node.id)
+
+    def unit_ids(self) -> list[int]:
+        """Of the catalogue's units that have been looked at."""
+        return [unit_id for unit_id in self._nodes if unit_id >= 0]
 
     def filed_forms(self, node: Node) -> list[tuple[str, str]]:
         query = f"SELECT text, inflection FROM forms f WHERE unit = %(id)s AND {holds('f')} ORDER BY 2, variant"

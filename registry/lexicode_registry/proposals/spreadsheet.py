@@ -1,7 +1,9 @@
 """A contributor's word list as changes: whatever in it the catalogue lacks."""
 
+import codecs
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -22,10 +24,20 @@ from lexicode_registry.catalogue.scripts import refiling
 from lexicode_registry.catalogue.vetting import as_written, vet
 from lexicode_registry.importers import table
 from lexicode_registry.importers.resource import MAX_REMARKS, Resource
-from lexicode_registry.proposals.changes import MAX_CHANGES, AddForm, AddGloss, AddLink, AddUnit, Change, Identity
+from lexicode_registry.proposals.changes import (
+    MAX_CHANGES,
+    AddForm,
+    AddGloss,
+    AddLink,
+    AddUnit,
+    Change,
+    Identity,
+    SetFrequency,
+)
 from lexicode_registry.proposals.plan import MAX_FACTS
-from lexicode_registry.proposals.scope import Scope
+from lexicode_registry.proposals.scope import Node, Scope
 from lexicode_registry.proposals.validation import validate
+from lexicode_registry.proposals.words import is_known
 
 _NOTES = ("gloss", "usage", "citation")
 # Python also has codecs that are not for files, and some of them are slow.
@@ -59,6 +71,7 @@ class _Attempt(NamedTuple):
     changes: list[Change]
     known: int
     faults: list[tuple[table.Word, Refusal]]
+    remarks: list[str]
 
 
 def read(snapshot: Snapshot, name: str, content: bytes, language: str | None, encoding: str | None = None) -> Sheet:
@@ -66,7 +79,9 @@ def read(snapshot: Snapshot, name: str, content: bytes, language: str | None, en
     remarks += [f"line {row.line} is left out as {row.rule}" for row in rows if isinstance(row, Omission)]
     refusals = [row for row in rows if isinstance(row, Refusal)]
     scope, words = Scope(snapshot), list[table.Word]()
-    for row in (row for row in rows if isinstance(row, table.Word)):
+    listed = [row for row in rows if isinstance(row, table.Word)]
+    _refuse_too_many(scope, name, listed)
+    for row in listed:
         try:
             words.append(_vetted(scope, row, remarks))
         except Problem as problem:
@@ -82,8 +97,26 @@ def read(snapshot: Snapshot, name: str, content: bytes, language: str | None, en
         changes=[change.model_dump(exclude_defaults=True) for change in attempt.changes],
         refused=[RefusedRow(**refusal._asdict()) for refusal in sorted(refusals)],
         known=attempt.known,
-        remarks=_abridged(list(dict.fromkeys(remarks))),
+        remarks=_abridged(list(dict.fromkeys(remarks + attempt.remarks))),
     )
+
+
+def _refuse_too_many(scope: Scope, name: str, words: list[table.Word]) -> None:
+    """A word that the catalogue lacks makes a change, so a list with too many is known from its first few thousand."""
+    new = set()
+    for start in range(0, len(words), MAX_CHANGES):
+        scope.expect(word.text for word in words[start : start + MAX_CHANGES])
+        for word in words[start : start + MAX_CHANGES]:
+            with suppress(Problem):
+                key, _ = scope.key_to_add(_checked(Identity, **_identity(word)))
+                if (node := scope.find(key)) is None or node.status == "provisional":
+                    new.add(alike(key))
+            if len(new) > MAX_CHANGES:
+                raise _too_many(name)
+
+
+def _too_many(name: str) -> Problem:
+    return Problem("too-many", f"{quoted(name)} makes more than {MAX_CHANGES:,} changes; send it in parts")
 
 
 def _abridged(remarks: list[str]) -> list[str]:
@@ -112,6 +145,8 @@ def _attempt(snapshot: Snapshot, name: str, words: list[table.Word], *, blame_fo
     for word in words:
         pooled.setdefault(alike(Key(word.kind, word.language, word.text, word.homograph)), []).append(word)
     scope, wanted, known = Scope(snapshot), list[_Wanted](), 0
+    remarks: list[str] = []
+    scope.expect(word.text for word in words)
     faults: dict[int, tuple[table.Word, Refusal]] = {}
 
     def blame(rows: Sequence[table.Word], code: str, message: str) -> None:
@@ -120,13 +155,13 @@ def _attempt(snapshot: Snapshot, name: str, words: list[table.Word], *, blame_fo
 
     for same in pooled.values():
         try:
-            made = list(_changes(scope, same))
+            made = list(_changes(scope, same, remarks))
             known += not made
             wanted += made
         except Problem as problem:
             blame(same, problem.code, problem.message)
         if len(wanted) > MAX_CHANGES:
-            raise Problem("too-many", f"{quoted(name)} makes more than {MAX_CHANGES:,} changes; send it in parts")
+            raise _too_many(name)
     errors = [found for found in validate(snapshot, [w.change for w in wanted]).findings if found.severity == "error"]
     for error in errors:
         _, rows, form_rows = wanted[error.change or 0]
@@ -137,7 +172,8 @@ def _attempt(snapshot: Snapshot, name: str, words: list[table.Word], *, blame_fo
         else:
             blame(rows, error.code, error.message)
     faulty = {error.change for error in errors}
-    return _Attempt([w.change for place, w in enumerate(wanted) if place not in faulty], known, list(faults.values()))
+    changes = [w.change for place, w in enumerate(wanted) if place not in faulty]
+    return _Attempt(changes, known, list(faults.values()), remarks)
 
 
 def _rows(
@@ -151,6 +187,8 @@ def _rows(
     with TemporaryDirectory(prefix="lexicode-") as folder:
         path = Path(folder, f"upload{suffix}")
         path.write_bytes(content)
+        # Excel's "Unicode Text" says what it is.
+        encoding = encoding or ("utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else None)
         resource = Resource(path, language or None, encoding or Resource.encoding, uploaded=True, skip_bad=True)
         try:
             rows = list(islice(table.rows(resource), MAX_FACTS + 1))
@@ -167,39 +205,61 @@ def _rows(
 
 def _without_options(message: str) -> str:
     """An upload may come from a browser."""
-    return message.partition(", or pass --")[0]
+    message, _, option = message.partition(", or pass --")
+    return f"{message}, or choose its encoding" if option.startswith("encoding") else message
 
 
 def _identity(word: table.Word) -> dict[str, object]:
     return {"kind": word.kind, "language": word.language, "text": word.text, "homograph": word.homograph}
 
 
-def _changes(scope: Scope, rows: list[table.Word]) -> Iterator[_Wanted]:
+def _changes(scope: Scope, rows: list[table.Word], remarks: list[str]) -> Iterator[_Wanted]:
     """For the rows of one word, which a long table repeats for each form."""
     first = rows[0]
     marked = partial(as_written, language=first.language, kind=first.kind)
     forms = [(row, {"text": marked(text), "features": features}) for row in rows for text, features in row.forms]
     concepts = {row.concept: row for row in reversed(rows) if row.concept}
-    noted = {field: row for row in reversed(rows) for field in _NOTES if getattr(row, field)}
     node = scope.find(Key(first.kind, first.language, first.text, first.homograph))
+    noted = _gaps(scope, node, rows, remarks)
     if node is None or node.status != "active":
         details = {field: getattr(row, field) for field, row in noted.items()}
-        details["zipf"] = next((row.zipf for row in rows if row.zipf is not None), None)
         details["forms"], details["concepts"] = [form for _, form in forms], list(reversed(concepts))
         identity = _identity(first._replace(text=marked(first.text)))
         yield _Wanted(_checked(AddUnit, op="add_unit", **identity, **details), rows, [row for row, _ in forms])
         return
     unit = format_id(node.id)
     for row, form in forms:
-        if (form["text"], scope.inventory.inflection(form["features"])) not in scope.forms(node):
+        if not is_known(scope.forms(node), form["text"], scope.inventory.inflection(form["features"])):
             yield _Wanted(_checked(AddForm, op="add_form", unit=unit, **form), [row])
     for concept, row in reversed(concepts.items()):
         yield _Wanted(_checked(AddLink, op="add_link", unit=unit, relation="concept", target=concept), [row])
-    query = f"SELECT field FROM notes n WHERE unit = %(id)s AND {holds('n')}"
-    held = {note.field for note in scope.snapshot.rows(query, id=node.id)}
     for field, row in noted.items():
-        if field not in held:
+        if field == "zipf":
+            yield _Wanted(_checked(SetFrequency, op="set_frequency", unit=unit, zipf=row.zipf), [row])
+        else:
             yield _Wanted(_checked(AddGloss, op="add_gloss", unit=unit, field=field, text=getattr(row, field)), [row])
+
+
+def _gaps(scope: Scope, node: Node | None, rows: list[table.Word], remarks: list[str]) -> dict[str, table.Word]:
+    """The row that gives each note or frequency that the word lacks. As in an import, what was said first stands."""
+    said = [(field, row) for row in rows for field in (*_NOTES, "zipf") if getattr(row, field)]
+    held: dict[str, object] = {}
+    if node and said:
+        query = f"SELECT field, text FROM notes n WHERE unit = %(id)s AND {holds('n')}"
+        held = dict(scope.snapshot.rows(query, id=node.id))
+        if band := scope.versions(node)[0].zipf:
+            held["zipf"] = band / 10
+    gaps = {}
+    for field, row in said:
+        value = round(row.zipf, 1) if row.zipf and field == "zipf" else getattr(row, field)
+        if field not in held:
+            held[field], gaps[field] = value, row
+        elif held[field] != value:
+            remarks.append(
+                f"line {row.line}: the {field} {quoted(value)} is not taken, as {quoted(row.text)} has "
+                f"{quoted(held[field])}; to replace that, edit the word on its page"
+            )
+    return gaps
 
 
 def _checked(model: type[_Model], **fields: object) -> _Model:

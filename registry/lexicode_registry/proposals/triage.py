@@ -1,5 +1,6 @@
 """The queue as reviewers and authors work through it: searched, ordered, and with each proposal's conflicts."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any, Literal, NamedTuple
@@ -9,12 +10,13 @@ from sqlalchemy import BigInteger, ColumnElement, Connection, Select, Text, func
 from sqlalchemy.orm import aliased
 
 from lexicode_registry.browse.snapshot import Snapshot
+from lexicode_registry.browse.views import UnitSummary
 from lexicode_registry.people.models import AuditEntry, Comment, Proposal
 from lexicode_registry.proposals.changes import NO_NUL, Changes
-from lexicode_registry.proposals.effects import claims
+from lexicode_registry.proposals.effects import claims, disagree, word_claims
 from lexicode_registry.proposals.queue import State
 from lexicode_registry.proposals.validation import validate
-from lexicode_registry.support.paging import Listing, selected
+from lexicode_registry.support.paging import Listing, Page, page, place, selected
 
 Order = Literal["newest", "oldest", "largest", "smallest"]
 Phrase = Annotated[str, StringConstraints(max_length=200, pattern=NO_NUL, strip_whitespace=True)]
@@ -78,15 +80,34 @@ def conflicts(connection: Connection, numbers: Sequence[int]) -> dict[int, list[
     other = aliased(Proposal)
     rival = (other.status == "open") | (other.status == "accepted") & (other.decided > Proposal.revised)
     query = (
-        select(Proposal.id, other.id, other.status)
+        select(Proposal.id, other.id, other.status, Proposal.claims, other.claims)
         .join(other, other.claims.overlap(Proposal.claims) & (other.id != Proposal.id) & rival)
         .where(Proposal.id.in_(numbers), Proposal.status == "open")
         .order_by(other.status, other.id)
     )
     found: dict[int, list[Conflict]] = {}
-    for number, rival_number, status in connection.execute(query):
-        found.setdefault(number, []).append(Conflict(rival_number, status))
+    for number, rival_number, status, own, theirs in connection.execute(query):
+        if disagree(own or (), theirs or ()):
+            found.setdefault(number, []).append(Conflict(rival_number, status))
     return found
+
+
+def waiting(connection: Connection, words: Sequence[UnitSummary]) -> dict[int, list[int]]:
+    """For each of these units that an open proposal changes, the numbers of those proposals."""
+    units = {claim: word.id for word in words for claim in word_claims(word.language, word.homograph, word.text)}
+    query = select(Proposal.id, Proposal.claims).where(Proposal.status == "open", Proposal.claims.overlap(list(units)))
+    found: dict[int, list[int]] = {}
+    for number, claimed in connection.execute(query.order_by(Proposal.id)) if units else ():
+        for unit in {units[claim] for claim in claimed or () if claim in units}:
+            found.setdefault(unit, []).append(number)
+    return found
+
+
+def reverts(connection: Connection, number: int) -> list[Any]:
+    """The open and accepted proposals that revert this one."""
+    undoing = Proposal.changes.contains([{"op": "revert", "proposal": number}]) & (Proposal.size == 1)
+    query = select(Proposal.id, Proposal.status).where(Proposal.id > number, Proposal.status.in_(("open", "accepted")))
+    return list(connection.execute(query.where(undoing).order_by(Proposal.id)))
 
 
 def news(connection: Connection, author: str) -> int:
@@ -107,12 +128,24 @@ def accepted_after(connection: Connection, time: datetime | None) -> Listing[Any
     return selected(connection, query.where(Proposal.decided > time) if time else query, 1, _FEW)
 
 
-def log(connection: Connection, selection: LogSelection, number: int, size: int) -> Listing[Any]:
+def log(connection: Connection, selection: LogSelection, cursor: str | None, limit: int) -> Page[Any]:
     """Entries of the audit log, newest first, each with its proposal's title."""
     about = func.substring(AuditEntry.subject, "^proposal/([0-9]+)$").cast(BigInteger)
     title = select(Proposal.title).where(Proposal.id == about).scalar_subquery().label("title")
-    query = select(AuditEntry, title).filter_by(**selection.model_dump(exclude_defaults=True))
-    return selected(connection, query.order_by(AuditEntry.id.desc()), number, size)
+    (before,) = place(cursor, (1 << 31) - 1)
+    query = select(AuditEntry, title).where(AuditEntry.id < before)
+    if selection.actor:
+        query = query.where(AuditEntry.actor.icontains(selection.actor, autoescape=True))
+    if selection.action:
+        query = query.where(AuditEntry.action == selection.action)
+    if re.fullmatch(r"(#|proposal/)?[0-9]+", words := selection.subject):
+        query = query.where(AuditEntry.subject == f"proposal/{re.sub('[^0-9]', '', words)}")
+    elif words:
+        proposals = _matching(select(Proposal.id), Selection(q=words))
+        named = (column.icontains(words, autoescape=True) for column in (AuditEntry.subject, AuditEntry.actor))
+        query = query.where(or_(about.in_(proposals), *named))
+    rows = connection.execute(query.order_by(AuditEntry.id.desc()).limit(limit + 1))
+    return page([((row.id,), row) for row in rows], limit)
 
 
 def _matching(query: Select[*tuple[Any, ...]], selection: Selection) -> Select[*tuple[Any, ...]]:

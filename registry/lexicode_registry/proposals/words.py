@@ -4,15 +4,17 @@ from collections.abc import Sequence
 
 from lexicode.formats.ids import format_id
 from lexicode.formats.records import NO_LANGUAGE
+from lexicode.words.features import cells, fills, is_bundle
 from lexicode.words.problems import Problem, quoted
+from lexicode_registry.browse.cells import part_of_speech
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.merging import MAX_VARIANTS
 from lexicode_registry.catalogue.rows import SPELLED
 from lexicode_registry.catalogue.scripts import refiling, script_of
-from lexicode_registry.catalogue.spelling import composed, prose
-from lexicode_registry.catalogue.vetting import OTHER_SCRIPT, Vetted, vet
+from lexicode_registry.catalogue.spelling import composed
+from lexicode_registry.catalogue.vetting import OTHER_SCRIPT, Vetted, note, vet
 from lexicode_registry.proposals import changes
-from lexicode_registry.proposals.links import link, subject, usable
+from lexicode_registry.proposals.links import bring_back, link, subject, usable
 from lexicode_registry.proposals.plan import MAX_FACTS, Plan
 from lexicode_registry.proposals.scope import Node
 
@@ -45,7 +47,7 @@ def add_unit(plan: Plan, change: changes.AddUnit) -> None:
     for field in ("gloss", "usage", "citation"):
         if text := getattr(change, field).strip():
             with plan.checking(field):
-                plan.state(facts.Note(node.reference, field, prose(text)))
+                plan.state(facts.Note(node.reference, field, note(text)))
     for relation, targets in (("component", change.components), ("concept", change.concepts)):
         for place, target in enumerate(targets):
             with plan.checking(f"{relation}s", place):
@@ -68,7 +70,7 @@ def apply_paradigm(plan: Plan, change: changes.ApplyParadigm) -> None:
 def add_gloss(plan: Plan, change: changes.AddGloss) -> None:
     node = subject(plan, change.unit)
     with plan.at("text"):
-        plan.state(facts.Note(node.reference, change.field, prose(change.text)))
+        plan.state(facts.Note(node.reference, change.field, note(change.text) if change.text.strip() else ""))
 
 
 def set_frequency(plan: Plan, change: changes.SetFrequency) -> None:
@@ -98,6 +100,13 @@ def _new_node(plan: Plan, change: changes.AddUnit) -> Node:
     if key.kind == "concept":
         return scope.add(key)
     if node := scope.find(key):
+        if node.status == "deprecated" and node.id not in plan.retired and _was_reverted(plan, node):
+            plan.warn("reinstated", f"{node} was added before, and that was reverted; it gets its id back")
+            bring_back(plan, node, "active")
+            return node
+        if plan.rechecking and change.is_bare and node.status == "active" and node not in scope.by_change.values():
+            plan.agree(node, "confirmed")
+            return node
         if usable(plan, node).status != "provisional":
             message = f"the {key.kind} {node} exists; add forms to it, or raise `homograph` for a distinct word"
             raise Problem("duplicate-unit", message)
@@ -119,13 +128,18 @@ def _new_node(plan: Plan, change: changes.AddUnit) -> Node:
     return scope.add(key)
 
 
+def _was_reverted(plan: Plan, node: Node) -> bool:
+    query = "SELECT changes -> 0 ->> 'op' AS op FROM proposals WHERE touched @> ARRAY[%(id)s::integer] ORDER BY decided"
+    return [row.op for row in plan.scope.snapshot.rows(query, id=node.id)][-1:] == ["revert"]
+
+
 def _add_forms(plan: Plan, node: Node, forms: Sequence[changes.NewForm]) -> int:
     """Add those that the unit lacks, and count them."""
     held, values, size = plan.scope.forms(node), plan.scope.values(node.key.language), plan.size
     for form in forms[: max(0, MAX_FACTS + 1 - size)]:
         vetted = vet(form.text, node.key.language, node.key.kind, keep_figures=form.text == node.key.text)
         text, inflection = vetted.text, plan.scope.inventory.inflection(form.features)
-        if (text, inflection) in held or (text, inflection) == (node.key.text, ""):
+        if is_known(held, text, inflection) or (text, inflection) == (node.key.text, ""):
             continue
         _check_spelling(plan, node.key._replace(text=text), form.text, vetted)
         if sum(cell == inflection for _, cell in held) >= MAX_VARIANTS - 1:
@@ -136,8 +150,27 @@ def _add_forms(plan: Plan, node: Node, forms: Sequence[changes.NewForm]) -> int:
             plan.warn("new-value", f"no {node.key.language} word has {quoted(inflection)} yet; it will join the schema")
             values.add(("inflection", inflection))
         held.append((text, inflection))
-        plan.state(facts.Form(node.reference, inflection, text, _band(form.zipf)))
+        plan.state(_with_its_past(plan, node, facts.Form(node.reference, inflection, text, _band(form.zipf))))
     return plan.size - size
+
+
+def is_known(held: Sequence[tuple[str, str]], text: str, inflection: str) -> bool:
+    """Whether a unit has this form. Features with no part of speech, such as `PL`, are known from `N;PL`."""
+    if (text, inflection) in held:
+        return True
+    own = [cell for spelling, cell in held if spelling == text]
+    is_vague = is_bundle(inflection) and not part_of_speech(inflection)
+    return any(inflection in cells(cell) or (is_vague and fills(cell, inflection)) for cell in own)
+
+
+def _with_its_past(plan: Plan, node: Node, form: facts.Form) -> facts.Form:
+    """A form that is typed back gets its frequency, rank and source back, and one that changes cells its frequency."""
+    gone = (row for row in plan.scope.every_form(node) if row.text == form.text)
+    if former := min(gone, key=lambda row: row.inflection != form.inflection, default=None):
+        form = form._replace(zipf=former.zipf if form.zipf is None else form.zipf)
+        if former.inflection == form.inflection:
+            return form._replace(rank=former.rank, source=former.source)
+    return form
 
 
 def _check_spelling(plan: Plan, key: facts.Key, written: str, vetted: Vetted) -> None:

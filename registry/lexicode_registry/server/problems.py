@@ -8,6 +8,7 @@ import psycopg
 import sqlalchemy.exc
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
@@ -15,6 +16,7 @@ from lexicode.errors import InputError, LexicodeError
 from lexicode_registry.releases import UnknownReleaseError, VersionError
 from lexicode_registry.support.refusals import Finding, RefusalError, malformed
 from lexicode_registry.web.rendering import error_page
+from lexicode_registry.web.uploading import UPLOAD_PAGE
 
 MEDIA_TYPE = "application/problem+json"
 OUTAGES = (psycopg.OperationalError, sqlalchemy.exc.OperationalError, sqlalchemy.exc.TimeoutError)
@@ -50,6 +52,8 @@ def refusal(error: Exception) -> RefusalError:
         )
     if isinstance(error, InputError):
         return RefusalError(*_CODES.get(type(error), (422, getattr(error, "code", "bad-input"))), str(error))
+    if isinstance(getattr(error, "orig", error), psycopg.errors.QueryCanceled):
+        return RefusalError(503, "too-slow", "this took too long to read; ask for less, as by naming a language")
     if isinstance(error, (LexicodeError, *OUTAGES)):
         message = "the registry's database or disk is unavailable; try again shortly"
         return RefusalError(503, "unavailable", message, headers={"Retry-After": "5"})
@@ -61,6 +65,8 @@ def answer(request: Request, error: Exception) -> Response:
     if refused.status >= 500:
         request.scope["fault"] = error
     title = HTTPStatus(refused.status).phrase
+    if (refused.code, request.scope["path"]) == ("too-large", UPLOAD_PAGE):
+        return RedirectResponse(f"{UPLOAD_PAGE}?refused=too-large", 303)
     if not request.scope["path"].startswith(_PROGRAMS):
         return error_page(request, title, refused)
     problem = ProblemView(

@@ -1,8 +1,9 @@
 """What routes and pages share in one worker."""
 
+import threading
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from functools import cache
+from functools import lru_cache
 from typing import Annotated, cast
 
 import anyio
@@ -36,8 +37,8 @@ class Service:
         self.packing = anyio.Lock()
         self.writes = RateLimit(writes_a_minute, "writes an account")
         self.catalogue_writers = anyio.Semaphore(_CATALOGUE_WRITERS)
-        # Reading outside a transaction saves two round trips, and the rollback that would drop prepared statements.
-        self._reading = registry.engine.execution_options(isolation_level="AUTOCOMMIT")
+        # Comparing two releases for the first time takes a pass over all their differences.
+        self.tallying = threading.Lock()
         self.lookups = LookupThread(self.reading)
 
     def count_ahead(self) -> None:
@@ -50,7 +51,7 @@ class Service:
         self.lookups.close()
 
     def reading(self) -> Connection:
-        return self._reading.connect()
+        return self.registry.visitors.connect()
 
     @contextmanager
     def snapshot(self, release: str | None = None) -> Iterator[Snapshot]:
@@ -68,7 +69,7 @@ class Service:
         return account
 
     def cautions(self, plan: Plan, source: Source | None = None) -> list[Finding]:
-        @cache
+        @lru_cache
         def tokenizer() -> Tokenizer | None:
             newest = next(iter(releases.published(plan.scope.snapshot.connection)), None)
             # A table that fails to compile is the playground's to report, and must not stop a review.

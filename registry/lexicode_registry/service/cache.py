@@ -112,7 +112,7 @@ class ServerCache:
         if path not in self._open and not path.exists():
             return None
         try:
-            self._open[path] = self._open.pop(path, None) or Tokenizer(Table(path).renewed())
+            self._open[path] = self._open.pop(path) if path in self._open else Tokenizer(Table(path).renewed())
         except FormatError:
             return None
         self._compiling.pop(path, None)

@@ -32,6 +32,8 @@ class LookupThread:
         if self._connection is not None:
             try:
                 return query(self._connection)
+            except psycopg.errors.QueryCanceled:
+                raise
             except (psycopg.OperationalError, sqlalchemy.exc.OperationalError):
                 # The database may have restarted since the last look-up.
                 self._drop()

@@ -11,11 +11,13 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 from psycopg.conninfo import conninfo_to_dict
-from sqlalchemy import Connection, create_engine, select, text
+from sqlalchemy import Connection, create_engine, func, select, text
 from sqlalchemy.exc import DBAPIError
 
 from lexicode.errors import RegistryError
 from lexicode_registry.store.models import State
+
+STATEMENT_SECONDS = 10.0
 
 _MIGRATION_LOCK = 0x4C584301
 _REMEDIES = (
@@ -39,10 +41,20 @@ class Registry:
             raise RegistryError("DATABASE_URL cannot be read; write it as postgresql://user@host/name") from None
         self._revive = revive
         self.engine = create_engine(
-            "postgresql+psycopg://", creator=self._connect, pool_pre_ping=True, pool_size=10, max_overflow=10
+            "postgresql+psycopg://", creator=lambda: self._connect(), pool_pre_ping=True, pool_size=3, max_overflow=17
+        )
+        # For what anyone may ask. Outside a transaction a read saves two round trips, and the rollback that would
+        # drop its prepared statements.
+        self.visitors = create_engine(
+            "postgresql+psycopg://",
+            creator=lambda: self._connect(STATEMENT_SECONDS),
+            isolation_level="AUTOCOMMIT",
+            pool_pre_ping=True,
+            pool_size=8,
+            max_overflow=12,
         )
 
-    def _connect(self) -> psycopg.Connection[Any]:
+    def _connect(self, statement_seconds: float = 0) -> psycopg.Connection[Any]:
         try:
             connection = psycopg.connect(self.url, client_encoding="UTF8")
         except psycopg.OperationalError:
@@ -51,12 +63,13 @@ class Registry:
             self._revive()
             connection = psycopg.connect(self.url, client_encoding="UTF8")
         # Compiling a query takes longer than any of ours gains by it.
-        connection.execute("SET jit = off")
+        connection.execute(f"SET jit = off; SET statement_timeout = {round(1000 * statement_seconds)}")
         connection.commit()
         return connection
 
     def close(self) -> None:
         self.engine.dispose()
+        self.visitors.dispose()
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -95,6 +108,18 @@ def migration_config(connection: Connection) -> Config:
 def lock_catalogue(connection: Connection) -> None:
     """Wait for the catalogue's writer, and be it until this transaction ends."""
     connection.execute(text("SELECT lock_catalogue()"))
+
+
+@contextmanager
+def unhurried(connection: Connection) -> Iterator[None]:
+    """Lift the time limit of a visitor's connection, for a count that is made once and then kept."""
+    limit = connection.scalar(text("SHOW statement_timeout"))
+    connection.execute(text("SET statement_timeout = 0"))
+    try:
+        yield
+    finally:
+        if not connection.invalidated:
+            connection.execute(select(func.set_config("statement_timeout", limit, False)))
 
 
 def is_root(connection: Connection) -> bool:

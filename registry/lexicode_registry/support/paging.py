@@ -1,12 +1,12 @@
 """Lists in pages.
 
-Programs follow a cursor, which says where a page ended, so rows added meanwhile neither repeat nor hide others.
-People get a `Listing`: a numbered page with a total, from which they can go either way.
+A cursor says where a page ended, so a late page costs no more than the first, and rows added meanwhile neither repeat
+nor hide others. Short lists on the site are a `Listing`: a numbered page with a total.
 """
 
 import base64
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from pydantic import BaseModel, Field
@@ -25,11 +25,15 @@ class Page(BaseModel, Generic[Item]):
     next: str | None = Field(default=None, description="Pass as `cursor` for the next page; null on the last")
 
 
-def page(placed: Sequence[tuple[Sequence[int | str], Item]], limit: int) -> Page[Item]:
-    """`placed` pairs each item with its place in the order, and holds more than `limit` if another page follows."""
-    cursor = None
-    if len(placed) > limit:
-        cursor = base64.urlsafe_b64encode(json.dumps(list(placed[limit - 1][0])).encode()).decode().rstrip("=")
+def page(
+    placed: Sequence[tuple[Sequence[int | str], Item]], limit: int, unfinished: Sequence[int | str] | None = None
+) -> Page[Item]:
+    """`placed` pairs each item with its place in the order, and holds more than `limit` if another page follows.
+
+    A page may also end short, at the place `unfinished`, if reading on would take too long.
+    """
+    end = placed[limit - 1][0] if len(placed) > limit else unfinished
+    cursor = base64.urlsafe_b64encode(json.dumps(list(end)).encode()).decode().rstrip("=") if end else None
     return Page(items=[item for _, item in placed[:limit]], next=cursor)
 
 
@@ -45,14 +49,18 @@ def place(cursor: str | None, *first: int | str) -> list[Any]:
         return list(first)
     try:
         parts = json.loads(base64.urlsafe_b64decode(cursor + "=="))
-        if list(map(type, parts)) == list(map(type, first)) and all(map(_storable, parts)):
+        if list(map(type, parts)) == list(map(type, first)) and all(map(storable, parts)):
             return list(parts)
     except (ValueError, TypeError, RecursionError):
         pass
-    raise RefusalError(422, "bad-cursor", "the cursor is not one of this list; pass the `next` of its last page")
+    raise bad_cursor()
 
 
-def _storable(part: int | str) -> bool:
+def bad_cursor() -> RefusalError:
+    return RefusalError(422, "bad-cursor", "the cursor is not one of this list; pass the `next` of its last page")
+
+
+def storable(part: int | str) -> bool:
     return 0 <= part < 1 << 31 if isinstance(part, int) else b"\0" not in part.encode()
 
 
@@ -61,7 +69,6 @@ class Listing(NamedTuple, Generic[Item]):
     total: int
     number: int
     size: int
-    uncounted: bool = False  # counting stopped at `total`, and there are more
 
     @property
     def skipped(self) -> int:
@@ -72,31 +79,18 @@ class Listing(NamedTuple, Generic[Item]):
         return max(1, -(-self.total // self.size))
 
 
-def joined(
-    totals: Sequence[int], read: Callable[[int, int, int], Sequence[Item]], number: int, size: int
-) -> Listing[Item]:
-    """A page of several lists, end to end. `read` is given a list's index, and how many items to skip and to take.
-
-    A number past the end gives the last page, since a list may have shrunk after its link was made.
-    """
-    blank = Listing[Item]([], sum(totals), number, size)
-    blank = blank._replace(number=min(number, blank.last))
-    items: list[Item] = []
-    skipped = blank.skipped
-    for part, total in enumerate(totals):
-        if (wanted := min(total - skipped, size - len(items))) > 0:
-            items += read(part, skipped, wanted)
-        skipped = max(0, skipped - total)
-    return blank._replace(items=items)
-
-
 def sliced(items: Sequence[Item], number: int, size: int) -> Listing[Item]:
-    return joined([len(items)], lambda _, skipped, wanted: items[skipped : skipped + wanted], number, size)
+    blank = _blank(len(items), number, size)
+    return blank._replace(items=items[blank.skipped : blank.skipped + size])
 
 
 def selected(connection: Connection, query: Select[*tuple[Any, ...]], number: int, size: int) -> Listing[Any]:
-    def read(_: int, skipped: int, wanted: int) -> Sequence[Any]:
-        return connection.execute(query.offset(skipped).limit(wanted)).all()
-
     total = connection.execute(select(func.count()).select_from(query.order_by(None).subquery())).scalar_one()
-    return joined([total], read, number, size)
+    blank = _blank(total, number, size)
+    return blank._replace(items=connection.execute(query.offset(blank.skipped).limit(size)).all())
+
+
+def _blank(total: int, number: int, size: int) -> Listing[Any]:
+    """A number past the end gives the last page, since a list may have shrunk after its link was made."""
+    blank = Listing[Any]([], total, number, size)
+    return blank._replace(number=min(number, blank.last))

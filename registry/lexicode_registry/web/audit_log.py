@@ -9,7 +9,7 @@ from lexicode_registry.proposals import triage
 from lexicode_registry.support.paging import DEFAULT_LIMIT
 from lexicode_registry.web.forms import Asked
 from lexicode_registry.web.rendering import address, counted
-from lexicode_registry.web.visits import PageNumber, Visiting
+from lexicode_registry.web.visits import Visiting
 
 router = APIRouter()
 
@@ -43,10 +43,10 @@ class Entry(NamedTuple):
 
 
 @router.get("/audit")
-def audit_page(visit: Visiting, form: Asked, page: PageNumber = 1) -> Response:
+def audit_page(visit: Visiting, form: Asked) -> Response:
     shown = {}
     with form.checking(), visit.service.reading() as connection:
-        found = triage.log(connection, form.read(triage.LogSelection), page, DEFAULT_LIMIT)
+        found = triage.log(connection, form.read(triage.LogSelection), form["after"], DEFAULT_LIMIT)
         shown = {"found": found, "entries": list(map(_entry, found.items))}
     return visit.render("audit.html", form, actions=_ACTIONS, **shown)
 
@@ -75,6 +75,8 @@ def _detail(name: str, value: Any) -> str:
             return "their own proposal" if value else ""
         case "replaced":
             return f"in place of {counted(len(value), 'change')}"
+        case "left_out":
+            return f"without {counted(len(value), 'change')}"
         case "changes":
             return counted(value, "change")
         case "digest":

@@ -5,19 +5,21 @@ from typing import Annotated
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, StringConstraints
 
+from lexicode.words.tags import find_language
 from lexicode_registry import releases
 from lexicode_registry.browse.coverage import coverage
 from lexicode_registry.browse.languages import optional_tag
-from lexicode_registry.browse.search import MAX_QUERY, Filters, Match, search_listing
-from lexicode_registry.browse.senses import senses
+from lexicode_registry.browse.search import MAX_QUERY, Filters, Match, search
+from lexicode_registry.browse.senses import first_senses, senses
 from lexicode_registry.browse.snapshot import Snapshot
 from lexicode_registry.browse.views import Status, UnitKind
 from lexicode_registry.store.database import is_root
-from lexicode_registry.support.paging import DEFAULT_LIMIT
 from lexicode_registry.web.forms import Asked, about
-from lexicode_registry.web.visits import PageNumber, Visiting
+from lexicode_registry.web.visits import Visiting
 
 router = APIRouter()
+
+_RESULTS_A_PAGE = 20
 
 
 class _Search(BaseModel):
@@ -36,7 +38,7 @@ def home(visit: Visiting) -> Response:
 
 
 @router.get("/search")
-def search_page(visit: Visiting, form: Asked, page: PageNumber = 1) -> Response:
+def search_page(visit: Visiting, form: Asked) -> Response:
     shown = {}
     with visit.service.reading() as connection:
         versions = [release.version for release in releases.published(connection)]
@@ -47,7 +49,10 @@ def search_page(visit: Visiting, form: Asked, page: PageNumber = 1) -> Response:
             with about("language"):
                 filters = Filters(asked.kind, optional_tag(snapshot, form["language"]), asked.status)
             if asked.q or any(filters):
-                found = search_listing(snapshot, asked.q, asked.match, filters, page, DEFAULT_LIMIT)
-                shown = {"found": found, "senses": senses(snapshot, found.items)}
+                visit.choose(filters.language)
+                found = search(snapshot, asked.q, asked.match, filters, form["after"], _RESULTS_A_PAGE, visit.preferred)
+                meanings = first_senses(snapshot, found.items) | senses(snapshot, found.items)
+                named = find_language(asked.q, visit.languages) if len(asked.q) > 3 else None
+                shown = {"found": found, "senses": meanings, "named": named}
     form.typed["release"] = visit.release or form["release"]
     return visit.render("search.html", form, versions=versions, **shown)

@@ -12,8 +12,9 @@ from lexicode_registry.proposals import drafts, edits
 from lexicode_registry.proposals.drafts import Edit
 from lexicode_registry.proposals.scope import Scope
 from lexicode_registry.support.refusals import Finding, RefusalError
+from lexicode_registry.web.filing import chosen_cell
 from lexicode_registry.web.forms import Form, Posted
-from lexicode_registry.web.unit_page import CATEGORIES, spelling_fields, unit_page
+from lexicode_registry.web.unit_page import CATEGORIES, DETAILS, can_be_form_of, spelling_fields, unit_page
 from lexicode_registry.web.visits import Visiting, see
 
 router = APIRouter()
@@ -45,21 +46,29 @@ def _edit(snapshot: Snapshot, unit: UnitDetail, form: Form, draft: Sequence[Edit
                 raise RefusalError(422, "empty", "this is needed; fill it in")
             cell = Scope(snapshot).inventory.inflection(";".join(form[category] for category in CATEGORIES))
             return edits.cell(unit, cell, [*edits.spellings(unit, cell, draft), form["spelling.0"]])
-        case "gloss", []:
-            return edits.note(unit, "gloss", form["text"])
+        case "gloss" | "usage" | "citation", []:
+            return edits.note(unit, action, form["text"])
+        case "zipf", []:
+            return edits.frequency(unit, form["text"])
+        case "paradigm", []:
+            return edits.paradigm(unit, form["text"])
         case "merge", [other]:
-            return edits.merge(unit, other)
+            into = other.model_dump(include={"kind", "language", "text", "homograph"})
+            return (
+                edits.merge(unit, into, chosen_cell(form))
+                if can_be_form_of(unit, other)
+                else edits.merge(unit, other.code)
+            )
         case "join" | "leave", [concept, member]:
             return edits.membership(unit, concept, member, belongs=action == "join")
+        case "part" | "no-part", [part]:
+            return edits.component(unit, part, belongs=action == "part")
         case "translate", [other]:
-            return edits.new_sense(unit, other, draft)
+            return edits.new_sense(unit, other)
     return edits.verdict(unit, action)
 
 
 def _field(form: Form, finding: Finding) -> str:
-    """The field of the spelling that a finding quotes, or else the control's first."""
-    if form["action"] == "gloss":
-        return "text"
-    filled = [name for name in spelling_fields(form) if form[name].strip()]
-    quoted = (name for name in filled if repr(form[name].strip())[1:40].rstrip("'\"") in finding.message)
-    return max(quoted, key=lambda name: len(form[name]), default=next(iter(filled or spelling_fields(form)), ""))
+    if finding.pointer == "/cell":
+        return "cell"
+    return "text" if form["action"] in DETAILS else form.quoting(finding, spelling_fields(form))

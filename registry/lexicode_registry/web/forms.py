@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Annotated, TypeVar
 
@@ -46,6 +46,12 @@ class Form:
 
     def has(self, code: str) -> bool:
         return any(problem.code == code for problems in self.problems.values() for problem in problems)
+
+    def quoting(self, finding: Finding, names: Sequence[str]) -> str:
+        """Of these fields, the one whose text a finding quotes, or else the first that is filled."""
+        filled = [name for name in names if self[name].strip()]
+        quoted = (name for name in filled if repr(self[name].strip())[1:40].rstrip("'\"") in finding.message)
+        return max(quoted, key=lambda name: len(self[name]), default=next(iter(filled or names), ""))
 
     def read(self, model: type[Model]) -> Model:
         """An empty field counts as one that was left out."""

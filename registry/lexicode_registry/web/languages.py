@@ -1,18 +1,24 @@
 """Each language's coverage, its thin spots, and the words to go through to mend them."""
 
+from contextlib import suppress
+from math import inf
 from typing import Literal, NamedTuple
 
 from fastapi import APIRouter, Response
 
 from lexicode.formats.records import CODE, NO_LANGUAGE
+from lexicode.words.problems import Problem
+from lexicode.words.tags import find_language, names
 from lexicode_registry.browse.coverage import COMMON_WORDS, Task, coverage, in_need
 from lexicode_registry.browse.units import find_unit
 from lexicode_registry.browse.views import Coverage
-from lexicode_registry.proposals import drafts, edits
-from lexicode_registry.store.keys import search_key
+from lexicode_registry.proposals import drafts, edits, triage
+from lexicode_registry.store.keys import search_key, search_keys
 from lexicode_registry.support.paging import DEFAULT_LIMIT, sliced
 from lexicode_registry.support.refusals import RefusalError
+from lexicode_registry.web import filing
 from lexicode_registry.web.forms import Asked, Form, Posted
+from lexicode_registry.web.rendering import address
 from lexicode_registry.web.visits import PageNumber, Visit, Visiting, see
 
 router = APIRouter()
@@ -39,44 +45,78 @@ def languages_page(
     key = search_key(form["q"].strip())
     with visit.snapshot() as snapshot:
         every = [_covered(each) for each in coverage(visit.service.figures, snapshot) if each.tag != NO_LANGUAGE]
-    wanted = [each for each in every if key in search_key(each.language.name) or key == search_key(each.language.tag)]
+    meant = find_language(form["q"], visit.languages)
+    wanted = [
+        each for each in every if each.language.tag == meant or any(key in name for name in _names(each.language))
+    ]
 
     def place(each: Covered) -> float:
         vouched = each.vouched / (each.language.total or 1)
-        return {"name": 0, "most": -each.words, "fewest": each.words, "vouched": vouched}[order]
+        return (
+            -inf
+            if each.language.tag == meant
+            else {"name": 0, "most": -each.words, "fewest": each.words, "vouched": vouched}[order]
+        )
 
     return visit.render("languages.html", form, found=sliced(sorted(wanted, key=place), page, _LANGUAGES_A_PAGE))
 
 
+def _names(language: Coverage) -> list[str]:
+    with suppress(Problem):
+        return search_keys([language.name, *names(language.tag)])
+    return [search_key(language.name)]
+
+
 @router.get("/languages/{tag}")
-def language_page(visit: Visiting, tag: str, task: Task = "provisional", page: PageNumber = 1) -> Response:
-    return _page(visit, Form(), tag, task, page)
+def language_page(visit: Visiting, form: Asked, tag: str, task: Task = "provisional", page: PageNumber = 1) -> Response:
+    return _page(visit, form, tag, task, page)
 
 
 @router.post("/languages/{tag}")
 def judge(visit: Visiting, form: Posted, tag: str, page: PageNumber = 1) -> Response:
     """One press on the list of provisional words, which then comes back at that word."""
-    verdict, _, code = form["action"].partition(" ")
-    with form.checking():
+    action, code, offer = [*form["action"].split(" ", 2), "", ""][:3]
+    with form.checking(lambda found: "cell" if found.pointer == "/cell" else "lemma" * (action == "file")):
         owner = visit.drafter(form)
         with visit.service.snapshot() as snapshot:
             unit = find_unit(snapshot, code)
+        if action == "cells":
+            return see(f"{visit.again(file=code, lemma=form['lemma'])}#{unit.code}")
         with visit.service.transaction() as connection:
-            drafts.put(connection, owner, edits.verdict(unit, verdict))
-        return see(f"{visit.again()}#{unit.code}")
+            if action == "offer":
+                cell, _, lemma = offer.partition("|")
+                filing.file_under(connection, owner, unit, lemma, cell, may_add=False)
+            elif action == "file":
+                cell = filing.chosen_cell(form)
+                filing.file_under(connection, owner, unit, form["lemma"], cell, may_add=bool(form["new"]))
+            else:
+                drafts.put(connection, owner, edits.verdict(unit, action))
+        return see(f"{visit.again(file=None, lemma=None)}#{unit.code}")
+    form.typed = visit.query | form.typed
     return _page(visit, form, tag, "provisional", page)
 
 
-def _page(visit: Visit, form: Form, tag: str, task: Task, page: int) -> Response:
+def _page(visit: Visit, form: Form, written: str, task: Task, page: int) -> Response:
+    tag = find_language(written, visit.languages)
     with visit.snapshot() as snapshot:
         language = next((each for each in coverage(visit.service.figures, snapshot) if each.tag == tag), None)
+        if tag and language is None and not visit.release:
+            # It is only in the visitor's draft so far.
+            return see(address("/propose", language=tag))
         if language is None:
             raise RefusalError(404, "unknown-language", "there is no such language here; choose one of the languages")
-        found = sliced(in_need(snapshot, tag, task), page, DEFAULT_LIMIT)
-        draft = drafts.edits(snapshot.connection, visit.owner)
-    verdicts = {unit.id: edits.verdict_in(unit, draft) for unit in found.items}
-    edited = {unit.id for unit in found.items if edits.of_unit(unit, draft)}
-    shown = {"task": task, "tasks": TASKS, "common": COMMON_WORDS, "verdicts": verdicts, "edited": edited}
+        found = sliced(in_need(snapshot, language.tag, task), page, DEFAULT_LIMIT)
+        shown: dict[str, object] = {"waiting": triage.waiting(snapshot.connection, found.items)}
+        if task == "provisional" and not visit.release and found.items:
+            known = filing.Filing(visit, snapshot, language.tag)
+            shown["offers"] = offers = known.offers(found.items)
+            for unit in (unit for unit in found.items if unit.code == form["file"]):
+                form.typed.setdefault("lemma", next((offer.lemma for offer in offers[unit.id]), ""))
+                shown["cells"] = known.cells(unit.text, form["lemma"].strip())
+    visit.choose(tag)
+    shown["verdicts"] = {unit.id: edits.verdict_in(unit, visit.draft) for unit in found.items}
+    shown["edited"] = {unit.id for unit in found.items if edits.of_unit(unit, visit.draft)}
+    shown |= {"task": task, "tasks": TASKS, "common": COMMON_WORDS}
     return visit.render("language.html", form, covered=_covered(language), found=found, **shown)
 
 

@@ -3,9 +3,9 @@
 Proposals, drafts, previews and comparisons all show their changes as these lines.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from lexicode.formats.ids import format_id
@@ -13,21 +13,50 @@ from lexicode.formats.records import NO_LANGUAGE
 from lexicode.words.problems import Problem
 from lexicode_registry.browse.senses import senses
 from lexicode_registry.browse.snapshot import Snapshot
+from lexicode_registry.browse.views import Difference, UnitSummary
 from lexicode_registry.catalogue import facts
 from lexicode_registry.proposals import changes as c
+from lexicode_registry.proposals import queue
 from lexicode_registry.proposals.effects import Replaced, replaced
 from lexicode_registry.proposals.plan import Plan
 from lexicode_registry.proposals.queue import ProposalView
 from lexicode_registry.proposals.scope import Node, Scope
 from lexicode_registry.support.refusals import Finding
-from lexicode_registry.web.change_forms import OPERATIONS
 from lexicode_registry.web.labels import in_words
 
 LABELS = {"gloss": "meaning", "zipf": "frequency"}
 RELATIONS = {"component": "part", "concept": "sense", "class": "member", "successor": "replaced by"}
 
+_ACTIONS = {
+    "add_unit": "Add a word",
+    "add_form": "Add a form",
+    "add_gloss": "Add a note",
+    "add_link": "Add a link",
+    "set_frequency": "Set the frequency",
+    "apply_paradigm": "Apply a paradigm",
+    "withdraw_form": "Withdraw a form",
+    "withdraw_link": "Withdraw a link",
+    "deprecate": "Deprecate",
+    "reinstate": "Reinstate",
+    "merge": "Merge",
+    "split": "Split",
+    "revert": "Revert",
+    "add_language": "Add a language",
+    "add_paradigm": "Add a paradigm",
+    "add_value": "Add a modifier value",
+}
+Record = Mapping[str, int | str]
+
+# The columns of a release's tables that hold a unit's id.
+_ID_COLUMNS = ("id", "unit", "target", "left", "right", "result")
+# For a record that is about no unit, the first of these that it has names it.
+_NAMING = ("tag", "name", "paradigm", "value", "text", "listed", "rank", "first", "character")
+# For a table, the column that a line always shows, and the one whose value is its label.
+_MAIN = {"forms": ("text", "inflection"), "notes": ("text", "field"), "links": ("target", "relation")}
+_PLAIN = {"kind": "lemma", "homograph": 1, "variant": 0, "rank": 0, "zipf": 0}
 _TITLED_WORDS = 3
 _TITLED_LETTERS = 40
+_FILED_AS = "as"
 
 
 class Word(NamedTuple):
@@ -52,25 +81,44 @@ class Line:
     old: list[Fact] = field(default_factory=list)
     new: list[Fact] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
-    number: int | None = None  # of its first change
+    numbers: tuple[int, ...] = ()  # of its changes
 
 
 def of_plan(plan: Plan, changes: Sequence[c.Change], more: Iterable[Finding] = ()) -> list[Line]:
     """Changes that are still to be decided, against the catalogue as it is now."""
     subjects = [_word(step.unit) if step.unit else None for step in plan.steps]
-    lines = _Reader(plan.scope, changes, subjects).lines(replaced(plan), [*plan.findings, *more])
+    reader = _Reader(plan.scope, changes, subjects)
+    lines = reader.lines(replaced(plan), [*plan.findings, *more])
+    if plan.restored and plan.valid:
+        return [replace(line, numbers=(0,)) for line in of_differences(plan.scope.snapshot, plan.restored)]
     for line, change, step in zip(lines, changes, plan.steps, strict=False):
         if isinstance(change, c.Merge):
-            forms = (fact for fact in step.stated if isinstance(fact, facts.Form))
-            line.new += (form_fact(form.text, form.inflection, line.subject.language) for form in forms)
+            line.new = [fact for fact in line.new if fact.label != _FILED_AS]
+            line.new += reader.moved(step.stated, line.subject.language)
     return _with_corrections(lines)
 
 
 def of_decided(snapshot: Snapshot, held: ProposalView, changes: Sequence[c.Change]) -> list[Line]:
+    if isinstance(changes[0], c.Revert) and (effect := queue.effect(snapshot.connection, held.id)):
+        return [replace(line, numbers=(0,)) for line in of_differences(snapshot, effect)]
     units = snapshot.units(unit for unit in held.units if unit is not None)
     words = {number: Word(unit.text, unit.language, unit.code, unit.homograph) for number, unit in units.items()}
     subjects = [None if unit is None else words[unit] for unit in held.units]
-    return _with_corrections(_Reader(Scope(snapshot), changes, subjects).lines(held.replaced, held.warnings))
+    lines = _Reader(Scope(snapshot), changes, subjects).lines(held.replaced, held.warnings)
+    for number in held.left_out:
+        lines[number].action = f"Left out: {lines[number].action.lower()}"
+    return _with_corrections(lines)
+
+
+def of_amendment(
+    snapshot: Snapshot, earlier: Sequence[c.Change], changes: Sequence[c.Change]
+) -> tuple[list[Line], list[Line]]:
+    """The lines that an amendment took out, and those that it put in."""
+    old, new = (_Reader(Scope(snapshot), each, ()).lines((), ()) for each in (earlier, changes))
+    said = [[repr((line.action, line.subject, line.old, line.new)) for line in lines] for lines in (old, new)]
+    before, now = map(set, said)
+    gone = [line for line, text in zip(old, said[0], strict=True) if text not in now]
+    return gone, [line for line, text in zip(new, said[1], strict=True) if text not in before]
 
 
 def title(lines: Sequence[Line]) -> str:
@@ -90,14 +138,14 @@ def _word(node: Node) -> Word:
 
 def _with_corrections(lines: list[Line]) -> list[Line]:
     """A form that is added to a cell next to one that is withdrawn from it reads as one correction."""
-    pair = {OPERATIONS["add_form"].label, OPERATIONS["withdraw_form"].label}
+    pair = {_ACTIONS["add_form"], _ACTIONS["withdraw_form"]}
     joined: list[Line] = []
     for line in lines:
         last = joined[-1] if joined else line
         cells = {fact.label for fact in (*last.old, *last.new, *line.old, *line.new)}
         if {last.action, line.action} == pair and last.subject == line.subject and len(cells) == 1:
             old, new, findings = last.old + line.old, last.new + line.new, last.findings + line.findings
-            joined[-1] = Line("Correct a form", line.subject, old, new, findings, last.number)
+            joined[-1] = Line("Correct a form", line.subject, old, new, findings, last.numbers + line.numbers)
         else:
             joined.append(line)
     return joined
@@ -112,7 +160,7 @@ class _Reader:
 
     def lines(self, overwritten: Sequence[Replaced], findings: Iterable[Finding]) -> list[Line]:
         lines = [
-            Line(OPERATIONS[change.op].label, self._subject(number), number=number)
+            Line(_ACTIONS[change.op], self._subject(number), numbers=(number,))
             for number, change in enumerate(self._changes)
         ]
         for line, change in zip(lines, self._changes, strict=True):
@@ -122,8 +170,12 @@ class _Reader:
                 line.action = f"Add a {change.kind}"
             elif isinstance(change, c.AddLink | c.WithdrawLink) and change.relation == "concept":
                 line.action = "Remove a translation" if withdrawn else "Add a translation"
+            elif isinstance(change, c.Merge) and change.features:
+                line.action = "File as a form"
             elif isinstance(change, c.AddGloss):
-                line.action = f"Set the {LABELS.get(change.field, change.field)}"
+                line.action = (
+                    f"{'Set' if change.text.strip() else 'Clear'} the {LABELS.get(change.field, change.field)}"
+                )
         for line, old in zip(lines, overwritten, strict=False):
             line.old += (Fact(LABELS.get(name, name), text) for name, text in old.items())
         for finding in findings:
@@ -136,6 +188,16 @@ class _Reader:
                 lines[finding.change].findings.append(finding)
         return lines
 
+    def moved(self, stated: Iterable[facts.Fact], language: str) -> Iterator[Fact]:
+        """What a merge gives to the word that stays."""
+        for fact in stated:
+            if isinstance(fact, facts.Form):
+                yield form_fact(fact.text, fact.inflection, language, (fact.zipf or 0) / 10)
+            elif isinstance(fact, facts.Sense):
+                label, other = ("member", fact.unit) if language == NO_LANGUAGE else ("sense", fact.concept)
+                if isinstance(other, int):
+                    yield self._named(other, label)
+
     def _subject(self, number: int) -> Word:
         match change := self._changes[number]:
             case _ if known := self._subjects.get(number):
@@ -144,6 +206,8 @@ class _Reader:
                 return Word(change.text, change.language, "", change.homograph)
             case c.AddLanguage():
                 return Word(change.tag)
+            case c.Revert():
+                return Word(f"proposal {change.proposal}")
             case c.AddParadigm():
                 return Word(change.name, change.language)
             case c.AddValue():
@@ -193,7 +257,9 @@ class _Reader:
                 yield from self._forms([c.NewForm(text=change.text, features=features)], language)
             case c.ApplyParadigm():
                 yield from self._inflected(change.paradigm, self._word(change.unit))
-            case c.AddGloss():
+            case c.Reinstate():
+                yield Fact("status", change.status or "in use again")
+            case c.AddGloss() if change.text.strip():
                 yield Fact(LABELS.get(change.field, change.field), change.text)
             case c.SetFrequency():
                 yield from _frequency(change.zipf)
@@ -206,6 +272,8 @@ class _Reader:
                 yield Fact("status", "deprecated")
                 for heir in heirs if isinstance(heirs, list) else [heirs]:
                     yield self._named(heir, RELATIONS["successor"])
+                if isinstance(change, c.Merge) and change.features:
+                    yield Fact(_FILED_AS, in_words(self._cell(change.features), language))
             case c.AddLanguage():
                 yield from self._language(change)
             case c.AddParadigm():
@@ -239,3 +307,43 @@ class _Reader:
 
 def _frequency(zipf: float | None) -> list[Fact]:
     return [] if zipf is None else [Fact(LABELS["zipf"], f"{zipf:.1f}")]
+
+
+def of_differences(snapshot: Snapshot, found: Sequence[Difference]) -> list[Line]:
+    records = [record for item in found for record in (item.old, item.new) if record]
+    units = snapshot.units(int(record[column]) for record in records for column in _ID_COLUMNS if column in record)
+    return [_difference_line(item, units) for item in found]
+
+
+def _difference_line(item: Difference, units: Mapping[int, UnitSummary]) -> Line:
+    record = item.new or item.old or {}
+    naming = next(column for column in ("id", "unit", *_NAMING, *record) if column in record)
+    named = _value(naming, record[naming], units, "")
+    subject = named if isinstance(named, Word) else Word(named, str(record.get("language", NO_LANGUAGE)))
+    main, labelling = _MAIN.get(item.table, ("", ""))
+    said = {naming, "language", labelling, *(["text"] if item.table == "units" else [])}
+
+    def facts(own: Record | None, other: Record | None) -> list[Fact]:
+        """Of a changed record, only what differs."""
+        made = []
+        for column, value in sorted((own or {}).items(), key=lambda pair: (pair[0] != main, pair[0] == "source")):
+            usual = other[column] if other else _PLAIN.get(column, "")
+            if column == main or (column not in said and value != usual):
+                label = str(record[labelling]) if column == main else column
+                if labelling == "inflection" and column == main:
+                    label = in_words(label, subject.language)
+                spelled = subject.language if (item.table, column) == ("forms", "text") else ""
+                made.append(Fact((LABELS | RELATIONS).get(label, label), _value(column, value, units, spelled)))
+        return made
+
+    thing = item.table.removesuffix("s").replace("_", " ")
+    return Line(f"{thing} {item.change}".capitalize(), subject, facts(item.old, item.new), facts(item.new, item.old))
+
+
+def _value(column: str, value: int | str, units: Mapping[int, UnitSummary], language: str) -> Word | str:
+    if column in _ID_COLUMNS:
+        unit = units[int(value)]
+        return Word(unit.text or unit.code, unit.language, unit.code, unit.homograph)
+    if column == "zipf":
+        return f"{int(value) / 10:.1f}" if value else "none"
+    return Word(str(value), language) if language else str(value)

@@ -37,13 +37,18 @@ class Grid(NamedTuple):
     sections: list[Section]
 
 
-def grids(inflections: Iterable[str], language: str) -> list[Grid]:
-    """Every inflection is a cell of one grid. A gap between them is the cell that its row and column would make."""
+def grids(inflections: Iterable[str], language: str, first: Sequence[str] = ()) -> list[Grid]:
+    """Every inflection is a cell of one grid. A gap between them is the cell that its row and column would make.
+
+    The parts of speech in `first` come first, in that order.
+    """
     by_part: dict[str, list[str]] = defaultdict(list)
     plain: list[str] = []
     for inflection in sorted(set(inflections)):
         (by_part[part_of_speech(inflection)] if is_bundle(inflection) else plain).append(inflection)
-    parts = sorted(by_part, key=lambda part: (not part, -len(by_part[part]), _order((part,))))
+    parts = sorted(
+        by_part, key=lambda part: (not part, [*first, part].index(part), -len(by_part[part]), _order((part,)))
+    )
     made = [grid for part in parts for grid in _of_part(part, by_part[part], language)]
     others = Section("", [Row(in_words(inflection), [inflection]) for inflection in plain])
     return [*made, Grid("Other spellings", [], [others])] if plain else made
@@ -75,7 +80,7 @@ def _sections(part: str, features: dict[str, Tags], across: Tags, columns: list[
         for row in sorted(placed[heading], key=_order):
             filled = placed[heading][row]
             cells = [filled.get(column) or _bundle(part, *heading, *row, *column) for column in columns]
-            sections[-1].rows.append(Row(_label(heading + row if alone else row, language) or "plain", cells))
+            sections[-1].rows.append(Row(_label(heading + row if alone else row, language) or "some form", cells))
     return sections
 
 

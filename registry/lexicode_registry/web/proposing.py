@@ -1,145 +1,166 @@
-"""Writing a proposal in a form: a new word, any other changes, or the amendment of an open one."""
+"""The forms for a new word and a new language. Each makes one edit in its sender's draft."""
 
+import re
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from fastapi import APIRouter, Response
 
-from lexicode_registry.api.parameters import Number
+from lexicode.words.features import rewrite
+from lexicode.words.problems import Problem
+from lexicode.words.tags import describe, find_language, known_scripts, tag_of
 from lexicode_registry.browse.cells import usual_cells
 from lexicode_registry.browse.languages import paradigm_names
-from lexicode_registry.browse.snapshot import Snapshot
-from lexicode_registry.proposals import drafts, queue, review
+from lexicode_registry.proposals import drafts, edits
+from lexicode_registry.proposals.changes import AddUnit
 from lexicode_registry.proposals.drafts import Edit
-from lexicode_registry.proposals.validation import validate
-from lexicode_registry.web import lines, sending
-from lexicode_registry.web.change_forms import OPERATIONS
-from lexicode_registry.web.editor import Editor
-from lexicode_registry.web.forms import Asked, Form, Posted
+from lexicode_registry.store.keys import search_key
+from lexicode_registry.support.refusals import Finding, RefusalError
+from lexicode_registry.web.forms import Asked, Form, Posted, about
 from lexicode_registry.web.labels import in_words
-from lexicode_registry.web.paradigm_table import Grid, grids
-from lexicode_registry.web.reviewing import proposal_page
+from lexicode_registry.web.paradigm_table import grids
+from lexicode_registry.web.rendering import address
 from lexicode_registry.web.visits import Visit, Visiting, see
 
 router = APIRouter()
 
-# How the slots of the edits that this form makes begin. Those edits can be opened in it again.
-FROM_FORM = "form "
 _PARTS_OF_SPEECH = ("N", "V", "ADJ", "ADV", "PROPN", "PRO", "DET", "NUM", "ADP")
+# The members of a new word that are one field each.
+_MEMBERS = ("text", "language", "gloss", "zipf", "paradigm", "kind", "homograph", "usage", "citation")
+# Before an inflection, in the name of a cell's field.
+_CELL = "cell."
+_BETWEEN_SPELLINGS = " / "
 
 
 @router.get("/propose")
-def blank_form(visit: Visiting, asked: Asked) -> Response:
+def word_form(visit: Visiting, form: Asked) -> Response:
     """The query may fill fields in, as links from the playground and from a unit's page do."""
-    if edit := _drafted(visit, asked["edit"]):
-        return _page(visit, Editor.of(edit.changes, edit=asked["edit"]))
-    op = asked["op"] if asked["op"] in OPERATIONS else "add_unit"
-    names = ("pos", *(field.name for field in OPERATIONS[op].fields))
-    return _page(visit, Editor(Form({"0.op": op} | {f"0.{name}": asked[name] for name in names})))
-
-
-@router.get("/proposals/{number}/amend")
-def filled_form(visit: Visiting, number: Number) -> Response:
-    if visit.account is None:
-        return visit.to_sign_in()
-    with visit.service.reading() as connection:
-        held = queue.proposal(connection, number)
-    refused = Form()
-    with refused.checking():
-        review.check_amendable(visit.account, held)
-        return _page(
-            visit, Editor.of(held.changes, revision=str(held.revision), **sending.heading_fields(held)), number
-        )
-    return proposal_page(visit, refused, number)
+    if edit := _drafted(visit, form["edit"]):
+        form.typed = _fields(edit.changes[0]) | form.typed
+    form.typed["language"] = find_language(form["language"], visit.languages) or form["language"] or visit.chosen
+    return _word_page(visit, form)
 
 
 @router.post("/propose")
-def propose(visit: Visiting, form: Posted) -> Response:
-    return _act(visit, Editor(form), None)
-
-
-@router.post("/proposals/{number}/amend")
-def amend(visit: Visiting, form: Posted, number: Number) -> Response:
-    return _act(visit, Editor(form), number)
-
-
-def _act(visit: Visit, editor: Editor, number: int | None) -> Response:
-    form = editor.form
-    shown: dict[str, str] = {}
-    action, _, key = form["action"].partition(" ")
-    with form.checking(editor.field):
-        if action == "send":
-            return see(f"/proposals/{_send(visit, editor, number)}")
+def add_word(visit: Visiting, form: Posted) -> Response:
+    with form.checking(lambda finding: _field(form, finding)):
         owner = visit.drafter(form)
-        if action == "draft":
-            changes = [change.model_dump(exclude_defaults=True) for change in editor.changes()]
+        if form["action"] != "cells":
             earlier = _drafted(visit, form["edit"])
+            change = _word(form, earlier.changes[0] if earlier else {"op": "add_unit"})
             with visit.service.transaction() as connection:
-                slot = earlier.slot if earlier else FROM_FORM + form.request_key(changes)
-                drafts.put(connection, owner, Edit(slot, changes))
-            return see("/draft")
-        if action == "add":
-            shown["focus"] = f"{editor.add(form['op'])}.{OPERATIONS[form['op']].fields[0].name}"
-        elif action == "remove":
-            editor.remove(key)
-        elif action == "cells":
-            shown["focus"] = f"{key}.pos"
-        else:
-            return _preview(visit, editor, number)
-    return _page(visit, editor, number, **shown)
+                slot = earlier.slot if earlier else f"{edits.NEW_WORD}{form.request_key(change)}"
+                drafts.put(connection, owner, Edit(slot, [change]))
+            visit.choose(form["language"])
+            return visit.keep(see("/draft"))
+    return _word_page(visit, form)
 
 
-def _send(visit: Visit, editor: Editor, number: int | None) -> int:
-    form, account = editor.form, visit.writer(editor.form, "contributor")
-    changes, earlier = editor.changes(), _drafted(visit, form["edit"])
-    with visit.service.transaction() as connection:
-        if number is not None:
-            return sending.amend(connection, account, form, changes, number)
-        if earlier:
-            drafts.remove(connection, visit.owner, [earlier.id])
-        content = {name: text for name, text in form.typed.items() if name != "csrf"}
-        return sending.file(connection, account, form, changes, form.request_key(content))
+def _fields(change: Mapping[str, Any]) -> dict[str, str]:
+    """A field holds one line."""
+    fields = {name: " ".join(str(change.get(name) or "").split()) for name in _MEMBERS}
+    for cell, forms in _by_cell(change).items():
+        fields[_CELL + cell] = _BETWEEN_SPELLINGS.join(" ".join(form["text"].split()) for form in forms)
+    return fields
 
 
-def _preview(visit: Visit, editor: Editor, number: int | None) -> Response:
-    changes = editor.changes()
-    with visit.service.snapshot() as snapshot:
-        if visit.account:
-            plan, source = review.examine(
-                snapshot, visit.account.name, sending.proposal(snapshot, editor.form, changes)
-            )
-        else:
-            plan, source = validate(snapshot, changes), None
-        editor.form.report(plan.findings, editor.field)
-        remarks = visit.service.cautions(plan, source)
-        preview = lines.of_plan(plan, changes, remarks) if plan.valid else []
-    return _page(visit, editor, number, preview=preview, remarks=[found for found in remarks if found.change is None])
+def _by_cell(change: Mapping[str, Any]) -> dict[str, list[dict[str, Any]]]:
+    cells: dict[str, list[dict[str, Any]]] = {}
+    for form in change.get("forms", ()):
+        cells.setdefault(form.get("features", ""), []).append(form)
+    return cells
+
+
+def _word(form: Form, earlier: Mapping[str, Any]) -> dict[str, Any]:
+    """The earlier change, with only those members replaced whose fields were changed."""
+    shown, change = _fields(earlier), dict(earlier)
+    touched = {name: text.strip() for name, text in form.typed.items() if text != shown.get(name, "")}
+    for name in touched.keys() & _MEMBERS:
+        change[name] = touched[name].replace(",", ".") if name == "zipf" else touched[name]
+        if not touched[name]:
+            del change[name]
+    cells = _by_cell(earlier)
+    for name, text in touched.items():
+        if name.startswith(_CELL):
+            cell, spellings = name.removeprefix(_CELL), filter(None, map(str.strip, text.split(_BETWEEN_SPELLINGS)))
+            cells[cell] = [{"text": spelling, "features": cell} for spelling in spellings]
+    for spelling in filter(None, map(str.strip, form["others"].splitlines())):
+        cell = form["pos"] or rewrite(change.get("text", ""), spelling)
+        cells.setdefault(cell, []).append({"text": spelling, "features": cell})
+    if cells != _by_cell(earlier):
+        change["forms"] = [each for forms in cells.values() for each in forms]
+    if form["concepts"]:
+        change["concepts"] = [form["concepts"]]
+    return AddUnit.model_validate(change).model_dump(mode="json", exclude_unset=True)
+
+
+def _field(form: Form, finding: Finding) -> str:
+    member = re.sub(r"^/(changes/\d+/)?|/.*", "", finding.pointer)
+    if member == "forms":
+        return form.quoting(finding, [name for name in form.typed if name.startswith(_CELL) or name == "others"])
+    return member if member in _MEMBERS else "text"
 
 
 def _drafted(visit: Visit, number: str) -> Edit | None:
-    if not number:
-        return None
-    with visit.service.reading() as connection:
-        held = drafts.edits(connection, visit.owner)
-    return next((edit for edit in held if str(edit.id) == number and edit.slot.startswith(FROM_FORM)), None)
+    return next((edit for edit in visit.draft if str(edit.id) == number and edits.is_new_word(edit)), None)
 
 
-def _page(visit: Visit, editor: Editor, number: int | None = None, **more: Any) -> Response:
+def _word_page(visit: Visit, form: Form) -> Response:
+    """Cells that were filled stay, though the part of speech has changed."""
+    language, part = form["language"], form["pos"]
+    filled = [name.removeprefix(_CELL) for name, text in form.typed.items() if name.startswith(_CELL) and text]
     with visit.service.snapshot() as snapshot:
-        shown = {
-            "editor": editor,
-            "operations": OPERATIONS,
-            "kinds": {op: operation.label for op, operation in OPERATIONS.items()},
-            "parts_of_speech": {part: in_words(part) for part in _PARTS_OF_SPEECH},
-            "paradigms": paradigm_names(snapshot),
-            "grids": {key: _grids(visit, snapshot, editor, key) for key in editor.typed},
-            "held": None if number is None else queue.proposal(snapshot.connection, number),
-        }
-    return visit.render("propose.html", editor.form, **shown, **more)
+        known = language in visit.languages
+        usual = usual_cells(visit.service.figures, snapshot, language).get(part, [part]) if known and part else []
+        paradigms = paradigm_names(snapshot, language) if known else []
+    parts = {part: in_words(part) for part in _PARTS_OF_SPEECH}
+    tables = grids([*usual, *filled], language)
+    return visit.render("propose.html", form, grids=tables, paradigms=paradigms, parts_of_speech=parts)
 
 
-def _grids(visit: Visit, snapshot: Snapshot, editor: Editor, key: int) -> list[Grid]:
-    """A new word's empty paradigm. Cells that were filled stay, though the part of speech has changed."""
-    language, part = (editor.typed[key].get(name, "") for name in ("language", "pos"))
-    known = part and language in visit.languages
-    usual = usual_cells(visit.service.figures, snapshot, language).get(part, [part]) if known else []
-    return grids([*usual, *editor.cells(key)], language)
+@router.get("/propose/language")
+def language_form(visit: Visiting, form: Asked) -> Response:
+    return _language_page(visit, form)
+
+
+@router.post("/propose/language")
+def add_language(visit: Visiting, form: Posted) -> Response:
+    """The language is then offered in its sender's lists, so that its first words can go into the same draft."""
+    with form.checking("name"):
+        owner, change = visit.drafter(form), _language(form)
+        with visit.service.transaction() as connection:
+            drafts.put(connection, owner, Edit(f"language {change['tag']}", [change]))
+        return see(address("/propose", language=change["tag"]))
+    return _language_page(visit, form)
+
+
+def _language(form: Form) -> dict[str, Any]:
+    if not (name := " ".join(form["name"].split())):
+        raise RefusalError(422, "empty", "this is needed; fill it in")
+    with about("tag"):
+        tag = describe(tag_of(form["tag"])).tag if form["tag"].strip() else ""
+    if not tag and form["uncoded"] and (own := re.sub("[^a-z0-9]", "", search_key(name))[:8]):
+        tag = f"mis-x-{own}"
+    with suppress(Problem):
+        # Any three letters make a tag, so a short name counts only if it is a known one.
+        if not tag and (known := describe(tag_of(name))).name != known.tag:
+            tag = known.tag
+    if not tag:
+        with about("tag"):
+            raise RefusalError(
+                422, "bad-language", "this name is not known here; give its code, or say that it has none"
+            )
+    scripts = (
+        {"scripts": [form["script"]], "direction": describe(f"mis-{form['script']}").direction}
+        if form["script"]
+        else {}
+    )
+    is_tag = name.lower() == tag.lower()
+    return {"op": "add_language", "tag": tag, **({} if is_tag else {"name": name}), **scripts}
+
+
+def _language_page(visit: Visit, form: Form) -> Response:
+    names = {script: describe(f"mis-{script}").name.partition("(")[2][:-1] for script in known_scripts()}
+    scripts = {script: name for script, name in sorted(names.items(), key=lambda pair: pair[1]) if script[0] != "Z"}
+    return visit.render("propose_language.html", form, scripts=scripts)

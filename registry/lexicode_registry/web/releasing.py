@@ -7,6 +7,7 @@ from lexicode_registry.proposals import triage
 from lexicode_registry.releases.versions import next_version
 from lexicode_registry.service import QUEUED, cuts
 from lexicode_registry.support.paging import sliced
+from lexicode_registry.support.refusals import RefusalError
 from lexicode_registry.web.forms import Asked, Form, Posted
 from lexicode_registry.web.rendering import address
 from lexicode_registry.web.visits import PageNumber, Visit, Visiting, see
@@ -43,10 +44,20 @@ def cut(visit: Visiting, form: Posted) -> Response:
     visit.path, version = "/releases/cut", form["version"].strip()
     with form.checking("version"):
         account = visit.writer(form, "admin")
+        _refuse_earlier(visit, version, form)
         if version and form["confirmed"]:
             cuts.start(visit.service.registry, account.name, version, allow_empty=bool(form["empty"]))
             return see(address(visit.path, version=version))
     return _page(visit, form)
+
+
+def _refuse_earlier(visit: Visit, version: str, form: Form) -> None:
+    """Only a release that came after the form's page can be what the form itself made."""
+    with visit.service.reading() as connection:
+        every = releases.published(connection)
+    for release in (release for release in every if release.version == version):
+        if not form["epoch"] or release.epoch <= form.number("epoch"):
+            raise RefusalError(422, "bad-version", "that version exists; a release never changes, so name a new one")
 
 
 def _page(visit: Visit, form: Form) -> Response:

@@ -1,12 +1,14 @@
 """Signing in with a token, and signing out. The cookie holds a session's secret, never the token."""
 
 import re
+from urllib.parse import parse_qsl, unquote
 
 from fastapi import APIRouter, Response
 
 from lexicode_registry.people import accounts
 from lexicode_registry.proposals import drafts
 from lexicode_registry.web.forms import Asked, Form, Posted
+from lexicode_registry.web.rendering import address
 from lexicode_registry.web.visits import Visiting, see
 
 router = APIRouter()
@@ -17,7 +19,7 @@ _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 @router.get("/sign-in")
 def sign_in_form(visit: Visiting, form: Asked) -> Response:
-    return visit.keep(visit.render("sign_in.html", Form({"next": form["next"]})))
+    return visit.render("sign_in.html", Form({"next": form["next"]}))
 
 
 @router.post("/sign-in")
@@ -34,6 +36,14 @@ def sign_in(visit: Visiting, form: Posted) -> Response:
         return visit.keep(onward)
     form.typed["token"] = ""
     return visit.render("sign_in.html", form)
+
+
+@router.post("/sign-in/keeping")
+def sign_in_keeping(visit: Visiting, form: Posted) -> Response:
+    """The link in the header sends the form that is open. Its page takes the same fields back from its address."""
+    path, _, query = form["back"].partition("?")
+    typed = {name: text for name, text in form.typed.items() if name not in ("back", "csrf", "key")}
+    return visit.render("sign_in.html", Form({"next": address(unquote(path), **dict(parse_qsl(query)) | typed)}))
 
 
 @router.post("/sign-out")

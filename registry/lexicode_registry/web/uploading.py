@@ -1,54 +1,92 @@
-"""A word list, uploaded as one proposal."""
+"""A word list, uploaded as one proposal. It is previewed first, and what is sent is what was previewed."""
 
-from typing import Any
+import base64
+import zlib
+from contextlib import suppress
 
 from fastapi import APIRouter, Response
-from pydantic import Json, TypeAdapter
 
 from lexicode.errors import InputError
 from lexicode_registry.proposals import spreadsheet
 from lexicode_registry.proposals.changes import Changes
+from lexicode_registry.proposals.validation import validate
 from lexicode_registry.service.limits import MAX_BODY_BYTES
-from lexicode_registry.support.refusals import RefusalError
-from lexicode_registry.web import sending
-from lexicode_registry.web.forms import Form, Posted
+from lexicode_registry.web import drafting, lines
+from lexicode_registry.web.forms import Asked, Form, Posted
 from lexicode_registry.web.visits import Visit, Visiting, see
 
 router = APIRouter()
 
+UPLOAD_PAGE = "/propose/table"
+
 # Room for the form's other fields.
 _MAX_FILE_BYTES = MAX_BODY_BYTES - (32 << 10)
-_KEPT: TypeAdapter[list[Any]] = TypeAdapter(Json[list[Any]])
+_PREVIEWED_LINES = 20
+_ENCODINGS = {
+    "utf-16": "Unicode text (UTF-16)",
+    "cp1252": "Windows, Western European",
+    "cp1250": "Windows, Central European",
+    "cp1251": "Windows, Cyrillic",
+    "cp1253": "Windows, Greek",
+    "cp1254": "Windows, Turkish",
+    "cp1255": "Windows, Hebrew",
+    "cp1256": "Windows, Arabic",
+    "cp1257": "Windows, Baltic",
+    "cp1258": "Windows, Vietnamese",
+    "cp874": "Windows, Thai",
+    "cp932": "Windows, Japanese",
+    "cp949": "Windows, Korean",
+    "gb18030": "Windows, Simplified Chinese",
+    "cp950": "Windows, Traditional Chinese",
+    "mac-roman": "Macintosh, Western European",
+}
 
 
-@router.get("/propose/table")
-def upload_form(visit: Visiting) -> Response:
-    return _page(visit, Form(), None) if visit.account else visit.to_sign_in()
+@router.get(UPLOAD_PAGE)
+def upload_form(visit: Visiting, asked: Asked) -> Response:
+    if not visit.account:
+        return visit.to_sign_in()
+    with (form := Form()).checking("file"):
+        if asked["refused"]:
+            raise InputError("that file is larger than 2 MB; send it in parts")
+    return _page(visit, form)
 
 
-@router.post("/propose/table")
+@router.post(UPLOAD_PAGE)
 def upload(visit: Visiting, form: Posted) -> Response:
-    """A browser cannot be given a file back, so a refused form keeps what was usable in it as `usable`."""
-    sheet = None
-    with form.checking(lambda finding: sending.heading_field(finding) or "file"):
-        account = visit.writer(form, "contributor")
-        if form.upload and form.upload.filename:
-            with visit.service.snapshot() as snapshot:
-                sheet = spreadsheet.read(snapshot, form.upload.filename, form.upload.file.read(), form["language"])
-            form.typed |= {"usable": _KEPT.dump_json(sheet.changes).decode(), "name": form.upload.filename[:100]}
+    shown: dict[str, object] = {}
+    with form.checking(lambda finding: drafting.heading_field(finding) or "file"):
+        account, content = visit.writer(form, "contributor"), _content(form)
+        with visit.service.snapshot() as snapshot:
+            shown["sheet"] = sheet = spreadsheet.read(
+                snapshot, form["name"], content, form["language"], form["encoding"]
+            )
             if not sheet.changes:
                 raise InputError("this list has nothing new that can be used; choose another")
-            if (sheet.refused or sheet.remarks) and not form["skip"]:
-                raise RefusalError(422, "bad-table", "not all of this list can be used; correct it, or send the rest")
-        elif not form["usable"]:
-            raise InputError("no file was sent; choose a CSV, TSV or .xlsx file")
-        changes = Changes.model_validate({"changes": _KEPT.validate_python(form["usable"])}).changes
-        titled = Form(form.typed | {"title": form["title"].strip() or f"Words from {form['name']}"})
-        with visit.service.transaction() as connection:
-            key = form.request_key(form["usable"], sorted(titled.typed.items()))
-            return see(f"/proposals/{sending.file(connection, account, titled, changes, key)}")
-    return _page(visit, form, sheet)
+            changes = Changes.model_validate({"changes": sheet.changes}).changes
+            first = changes[:_PREVIEWED_LINES]
+            shown["preview"] = lines.of_plan(validate(snapshot, first), first)
+        previewed, form.typed["previewed"] = form["previewed"], Form().request_key(sheet.changes)
+        if form["action"] == "send" and previewed == form["previewed"]:
+            titled = Form(form.typed | {"title": form["title"].strip() or f"Words from {form['name']}"})
+            with visit.service.transaction() as connection:
+                key = form.request_key(sorted(titled.typed.items()))
+                return see(f"/proposals/{drafting.file(connection, account, titled, changes, key)}")
+    return _page(visit, form, **shown)
 
 
-def _page(visit: Visit, form: Form, sheet: spreadsheet.Sheet | None) -> Response:
-    return visit.render("upload.html", form, sheet=sheet, limit=_MAX_FILE_BYTES)
+def _content(form: Form) -> bytes:
+    """A browser cannot be given a file back, so the form keeps it as text, to be read again with other choices."""
+    if form.upload and form.upload.filename:
+        content = form.upload.file.read()
+        kept = base64.urlsafe_b64encode(zlib.compress(content)).decode()
+        form.typed |= {"kept": kept if len(kept) <= _MAX_FILE_BYTES else "", "name": form.upload.filename[:100]}
+        return content
+    with suppress(ValueError, zlib.error):
+        if content := zlib.decompressobj().decompress(base64.urlsafe_b64decode(form["kept"]), MAX_BODY_BYTES):
+            return content
+    raise InputError("no file was sent; choose a CSV, TSV or .xlsx file")
+
+
+def _page(visit: Visit, form: Form, **shown: object) -> Response:
+    return visit.render("upload.html", form, limit=_MAX_FILE_BYTES, encodings=_ENCODINGS, **shown)

@@ -3,15 +3,19 @@
 import hashlib
 import hmac
 import secrets
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
+from lexicode.words.tags import describe, tag_of
 from lexicode_registry import releases
 from lexicode_registry.browse.languages import languages
+from lexicode_registry.browse.lookup import Preferences, preferences
 from lexicode_registry.browse.snapshot import Snapshot
+from lexicode_registry.browse.views import LanguageView
 from lexicode_registry.people import accounts
 from lexicode_registry.people.accounts import Account
 from lexicode_registry.proposals import drafts, triage
@@ -21,6 +25,7 @@ from lexicode_registry.web.forms import Form
 from lexicode_registry.web.rendering import address, render
 
 _COOKIE = "lexicode_session"
+_LANGUAGE_COOKIE = "lexicode_language"
 
 PageNumber = Annotated[int, Query(ge=1, le=100_000)]
 
@@ -35,18 +40,31 @@ class Visit:
         with service.snapshot() as snapshot:
             connection = snapshot.connection
             self.account = accounts.session_account(connection, self.secret) if self.secret else None
-            self.languages = {language.tag: language for language in languages(snapshot)}
-            self.edits = drafts.size(connection, self.owner) if self.secret else 0
+            self.amending = drafts.amending(connection, self.account) if self.account else None
+            self.draft = drafts.edits(connection, self.owner) if self.secret else []
+            self.languages = {
+                language.tag: language for language in (*_drafted_languages(self.draft), *languages(snapshot))
+            }
+            self.chosen = chosen if (chosen := request.cookies.get(_LANGUAGE_COOKIE, "")) in self.languages else ""
             self.news = triage.news(connection, self.account.name) if self.account else 0
-            if chosen := self.query.get("release"):
+            if version := self.query.get("release"):
                 with suppress(releases.UnknownReleaseError):
-                    self.release = releases.find(connection, chosen.replace(" ", "+")).version
+                    self.release = releases.find(connection, version.replace(" ", "+")).version
         request.scope.update(visit=self, account=self.account and self.account.name)
 
     @property
     def owner(self) -> str:
         """Whose draft this visit adds to."""
-        return drafts.owner(self.account, self.secret)
+        return drafts.owner(self.account, self.secret, amending=self.amending is not None)
+
+    @property
+    def preferred(self) -> Preferences:
+        return preferences(self.request.headers.get("Accept-Language", ""), self.chosen, self.languages)
+
+    def choose(self, language: str | None) -> None:
+        """Remember the language that the visitor chose last."""
+        if language in self.languages:
+            self.chosen = language
 
     def snapshot(self) -> AbstractContextManager[Snapshot]:
         """The release that the address names, or else the catalogue as it is now."""
@@ -67,7 +85,7 @@ class Visit:
     def render(self, template: str, form: Form | None = None, /, **context: Any) -> Response:
         form = form or Form()
         page = render(self.request, template, form.status, form=form, **context)
-        return page if self.secret == self.request.cookies.get(_COOKIE, "") else self.keep(page)
+        return self.keep(page)
 
     def check_origin(self, form: Form) -> None:
         own_site = self.request.headers.get("Sec-Fetch-Site", "same-origin") in ("same-origin", "none")
@@ -92,11 +110,20 @@ class Visit:
         return see(address("/sign-in", next=self.again()))
 
     def keep(self, response: Response) -> Response:
-        """Set the cookie to this visit's secret, or clear it if there is none."""
-        lifetime = int(accounts.SESSION_LIFETIME.total_seconds()) if self.secret else 0
-        secure = self.request.scope["scheme"] == "https"
-        response.set_cookie(_COOKIE, self.secret, lifetime, secure=secure, httponly=True, samesite="lax")
+        """Set the cookies that have changed, and clear one that has become empty."""
+        for name, value in ((_COOKIE, self.secret), (_LANGUAGE_COOKIE, self.chosen)):
+            if value != self.request.cookies.get(name, ""):
+                lifetime = int(accounts.SESSION_LIFETIME.total_seconds()) if value else 0
+                secure = self.request.scope["scheme"] == "https"
+                response.set_cookie(name, value, lifetime, secure=secure, httponly=True, samesite="lax")
         return response
+
+
+def _drafted_languages(draft: list[drafts.Edit]) -> Iterator[LanguageView]:
+    for change in (change for edit in draft for change in edit.changes if change["op"] == "add_language"):
+        known = describe(tag_of(change["tag"]))
+        said = {name: change[name] for name in ("name", "scripts", "direction") if change.get(name)}
+        yield LanguageView.model_validate(known._asdict() | {"scripts": known.scripts.split()} | said)
 
 
 def see(path: str) -> Response:

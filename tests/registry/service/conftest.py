@@ -1,5 +1,6 @@
 """A served registry that holds the tiny release, with one account of each role."""
 
+import shutil
 import threading
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
@@ -7,6 +8,7 @@ from functools import cached_property
 import pytest
 import uvicorn
 from fastapi.testclient import TestClient
+from playwright.sync_api import expect, sync_playwright
 from psycopg.conninfo import make_conninfo
 
 from lexicode_registry import releases
@@ -99,3 +101,37 @@ def new_site(new_registry, tiny_database, tmp_path, monkeypatch):
 @pytest.fixture
 def site(new_site):
     return new_site()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    assert chromium, "the site's tests need chromium on PATH; scripts/system.sh installs it"
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page, and afterwards checks that it loaded nothing from elsewhere and logged no error but a refusal."""
+    contexts, faults = [], []
+
+    def logged(message):
+        if message.type == "error" and not any(f"status of {status}" in message.text for status in (409, 422)):
+            faults.append(message.text)
+
+    def opened(site, path, **options):
+        contexts.append(browser.new_context(base_url=site.url, **options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(60_000)
+        page.on("request", lambda request: request.url.startswith(site.url) or faults.append(request.url))
+        page.on("console", logged)
+        page.on("pageerror", faults.append)
+        page.goto(path)
+        return page
+
+    yield opened
+    for context in contexts:
+        context.close()
+    assert faults == []

@@ -5,7 +5,9 @@ from html.parser import HTMLParser
 from xml.etree.ElementTree import TreeBuilder
 
 from fastapi.testclient import TestClient
+from playwright.sync_api import expect
 
+PHONE = {"viewport": {"width": 360, "height": 640}}
 _VOID = {"meta", "link", "img", "input", "br"}
 
 
@@ -64,6 +66,8 @@ class Page:
     def press(self, name, typed=None, **more):
         """A page can be pressed again, as with a double click or after the Back button."""
         pairs = ((form, button) for form in self.root.iter("form") for button in form.iter("button"))
+        joined = self.root.findall(".//button[@form]")
+        pairs = [*pairs, *((self.root.find(f".//form[@id='{button.get('form')}']"), button) for button in joined)]
         form, button = next(pair for pair in pairs if _is_named(pair[1], name))
         names = {field.get("name") for field in form.iter()}
         assert names >= (typed or {}).keys()
@@ -89,7 +93,9 @@ def _fields(form):
         elif field.tag == "select":
             chosen = next((option for option in field if "selected" in option.attrib), field[0])
             fields[name] = chosen.get("value", chosen.text)
-        elif field.tag == "input" and kind != "file" and (kind != "checkbox" or "checked" in field.attrib):
+        elif (
+            field.tag == "input" and kind != "file" and (kind not in ("checkbox", "radio") or "checked" in field.attrib)
+        ):
             fields[name] = field.get("value", "")
     return fields
 
@@ -105,3 +111,10 @@ def visitor(site, who=None):
     if who:
         opened("/sign-in").press("Sign in", {"token": site.tokens[who]})
     return opened
+
+
+def sign_in(page, token):
+    """In a real browser."""
+    page.get_by_label("Token").fill(token)
+    page.get_by_label("Token").press("Enter")
+    expect(page.get_by_role("button", name="Sign out")).to_be_visible()

@@ -138,7 +138,7 @@ def test_bad_requests_are_problems_with_a_code(site):
         "/units/L+3FFFFF": (404, "unknown-unit"),
         "/units/bus": (422, "bad-input"),
         "/units?release=9.9.9": (404, "unknown-release"),
-        "/units?language=no%20such": (422, "bad-language"),
+        "/units?language=no%20such": (422, "unknown-language"),
         "/units?cursor=x": (422, "bad-cursor"),
         f"/units?cursor={forged}": (422, "bad-cursor"),
         "/units?limit=0": (422, "invalid"),

@@ -1,56 +1,13 @@
 """The site in real Chromium."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import lexicode
 from lexicode.formats.ids import parse_id
 from lexicode.registry_client import RegistryClient
+from tests.registry.service.pages import PHONE, sign_in
 from tests.registry.service.samples import FROBNICATE, SQUIRREL, form, word
-
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-PHONE = {"viewport": {"width": 360, "height": 640}}
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs chromium on PATH")
-expect.set_options(timeout=120_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a page, and afterwards checks that it loaded nothing from elsewhere and logged no error but a refusal."""
-    contexts, faults = [], []
-
-    def logged(message):
-        if message.type == "error" and "status of 422" not in message.text:
-            faults.append(message.text)
-
-    def opened(site, path, **options):
-        contexts.append(browser.new_context(base_url=site.url, **options))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(120_000)
-        page.on("request", lambda request: request.url.startswith(site.url) or faults.append(request.url))
-        page.on("console", logged)
-        page.on("pageerror", faults.append)
-        page.goto(path)
-        return page
-
-    yield opened
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
-def sign_in(page, token):
-    page.get_by_label("Token").fill(token)
-    page.get_by_label("Token").press("Enter")
-    expect(page.get_by_role("button", name="Sign out")).to_be_visible()
 
 
 @pytest.mark.parametrize("root", [True, False], ids=["root", "mirror"])
@@ -64,8 +21,7 @@ def test_a_word_goes_from_the_playground_through_review_to_one_offline_token(new
     speaker.get_by_label("Part of speech").select_option("noun")
     speaker.get_by_label("noun singular indefinite").fill(indefinite)
     speaker.get_by_label("noun singular indefinite").press("Enter")
-    expect(speaker.get_by_role("table", name="Preview")).to_contain_text(indefinite)
-    speaker.get_by_role("button", name="Add to my draft").click()
+    expect(speaker.get_by_role("table", name="Your edits")).to_contain_text(indefinite)
     speaker.get_by_role("link", name="Sign in to send").click()
     sign_in(speaker, site.tokens["author"])
     speaker.get_by_role("button", name="Send for review").dblclick()
@@ -143,7 +99,11 @@ def test_no_page_is_clipped_on_a_phone_and_every_field_has_a_label(site, visit):
     for path in (
         *("/", "/search?q=b", f"/units/{unit}?edit=form", f"/units/{site.id('dog')}?edit=sense&q=cat", "/docs"),
         *("/releases", "/releases/cut", "/compare", "/proposals", f"/proposals/{number}", "/audit", "/propose/table"),
-        *("/propose?language=si&pos=N", "/languages/en", "/languages"),
+        *("/propose?language=si&pos=N", "/languages/en", "/languages", "/propose/language"),
+        *(
+            f"/languages/en?file={site.unit('of the')['code']}",
+            f"/units/{site.id('hound')}?edit=merge&into={site.id('dog')}",
+        ),
     ):
         page.goto(path)
         assert page.locator("main *").evaluate_all(clipped) == [], path

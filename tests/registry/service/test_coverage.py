@@ -1,6 +1,10 @@
+from collections import Counter
+
+import pytest
 from sqlalchemy import text
 
 from lexicode_registry.browse import coverage, differences
+from lexicode_registry.browse.differences import Among
 from lexicode_registry.browse.figures import Figures
 from lexicode_registry.browse.snapshot import Snapshot
 from tests.registry.service.samples import FROBNICATE, form, named, word
@@ -39,13 +43,23 @@ def test_a_releases_figures_are_counted_once_for_all_workers(site):
     assert german.units["lemma"] == 99
 
 
-def test_a_tally_counts_the_differences_that_are_listed(site):
+def paged(old, new, among, limit):
+    pages = [differences.differences(old, new, among, None, limit)]
+    while pages[-1].next:
+        pages.append(differences.differences(old, new, among, pages[-1].next, limit))
+    return [item for page in pages for item in page.items]
+
+
+@pytest.mark.parametrize(("few", "batch", "batches"), [(20_000, 500, 60), (0, 2, 3)])
+def test_pages_of_any_size_list_what_the_tally_counts(site, monkeypatch, few, batch, batches):
     edit(site)
+    for name, value in (("_FEW_ROWS", few), ("_BATCH", batch), ("_MOST_BATCHES", batches)):
+        monkeypatch.setattr(differences, name, value)
     with site.registry.reading() as connection:
         states = Snapshot.of(connection, "1.0.0"), Snapshot(connection)
         for old, new in (states, states[::-1]):
-            listed = differences.differences(old, new, None, 1000).items
-            tally = differences.tally(Figures(), old, new)
-            pages = [differences.listing(old, new, tally, number, 99) for number in range(1, -(-len(listed) // 99) + 1)]
-            assert pages[0].total == len(listed) > 10
-            assert sorted(str(item) for page in pages for item in page.items) == sorted(map(str, listed))
+            listed, tally = paged(old, new, Among(), 1000), differences.tally(Figures(), old, new)
+            assert Counter((item.table, item.change) for item in listed) == {line[:2]: line.total for line in tally}
+            assert paged(old, new, Among(), 3) == listed and len(listed) > 10
+            added = [item for item in listed if (item.table, item.change) == ("forms", "added")]
+            assert paged(old, new, Among("forms", "added"), 2) == added

@@ -30,7 +30,7 @@ def test_a_visitors_edits_gather_survive_signing_in_and_are_sent_once(site):
     assert saved.follow("buses").value("spelling.1") == "bussen"
     saved.follow("Add a meaning").press("Save", {"text": "a coach"})
     speaker("/propose?text=blorp&language=en").press("Add to my draft").follow("Change").press(
-        "Add to my draft", {"0.gloss": "a noise"}
+        "Save", {"gloss": "a noise"}
     )
     assert "3 edits not yet sent" in speaker("/").text
     assert "not yet sent" not in visitor(site)("/").text
@@ -66,6 +66,8 @@ def test_a_draft_is_sent_only_as_it_was_seen(site):
     again = seen.press("Send for review", {"description": "Kept"})
     assert (again.status, again.value("description"), len(again.changes("Your edits"))) == (409, "Kept", 2)
     site.change(word("blorp"))
+    assert "this line agrees" in speaker("/draft").text
+    site.change({"op": "deprecate", "unit": named("blorp")})
     refused = again.press("Send for review")
     assert (refused.status, len(refused.changes("Your edits"))) == (422, 2)
     assert refused.press("Remove").press("Send for review").changes() == [("blarp", "", "")]
@@ -99,7 +101,7 @@ def test_translations_are_found_added_and_removed(site):
 
     assert (translations("dog", "de"), translations("cat", "de")) == (["Köter"], ["Katze", "Mieze"])
     assert (translations("house", "de"), translations("house", "vi")) == (["Haus"], ["ban"])
-    assert len(site.unit("house")["concepts"]) == 1
+    assert len(site.unit("house")["concepts"]) == 2
 
 
 def test_a_languages_lists_lead_through_the_words_that_need_help(site):
@@ -112,7 +114,10 @@ def test_a_languages_lists_lead_through_the_words_that_need_help(site):
     assert (formless.all("li//strong")[:2], "bus" in formless.all("li//strong")) == (["the", "of"], False)
     assert formless.follow("the").follow("Next: of").all("h1") == ["of"]
     assert not {"dog", "of the"} & set(listed.follow("No translation").all("li//strong"))
-    speaker(f"/units/{site.id('hound')}").follow("Merge with").press("Find", {"q": "dog"}).press("Merge into this")
+    asked = speaker(f"/units/{site.id('hound')}").follow("Merge into").press("Find", {"q": "dog"}).follow("Choose dog")
+    assert "another spelling hound (frequency" in asked.changes("What will move")[0][2]
+    assert list(asked.press("Merge").faults) == ["cell"]
+    asked.press("Merge", {"cell": "same"})
     sent = send_and_accept(site, speaker)
     assert sent.changes()[0] == ("of the", "status provisional", "status active")
     assert (site.unit("of the")["status"], site.unit("hound")["successors"][0]["text"]) == ("active", "dog")

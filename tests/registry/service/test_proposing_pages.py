@@ -1,127 +1,126 @@
-"""The forms that write a proposal."""
+"""New words and languages, uploads, and amending a proposal as a draft."""
 
 import pytest
 
-from lexicode_registry.people import accounts
-from lexicode_registry.proposals.changes import Changes
-from lexicode_registry.web.change_forms import OPERATIONS, to_change, to_fields
-from tests.registry.service.pages import visitor
-from tests.registry.service.samples import FROBNICATE, PLURAL, form, named, word
-
-BLORP = {"0.text": "blorp", "0.language": "en"}
+from lexicode_registry.proposals import spreadsheet
+from lexicode_registry.service.limits import MAX_BODY_BYTES
+from tests.registry.service.pages import Page, visitor
+from tests.registry.service.samples import FROBNICATE, form, named, word
 
 
-def test_removing_a_change_moves_no_reference_to_another_word(site):
-    def with_facts(text, number):
-        plural = {"op": "add_form", "unit": f"#{number}", **form(f"{text}s", "N;PL")}
-        return word(text), plural, {"op": "add_gloss", "unit": f"#{number}", "text": f"a {text}"}
-
-    site.propose(word("spare"), *with_facts("blarp", 1)[:1], *with_facts("blorp", 2), *with_facts("blarp", 1)[1:])
-    page = visitor(site, "author")("/proposals/1/amend").press("Remove change 0")
-    assert page.press("Send for review").changes() == [
-        *[("blarp", "", ""), ("blorp", "", ""), ("blorp", "", "noun plural blorps"), ("blorp", "", "meaning a blorp")],
-        *[("blarp", "", "noun plural blarps"), ("blarp", "", "meaning a blarp")],
-    ]
-    orphaned = page.press("Remove change 1").press("Add", {"op": "add_unit"})
-    assert orphaned.value("7.op") == "add_unit"
-    refused = orphaned.press("Preview")
-    assert list(refused.faults) == ["5.unit", "6.unit"]
-    assert "no earlier new word #1" in refused.faults["5.unit"]
-
-
-def test_every_refusal_returns_to_the_form_with_a_sentence_beside_its_field(site):
-    author = visitor(site, "author")
-    blank = author("/propose")
-    for typed, field, said in (
-        ({"0.text": ""}, "0.text", "This is needed; fill it in."),
-        ({"0.zipf": "often"}, "0.zipf", "This is not a number; write one such as 3.5."),
-        ({"0.zipf": "12"}, "0.zipf", "This is too large; use 9 or less."),
-        ({"0.language": ""}, "0.language", "A word needs a language"),
-        ({"0.forms": "blorps = XYZ"}, "0.forms", "'XYZ' is not a UniMorph feature"),
-        ({"0.text": "bus"}, "0.text", "exists"),
-        ({"title": "t" * 201}, "title", "This is too long; use 200 characters at most."),
-        ({"source.name": "A book", "source.credit": "Its author"}, "source.license", "This is needed"),
-        ({"source.name": "A book"}, "source.name", "There is no source"),
-        ({"csrf": "stale"}, "", "send it again"),
+def test_a_new_word_shows_its_languages_cells_and_a_refusal_stands_beside_its_field(site):
+    page = visitor(site)("/propose?text=blorp&language=English").press("Show its forms", {"pos": "N"})
+    for field, typed in (
+        ("zipf", "often"),
+        ("text", "bus"),
+        ("cell.N;PL", "බල්ලෝ"),
+        ("language", ""),
+        ("others", "a|b"),
     ):
-        page = blank.press("Send for review", BLORP | {"description": "Kept"} | typed)
-        assert (page.status in (403, 422), list(page.faults), said in page.faults[field]) == (True, [field], True), (
-            typed
-        )
-        assert all(page.value(name) == text for name, text in (BLORP | typed).items() if name != "csrf")
-        assert page.value("description") == "Kept"
-    for op in OPERATIONS:
-        page = author(f"/propose?op={op}").press("Send for review")
-        assert (page.status, "" in page.faults, "should" in str(page.faults)) == (422, False, False), op
-    with site.registry.engine.begin() as connection:
-        accounts.revoke_tokens(connection, "author")
-    ended = blank.press("Send for review", BLORP)
-    assert ("not signed in" in ended.faults[""], ended.value("0.text")) == (True, "blorp")
-    assert site.get("/proposals")["items"] == []
+        refused = page.press("Add to my draft", {field: typed})
+        assert (refused.status, list(refused.faults), refused.value(field)) == (422, [field], typed)
+    draft = page.press("Add to my draft", {"cell.N;PL": "blorps / blorpen", "others": "blorpy", "zipf": "3,5"})
+    said = "frequency 3.5 noun plural blorps noun plural blorpen noun blorpy"
+    assert draft.changes("Your edits") == [("blorp", "", said)]
 
 
-def test_a_form_sent_twice_files_once_but_one_typed_again_is_new(site):
-    blank = visitor(site, "author")("/propose?op=add_gloss&unit=en:bus")
-    first = blank.press("Send for review", {"0.text": "a coach"})
+def test_a_language_is_added_by_its_name_and_takes_words_at_once(site):
+    speaker = visitor(site, "author")
+    page = speaker("/languages").follow("Add a language").press("Add to my draft", {"name": "Kiswahili"})
+    assert page.value("language") == "sw"
+    page.press("Add to my draft", {"text": "soma", "others": "somo"})
+    unknown = speaker("/propose/language").press("Add to my draft", {"name": "Our Valley's"})
+    assert list(unknown.faults) == ["tag"]
+    unknown.press("Add to my draft", {"uncoded": "on", "script": "Arab"})
+    speaker("/draft").press("Send for review")
     site.send("reviewer", "/proposals/1/accept")
-    assert blank.press("Send for review", {"0.text": "a coach"}).url == first.url
-    assert blank.press("Send for review", {"0.text": "a vehicle"}).url.path == "/proposals/2"
+    languages = {each["tag"]: (each["name"], each["direction"]) for each in site.get("/languages")["items"]}
+    assert (languages["sw"], languages["mis-x-ourvalle"]) == (("Kiswahili", "ltr"), ("Our Valley's", "rtl"))
+    assert [(each["text"], each["features"]) for each in site.unit("soma", "sw")["forms"]] == [("somo", "-a+o")]
 
 
-def test_amending_from_an_older_page_is_refused_and_keeps_what_was_typed(site):
+def test_removing_a_line_removes_that_line_only(site):
+    speaker = visitor(site, "author")
+    speaker(f"/units/{site.id('bus')}").follow("buses").press("Save", {"spelling.0": "", "spelling.1": ""})
+    draft = speaker("/draft")
+    assert draft.press("Remove").changes("Your edits") == [("bus", "noun plural busses", "")]
+    again = draft.press("Remove")
+    assert (again.status, len(again.changes("Your edits"))) == (409, 1)
+
+
+def test_an_amendment_is_a_draft_that_leaves_ones_own_alone_and_shows_what_it_changed(site):
+    odd = word("blorp", gloss="a noise\nat night", forms=[form("blorps", "PL;N") | {"zipf": 2.0}], components=[])
+    site.propose(odd, FROBNICATE)
     author = visitor(site, "author")
-    author("/propose").press("Send for review", BLORP)
-    older, newer = author("/proposals/1/amend"), author("/proposals/1/amend")
-    for _ in range(2):
-        assert newer.press("Send for review", {"0.text": "blarp"}).all("h1") == ["Add a word: blarp"]
-    refused = older.press("Send for review", {"0.gloss": "a noise"})
-    assert (refused.status, refused.value("0.gloss"), "revision 2" in refused.faults[""]) == (409, "a noise", True)
-    assert refused.press("Send for review").status == 409
-    assert site.get("/proposals/1")["changes"][0]["text"] == "blarp"
-    replaced = refused.press("Send for review", {"replace": "2", "title": "Mine"})
-    assert replaced.changes() == [("blorp", "", "meaning a noise")]
-    assert author("/proposals/1/amend").press("Send for review", {"0.text": "blurp"}).all("h1") == ["Mine"]
+    author("/propose?text=blarp&language=en").press("Add to my draft")
+    draft = author("/proposals/1").press("Amend")
+    draft.follow("Change").press("Save", {"zipf": "2"})
+    author(f"/units/{site.id('dog')}").follow("Add a meaning").press("Save", {"text": "it barks"})
+    sent = (draft := author("/draft")).press("Send for review")
+    assert draft.press("Send for review").url == sent.url
+    held = site.get("/proposals/1")
+    assert (held["revision"], held["title"], held["changes"][:2]) == (2, "A change", [odd | {"zipf": 2}, FROBNICATE])
+    assert [[line[0] for line in sent.changes(label)] for label in ("Taken out", "Put in")] == [
+        ["blorp"],
+        ["blorp", "dog"],
+    ]
+    assert author("/draft").changes("Your edits") == [("blarp", "", "")]
 
 
-def test_only_an_open_proposal_of_ones_own_opens_for_amending(site):
-    site.propose(FROBNICATE)
-    page = visitor(site, "other")("/proposals/1/amend")
-    assert (page.status, "Only its author" in page.faults[""], "Send for review" in page.text) == (403, True, False)
-    site.send("author", "/proposals/1/withdraw")
-    page = visitor(site, "author")("/proposals/1/amend")
-    assert (page.status, "already withdrawn" in page.faults[""], "Send for review" in page.text) == (409, True, False)
+def test_amending_over_a_newer_revision_asks_and_can_be_cancelled(site):
+    site.propose(word("blorp"))
+    author = visitor(site, "author")
+    assert "Amend" not in visitor(site, "other")("/proposals/1").all("button")
+    draft = author("/proposals/1").press("Amend")
+    site.send("author", "/proposals/1", {"title": "Newer", "changes": [word("blarp")]}, method="PUT")
+    refused = draft.press("Send for review", {"description": "Mine"})
+    assert (refused.status, refused.value("description")) == (409, "Mine")
+    assert refused.press("Send for review", {"replace": "2"}).changes() == [("blorp", "", "")]
+    assert "Amending" not in author("/proposals/1").press("Amend").press("Cancel the amendment").text
 
 
-def test_a_new_word_shows_its_languages_empty_paradigm(site):
-    page = visitor(site, "author")("/propose?text=ලේනා&language=si").press("Show its forms", {"0.pos": "N"})
-    cells = {field.get("aria-label"): field.get("name") for field in page.root.findall(".//table//input")}
-    assert cells.keys() >= {"noun singular indefinite", "noun genitive singular"}
-    cell = cells["noun singular indefinite"]
-    assert list(page.press("Send for review", {cell: "lenek"}).faults) == [cell]
-    as_verb = page.press("Show its forms", {cell: "ලේනෙක්", "0.pos": "V"})
-    assert as_verb.press("Send for review").changes() == [("ලේනා", "", "noun singular indefinite ලේනෙක්")]
+def test_signing_in_keeps_what_was_typed(site):
+    for path, field in (("/propose", "gloss"), (f"/units/{site.id('dog')}?edit=gloss", "text")):
+        asked = visitor(site)(path).press("Sign in", {field: "a & b"})
+        assert asked.press("Sign in", {"token": site.tokens["author"]}).value(field) == "a & b"
 
 
-def test_an_uploaded_list_is_filed_only_whole_unless_asked_and_need_not_be_chosen_again(site):
-    blank = visitor(site, "author")("/propose/table")
-    assert "No file was sent" in blank.press("Send for review").faults["file"]
-    files = {"file": ("words.csv", b"word,plural\nblorp,blorps\n<b>x</b>,\n")}
-    refused = blank.press("Send for review", {"language": "en", "description": "Kept"}, files=files)
-    assert ("Line 3" in refused.text, list(refused.faults), site.get("/proposals")["items"]) == (True, ["file"], [])
-    filed = refused.press("Send what can be used")
-    assert (filed.all("h1"), "blorps" in filed.text, "Kept" in filed.text) == (["Words from words.csv"], True, True)
-    assert refused.press("Send what can be used").url == filed.url
+def uploaded(site, content, **typed):
+    content = content.encode() if isinstance(content, str) else content
+    return visitor(site, "author")("/propose/table").press("Preview", typed, files={"file": ("a.txt", content)})
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        word("a b", kind="phrase", zipf=3.5, forms=[form("as b", "Number=Plur") | {"zipf": 2.5}, form("a-b")]),
-        word("ab", homograph=2, components=["#0", "L+0061", named("-ize", kind="morpheme"), named("ban", homograph=2)]),
-        {"op": "split", "unit": named("std::map", "zxx"), "into": ["#0", "#1"]},
-        {"op": "add_language", "tag": "sr", "scripts": ["Cyrl", "Latn"]},
-        PLURAL,
-    ],
-)
-def test_a_change_survives_the_form_that_amends_it(change):
-    assert Changes(changes=[to_change(to_fields(change))]) == Changes(changes=[change])
+def test_what_an_upload_sends_is_what_it_previewed(site):
+    first = uploaded(site, "word\nblorp\nb|p\n", language="de")
+    other = first.press("Send what can be used", {"language": "en"})
+    assert ("English · Add a word" in other.text, site.get("/proposals")["items"]) == (True, [])
+    assert len({other.press("Send what can be used").url for _ in range(2)}) == 1
+    assert [change["language"] for change in site.get("/proposals/1")["changes"]] == ["en"]
+
+
+@pytest.mark.parametrize(("saved", "chosen"), [("utf-16", ""), ("cp1252", "cp1252")])
+def test_an_upload_is_read_as_excel_saves_it(site, saved, chosen):
+    content = "Word\tFrequency\r\nKöter\t3,5\r\n".encode(saved)
+    page = uploaded(site, content, language="de")
+    if chosen:
+        assert "choose its encoding" in page.faults["file"]
+        page = page.press("Preview", {"encoding": chosen})
+    assert page.changes("Preview") == [("Köter", "", "frequency 3.5")]
+
+
+def test_an_upload_says_what_it_does_not_take(site):
+    site.change({"op": "add_gloss", "unit": named("dog"), "text": "it barks"})
+    rows = "word,plural,gloss,zipf\nbus,buses,,\nblorp,,one,\nblorp,,two,\ndog,,a pet,1.5\n"
+    page = uploaded(site, rows, language="en")
+    assert page.changes("Preview") == [("blorp", "", "meaning one")]
+    assert all(f"the {said} is not taken" in page.text for said in ("gloss 'two'", "gloss 'a pet'", "zipf '1.5'"))
+    assert "give counts to" in uploaded(site, "word,frequency\nblorp,3\nblarp,120\n", language="en").text
+
+
+def test_an_upload_past_a_limit_returns_to_its_form_early(site, monkeypatch):
+    author = visitor(site, "author")
+    answer = author.http.post("/propose/table", files={"file": ("a.csv", bytes(MAX_BODY_BYTES))})
+    assert "larger than 2 MB" in Page(author.http, answer).faults["file"]
+    monkeypatch.setattr(spreadsheet, "_attempt", None)
+    words = ("".join(chr(97 + int(digit)) for digit in f"{number:05}") for number in range(5_000))
+    assert "more than 1,000 changes" in uploaded(site, "\n".join(["word", *words]), language="en").faults["file"]

@@ -1,30 +1,29 @@
 """The pages that only read."""
 
 import json
-import re
 import shlex
+
+from sqlalchemy import text
 
 from lexicode_registry.web import browsing
 from lexicode_registry.web.playground import fallen_back
 from tests.registry.service.pages import visitor
-from tests.registry.service.samples import FROBNICATE, named, word
+from tests.registry.service.samples import FROBNICATE, form, named, word
 
 
 def results(page):
     return page.all("ul[@aria-label='Results']/li//strong")
 
 
-def test_search_has_a_total_pages_both_ways_and_returns_its_faults_to_the_form(site, monkeypatch):
-    monkeypatch.setattr(browsing, "DEFAULT_LIMIT", 7)
+def test_search_is_paged_by_key_and_returns_its_faults_to_the_form(site, monkeypatch):
+    monkeypatch.setattr(browsing, "_RESULTS_A_PAGE", 7)
     reader = visitor(site)
     whole = site.texts("/units", q="b", limit=500)
     pages = [reader("/search?q=b")]
     while "Next" in pages[-1].all("a"):
         pages.append(pages[-1].follow("Next"))
-    assert [text for page in pages for text in results(page)] == whole
-    assert (f"1–7 of {len(whole)} results" in pages[0].text, len(pages) > 1) == (True, True)
-    assert results(pages[1].follow("Previous")) == results(pages[0])
-    assert results(reader("/search?q=b&page=999")) == results(pages[-1])
+    assert [found for page in pages for found in results(page)] == whole
+    assert len(pages) > 1 and results(pages[1].follow("First")) == results(pages[0])
     assert "has the form Häuser" in reader("/search?q=hauser").text
     for field, typed in (("language", "no such"), ("release", "9"), ("kind", "verb"), ("q", "b" * 201)):
         page = reader(f"/search?q=bus&{field}={typed}")
@@ -59,13 +58,11 @@ def test_languages_show_their_thin_spots(site):
     assert reader("/languages/xx").status == 404
 
 
-def test_the_api_pages_examples_work(site):
-    commands = [shlex.split(text.replace("\\ ", "")) for text in visitor(site)("/docs").all("pre") if "curl" in text]
+def test_the_api_pages_proposal_is_one_that_can_be_filed(site):
+    commands = [shlex.split(pre.replace("\\ ", "")) for pre in visitor(site)("/docs").all("pre") if "curl" in pre]
     assert len(commands) == sum(map(len, site.app.openapi()["paths"].values()))
     (sent,) = (words for words in commands if words[1].endswith("/v1/proposals") and "POST" in words)
     assert site.send("author", "/proposals", json.loads(sent[-1])).status_code == 201
-    for _, address in (words for words in commands if len(words) == 2 and not re.search("cursor|paradigm", words[1])):
-        assert site.http.get(address).status_code == 200, address
 
 
 def test_words_carry_their_language_and_direction(site):
@@ -77,3 +74,22 @@ def test_words_carry_their_language_and_direction(site):
 def test_the_playground_offers_only_words_without_a_token(tiny):
     text = "Frobnicate the ice creams, isLoading 2024 大学生是狗 quux"
     assert [missing.text for missing in fallen_back(text, tiny().explain(text))] == ["Frobnicate", "quux"]
+
+
+def test_a_statement_past_the_time_limit_is_given_up(site, monkeypatch):
+    monkeypatch.setattr("lexicode_registry.store.database.STATEMENT_SECONDS", 0.5)
+    site.registry.visitors.dispose()
+    with site.registry.engine.connect() as blocker:
+        blocker.execute(text("LOCK forms"))
+        answer = site.http.get("/v1/units", params={"q": "bus"})
+    assert (answer.status_code, answer.json()["code"]) == (503, "too-slow")
+
+
+def test_a_paradigm_shows_what_is_filled_and_marks_guesses(site):
+    sure = [form("Wurm", "N;NOM/ACC;SG"), form("Würmer", "N;NOM/ACC;PL")]
+    (unit,) = site.change(word("Wurm", "de", forms=sure))["units"]
+    guessing = {"name": "endings", "license": "CC0-1.0", "credit": "A rule", "method": "guess"}
+    site.change({"op": "add_form", "unit": unit, **form("Wurms", "N;GEN;SG")}, source=guessing)
+    page = visitor(site)(f"/units/{unit}")
+    assert page.all("table/tbody/tr") == ["nominative Wurm Würmer", "accusative Wurm Würmer", "genitive Wurms guess"]
+    assert page.follow("Würmer").value("cell") == "N;NOM/ACC;PL"

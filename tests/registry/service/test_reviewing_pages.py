@@ -43,19 +43,19 @@ def test_comments_and_decisions_are_safe_to_send_twice_and_lose_no_text(site):
     asking = reviewer("/proposals/2").press("Reject", {"text": "No word"})
     assert (asking.press("No, go back").value("text"), site.get("/proposals/2")["status"]) == ("No word", "open")
     assert ["Rejected by reviewer" in asking.press("Yes, reject").text for _ in range(2)] == [True, True]
-    visitor(site, "author")("/proposals/3").press("Withdraw", {"text": "A typo"})
+    visitor(site, "author")("/proposals/3").press("Withdraw", {"text": "A typo"}).press("Yes, withdraw")
     assert [site.get(f"/proposals/{number}")["reason"] for number in (2, 3)] == ["No word", "A typo"]
 
 
 def test_a_long_proposal_leads_with_its_one_fault(site):
     spellings = ["".join(letters) + "orp" for letters in product("bcdfgh", repeat=3)][:120]
-    site.propose(*map(word, spellings))
+    site.propose(*(word(spelling, gloss="a noise") for spelling in spellings))
     site.change(word(spellings[110]))
     page = visitor(site, "reviewer")("/proposals/1")
     assert page.all("section[@aria-label='Summary']/p/*")[:3] == ["120 changes", "1 fault", "119 warnings"]
     assert page.changes("Changes with faults or warnings")[0][0] == spellings[110]
     assert page.text.index("exists") < page.text.index("no token") < page.text.index("All changes")
-    assert ("Accept" in page.all("button"), len(page.changes()), len(page.follow("Next").changes())) == (False, 100, 20)
+    assert (page.press("Accept").status, len(page.changes()), len(page.press("Next").changes())) == (409, 100, 20)
 
 
 def test_a_proposal_shows_all_that_will_be_stored_and_keeps_showing_it(site):

@@ -36,6 +36,7 @@ def test_signing_in_sets_a_fresh_guarded_cookie_that_ends_with_its_token(site):
         accounts.revoke_tokens(connection, "author")
     assert "Sign out" not in site.http.get("/").text
     assert sign_in(site, "author").status_code == 401
+    site.http.cookies.clear()
     assert "Secure" in site.http.get("https://testserver/sign-in").headers["Set-Cookie"]
 
 
@@ -50,7 +51,7 @@ def test_no_form_works_without_its_token_or_from_another_site(site):
     number = site.propose(FROBNICATE).json()["id"]
     sign_in(site, "admin")
     logged = site.get("/audit")
-    fields = {"action": "accept", "revision": 1, "0.op": "add_unit", "0.text": "blorp", "0.language": "en"}
+    fields = {"action": "accept", "revision": 1, "text": "blorp", "language": "en"}
     own = f"/proposals/{number}"
     for path in (
         "/sign-in",
@@ -59,7 +60,7 @@ def test_no_form_works_without_its_token_or_from_another_site(site):
         "/propose/table",
         own,
         f"{own}/accept",
-        f"{own}/amend",
+        "/propose/language",
         "/releases",
         *("/draft", f"/units/{site.id('bus')}", "/languages/en"),
     ):
@@ -72,7 +73,9 @@ def test_a_contributor_cannot_decide_or_cut_through_a_form(site):
     number = site.propose(FROBNICATE).json()["id"]
     sign_in(site, "other")
     for action in ("accept", "reject", "withdraw"):
-        assert post(site, f"/proposals/{number}", {"action": action, "revision": 1}).status_code == 403
+        assert (
+            post(site, f"/proposals/{number}", {"action": action, "revision": 1, "confirmed": "yes"}).status_code == 403
+        )
     assert post(site, "/releases", {}).status_code == 403
 
 
@@ -89,6 +92,7 @@ def test_users_text_stays_text_on_every_page(site):
     assert site.texts("/lookup", text="'; --") == site.texts("/units", q="'; --", match="exact") == ["'; --"]
     site.propose(word("blorp", gloss=f'">{SCRIPT}'), description=f"</textarea>{SCRIPT}")
     sign_in(site, "author")
+    post(site, "/proposals/2", {"action": "amend"})
     own = f"/proposals/{accepted['id']}"
     for path in (
         *(f"/units/{unit}" for unit in accepted["units"][:2]),
@@ -96,7 +100,7 @@ def test_users_text_stays_text_on_every_page(site):
         *(
             "/proposals?status=all",
             own,
-            "/proposals/2/amend",
+            "/draft",
             "/audit",
             "/languages/fi",
             "/languages",
@@ -117,14 +121,16 @@ def test_odd_text_in_any_field_or_parameter_is_no_server_error(site, tiny, monke
     sign_in(site, "admin")
     unit, token = f"/units/{site.id('dog')}", csrf(site.http.get("/propose"))
     asked = {
-        "/search?q=b": "q language release",
+        "/search?q=b": "q language release after",
         f"{unit}?edit=cell": "cell pos task",
         f"{unit}?edit=sense&q=cat": "q language sense",
+        f"{unit}?edit=merge": "q into",
+        f"/languages/en?file={site.unit('of the')['code']}": "lemma",
         "/languages?": "q",
         "/proposals?": "q author",
         "/proposals/1?": "q",
         "/audit?": "actor subject",
-        "/compare?": "old only",
+        "/compare?": "old only word language after",
         "/playground?": "text language release",
         "/propose?pos=N": "language edit",
         "/releases/cut?": "version",
@@ -132,12 +138,15 @@ def test_odd_text_in_any_field_or_parameter_is_no_server_error(site, tiny, monke
     sent = {
         unit: ({"action": "cell", "cell": "N;PL", "spelling.0": "dogz"}, "action cell spelling.0"),
         "/propose": (
-            {"action": "draft", "0.op": "add_unit", "0.text": "blorp", "0.language": "en"},
-            "0.text 0.language 0.pos 0.components 0.paradigm next",
+            {"action": "draft", "text": "blorp", "language": "en"},
+            "text language pos concepts paradigm others zipf edit",
         ),
         "/proposals/1": ({"action": "comment", "text": "Yes"}, "text key"),
-        "/propose/table": ({}, "usable"),
-        "/languages/en": ({}, "action"),
+        "/propose/table": ({}, "kept"),
+        "/propose/language": ({"name": "Tuvalu"}, "name tag script"),
+        "/sign-in/keeping": ({}, "back"),
+        "/draft": ({}, "action"),
+        "/languages/en": ({"action": f"file {site.id('of the')}", "lemma": "dog", "cell": "N"}, "action lemma cell"),
         "/releases": ({"confirmed": "yes"}, "version"),
         "/sign-in": ({}, "token"),
     }

@@ -2,6 +2,7 @@
 
 import json
 from itertools import islice
+from typing import Any
 
 import click
 
@@ -117,10 +118,20 @@ def comment(client: RegistryClient, number: int, text: str, as_json: bool) -> No
 @_number_argument
 @_reason_option
 @click.option("--revision", type=int, help="Refuse if it has been amended since this revision.")
+@click.option("--without", metavar="N", type=click.IntRange(0), multiple=True, help="Leave change #N out. Repeatable.")
 @connected
-def accept(client: RegistryClient, number: int, reason: str, revision: int | None, as_json: bool) -> None:
+def accept(client: RegistryClient, number: int, as_json: bool, **decision: Any) -> None:
     """Accept a proposal, which mints its ids."""
-    outcome(client.accept(number, reason=reason, revision=revision), as_json)
+    outcome(client.accept(number, **decision), as_json)
+
+
+@review.command()
+@_number_argument
+@_reason_option
+@connected
+def revert(client: RegistryClient, number: int, reason: str, as_json: bool) -> None:
+    """Propose the reverse of an accepted proposal."""
+    outcome(client.revert(number, reason=reason), as_json)
 
 
 @review.command()

@@ -53,5 +53,5 @@ def outcome(proposal: Json, as_json: bool) -> None:
         return
     say(f"Proposal {proposal['id']} is {proposal['status']}.")
     for change, unit in zip(proposal["changes"], proposal["units"], strict=False):
-        if change["op"] == "add_unit":
+        if change["op"] == "add_unit" and unit is not None:
             say(format_id(unit), change["text"])

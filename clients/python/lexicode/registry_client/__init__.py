@@ -191,9 +191,16 @@ class RegistryClient:
     def withdraw(self, number: int) -> Json:
         return self._call("POST", f"/proposals/{number:d}/withdraw")
 
-    def accept(self, number: int, *, reason: str = "", revision: int | None = None) -> Json:
-        """Apply a proposal. With `revision`, refuse if its author has amended it since that one."""
-        return self._call("POST", f"/proposals/{number:d}/accept", json=_given(reason=reason, revision=revision))
+    def accept(
+        self, number: int, *, reason: str = "", revision: int | None = None, without: Sequence[int] = ()
+    ) -> Json:
+        """Apply a proposal, but for the changes numbered in `without`. With `revision`, refuse a later amendment."""
+        body = _given(reason=reason, revision=revision, without=list(without) or None)
+        return self._call("POST", f"/proposals/{number:d}/accept", json=body)
+
+    def revert(self, number: int, *, reason: str = "") -> Json:
+        """File the reverse of an accepted proposal, as a new one."""
+        return self._call("POST", f"/proposals/{number:d}/revert", json={"reason": reason})
 
     def reject(self, number: int, *, reason: str = "") -> Json:
         return self._call("POST", f"/proposals/{number:d}/reject", json={"reason": reason})

@@ -1,5 +1,5 @@
 // Shows the tokens as the text is typed, and keeps the address in step. Without this script the form does the same.
-const form = document.querySelector("#playground");
+const form = document.querySelector("#typed");
 const output = document.querySelector("#tokens");
 let timer, pending;
 
@@ -8,7 +8,7 @@ async function refresh() {
   pending = new AbortController();
   try {
     const body = new URLSearchParams([...new FormData(form), ["live", "yes"]]);
-    const response = await fetch(form.action, { method: "POST", body, signal: pending.signal });
+    const response = await fetch(form.getAttribute("action"), { method: "POST", body, signal: pending.signal });
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     const tokens = page.querySelector("#tokens[data-address]");
     for (const fault of form.querySelectorAll("[role=alert]")) fault.remove();

@@ -1,0 +1,206 @@
+"""The newest bundled release in Postgres, and the site on it in real Chromium, as a root and as a mirror."""
+
+import shlex
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect
+from psycopg.conninfo import make_conninfo
+
+from lexicode.formats.records import Source
+from lexicode.formats.release import Release
+from lexicode.pins.releases import open_release, pin_from_registry
+from lexicode_registry.admin.startup import become_root
+from lexicode_registry.catalogue import facts
+from lexicode_registry.catalogue.writer import write
+from lexicode_registry.releases.seeding import seed
+from lexicode_registry.service import Service
+from lexicode_registry.store.database import Registry
+from tests.registry.service.conftest import Site
+from tests.registry.service.pages import PHONE, sign_in, visitor
+from tests.registry.service.samples import word
+
+
+def connect(postgres, name):
+    return Registry(make_conninfo(host=postgres.info.host, user=postgres.info.user, dbname=name))
+
+
+@pytest.fixture
+def sites(postgres):
+    postgres.execute("CREATE DATABASE real_mirror TEMPLATE migrated")
+    seed(mirror := connect(postgres, "real_mirror"), [Release.bundled()], lambda _: None)
+    (service := Service(mirror, 0)).count_ahead()
+    service.close()
+    mirror.close()
+    strategy = " STRATEGY file_copy" if postgres.info.server_version >= 150000 else ""
+    postgres.execute(f"CREATE DATABASE real_root TEMPLATE real_mirror{strategy}")
+    become_root(root := connect(postgres, "real_root"))
+    with ExitStack() as stack:
+        yield {"root": Site(root, stack), "mirror": Site(mirror, stack)}
+    for name, registry in (("real_root", root), ("real_mirror", mirror)):
+        registry.close()
+        postgres.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).first.click()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name).first.click()
+
+
+def signed_in(visit, site, who, path):
+    page = visit(site, "/sign-in", **PHONE)
+    sign_in(page, site.tokens[who])
+    page.goto(path)
+    return page
+
+
+def send(page):
+    page.goto("/draft")
+    press(page, "Send for review")
+    page.wait_for_url("**/proposals/*")
+    return int(page.url.rpartition("/")[2])
+
+
+def accept(site, number):
+    accepted = site.send("reviewer", f"/proposals/{number}/accept")
+    assert accepted.status_code == 200, accepted.text
+
+
+def check_speakers_find_their_own_words_and_languages(site, _visit):
+    reader = visitor(site)
+    expected = {"घर": "hi", "книга": "ru", "kitabu": "sw", "bus": "en", "كِتَاب": "ar", "שָׁלוֹם": "he", "İÇİN": "tr"}
+    assert {typed: site.get("/units", q=typed, limit=1)["items"][0]["language"] for typed in expected} == expected
+    ukrainian = site.http.get("/v1/lookup", params={"text": "книга"}, headers={"Accept-Language": "uk-UA,en;q=0.5"})
+    assert ukrainian.json()["items"][0]["language"] == "uk"
+    for name, tag in (("Deutsch", "de"), ("Farsi", "fa"), ("Kiswahili", "sw")):
+        assert reader(f"/languages?q={name}").all("tbody/tr/th/span")[0] == tag
+    reader("/languages/bg")
+    assert "Bulgarian" in reader("/search?q=книга").all("ul[@aria-label='Results']/li")[0]
+
+
+def check_the_api_pages_examples_find_something(site, _visit):
+    site.change(word("blorpish"))
+    commands = [shlex.split(text.replace("\\ ", "")) for text in visitor(site)("/docs").all("pre") if "curl" in text]
+    for _, address in (words for words in commands if len(words) == 2 and "archive" not in words[1]):
+        answer = site.http.get(address)
+        assert answer.status_code == 200 and answer.json().get("items") != [], address
+
+
+def check_a_word_leads_with_its_meaning_on_a_phone(site, visit):
+    page = visit(site, "/", **PHONE)
+    page.get_by_role("searchbox").fill("kitabu")
+    press(page, "Search")
+    expect(page.get_by_role("listitem").first).to_contain_text("book")
+    follow(page, "kitabu")
+    expect(page.locator(".translations").first).to_be_in_viewport()
+    expect(page.locator(".cell.empty")).to_have_count(0)
+
+
+def check_a_form_is_filed_under_a_new_lemma_and_the_next_by_its_example(site, visit):
+    stems = {"amefyokoa": "fyokoa", "amenyambuza": "nyambuza"}
+    with site.registry.writing() as connection:
+        counted = [facts.Frequency("sw", text, 85) for text in stems]
+        write(connection, [Source("counts", "CC0-1.0", "corpus", "", ""), *counted], "counts")
+    site.change(word("nyambuza", "sw"))
+    page = signed_in(visit, site, "author", "/languages/Kiswahili")
+    follow(page, "File amefyokoa")
+    page.get_by_label("It is a form of").fill("fyokoa")
+    press(page, "Match")
+    expect(page.get_by_role("radio").first).to_be_checked()
+    press(page, "File it")
+    page.get_by_label("Add it as a new word").check()
+    press(page, "File it")
+    press(page, "Form of nyambuza")
+    expect(page.get_by_text("form of nyambuza", exact=True)).to_be_visible()
+    number = send(page)
+    page.goto("/languages/sw")
+    expect(page.get_by_role("link", name=f"waits in #{number}")).to_have_count(2)
+    accept(site, number)
+    for text, lemma in stems.items():
+        (form,) = site.unit(lemma, "sw")["forms"]
+        assert (form["text"], form["zipf"], form["features"][:2]) == (text, 8.5, "V;")
+
+
+def check_a_wrong_merge_is_seen_first_and_reverted_after_a_release(site, visit):
+    horse, house = site.unit("horse"), site.unit("house")
+    page = signed_in(visit, site, "admin", f"/units/{horse['code']}?edit=merge&q=house")
+    follow(page, "Choose house")
+    expect(page.get_by_role("table", name="What will move")).to_contain_text("horses")
+    page.get_by_label("the same word in another spelling").check()
+    press(page, "Merge")
+    number = send(page)
+    press(page, "Accept")
+    page.goto("/releases/cut")
+    page.get_by_label("Version").fill(Release.bundled().version)
+    press(page, "Publish for good")
+    expect(page.get_by_role("alert")).to_contain_text("That version exists")
+    version = site.cut()
+    page.goto(f"/units/{house['code']}")
+    follow(page, f"#{number}")
+    press(page, "Revert")
+    press(page, "Accept")
+    expect(page.get_by_text("Accepted by")).to_be_visible()
+    for before in (horse, house):
+        after = site.get(f"/units/{before['id']}")
+        assert after | {"history": [], "proposals": []} == before | {"history": [], "proposals": []}
+    assert site.get(f"/units/{horse['id']}", release=version)["status"] == "deprecated"
+    page.goto(f"/compare?old={Release.bundled().version}&new={version}&language=eng&word=horse")
+    expect(page.get_by_role("table", name="Differences")).to_contain_text("deprecated")
+    assert open_release(pin_from_registry(site.url, version)).path.stat().st_size < 1e6
+
+
+def check_edits_do_only_what_they_say(site, visit):
+    saddle = site.unit("saddle")
+    site.change({"op": "add_form", "unit": saddle["id"], "text": "saddles"})
+    page = signed_in(visit, site, "author", f"/units/{saddle['code']}?edit=cell&cell=")
+    page.get_by_label("Another spelling").fill("")
+    press(page, "Save")
+    for other in ("veranda", "yoke"):
+        page.goto(f"/units/{saddle['code']}?edit=sense&q={other}&language=en")
+        page.locator("button[value^=translate]").first.click()
+    number = send(page)
+    press(page, "Amend")
+    page.get_by_label("What a reviewer should know").fill("Only a note")
+    press(page, "Send for review")
+    expect(page.get_by_text("revision 2")).to_have_count(2)
+    rival = site.propose({"op": "add_gloss", "unit": saddle["id"], "text": "a seat"}, who="admin").json()["id"]
+    site.change({"op": "add_gloss", "unit": saddle["id"], "text": "a ridge"})
+    accept(site, number)
+    after = site.unit("saddle")
+    assert (after["forms"], len(after["concepts"])) == (saddle["forms"], len(saddle["concepts"]) + 2)
+    page.goto(f"/proposals/{rival}")
+    expect(page.get_by_text("Another proposal has since made the meaning")).to_be_visible()
+
+
+def check_an_upload_and_typed_text_survive_a_change_of_mind(site, visit):
+    page = visit(site, "/propose", **PHONE)
+    page.get_by_label("Meaning").fill("typed first")
+    press(page, "Sign in")
+    sign_in(page, site.tokens["author"])
+    expect(page.get_by_label("Meaning")).to_have_value("typed first")
+    page.goto("/propose/table")
+    content = b"word,plural,gloss,language\nkifyokoo,vifyokoo,one,\nkifyokoo,,two,\nbus,buses,,en\n"
+    page.get_by_label("File", exact=True).set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": content})
+    page.get_by_label("Language").select_option("sv")
+    press(page, "Preview")
+    page.get_by_label("Language").select_option("sw")
+    press(page, "Send for review")
+    expect(page.get_by_role("table", name="Preview")).to_contain_text("Swahili")
+    expect(page.get_by_text("the gloss 'two' is not taken")).to_be_visible()
+    press(page, "Send for review")
+    page.wait_for_url("**/proposals/*")
+    (change,) = site.get(page.url.removeprefix(site.url))["changes"]
+    assert (change["text"], change["language"]) == ("kifyokoo", "sw")
+
+
+def test_the_site_on_the_real_release(sites, visit, subtests, tmp_path, monkeypatch):
+    """One test, so that the release is loaded once however the suite is shared among workers."""
+    monkeypatch.setenv("LEXICODE_CACHE", str(tmp_path))
+    for role, site in sites.items():
+        for name, check in list(globals().items()):
+            if name.startswith("check_"):
+                with subtests.test(name, role=role):
+                    check(site, visit)
