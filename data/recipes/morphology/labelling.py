@@ -125,12 +125,20 @@ def label(book: Wordbook, analogy: Analogy) -> None:
                 book.relabel(key, reading, bundles, sources.BY_ANALOGY)
                 continue
             reading.inflection = _likeliest_part(lemma, "")
-            if lemma.fitted or lemma.fixed or reading.source not in (sources.LEMMA_LISTS, sources.UNIMORPH):
-                # Lists file derived words and abbreviations under a lemma too.
-                is_other_word = any(";" in r.inflection or (r.is_headword and r.lemma.cells) for r in readings)
-                if is_other_word or 2 * len(key) <= len(lemma.text):
+            # Lists file derived words and abbreviations under a lemma too. An irregular form changes its root.
+            extends = key.startswith(book.key(lemma.text)[: max(2, len(lemma.text) - 2)])
+            is_reliable = reading.source in (sources.LEMMA_LISTS, sources.UNIMORPH)
+            if _abbreviates(key, lemma.text.lower()):
+                book.drop(key, reading)
+            elif not is_reliable or (lemma.fitted and extends) or lemma.fixed:
+                if any(";" in other.inflection or (other.is_headword and other.lemma.cells) for other in readings):
                     book.drop(key, reading)
                 reading.source, reading.weight = sources.GUESSES, min(reading.weight, 1) * _GUESS
+
+
+def _abbreviates(short: str, word: str) -> bool:
+    letters = iter(word)
+    return 2 * len(short) <= len(word) and all(letter in letters for letter in short)
 
 
 def start_with_parts(book: Wordbook, *, capitalized_nouns: bool) -> None:

@@ -25,8 +25,8 @@ from lexicode.words import features
 from lexicode.words.problems import Problem
 from lexicode_registry.catalogue.orthography import orthography
 
-# simplemma gives the commoner lemma of an ambiguous form.
-_CHOSEN = 3.0
+# simplemma gives the commoner lemma of an ambiguous spelling, which may be the headword itself.
+_CHOSEN, _CHOSEN_HEADWORD = 3.0, 2.0
 # This many of a source's lemmas are read for each new one of the budget, because some turn out to be forms.
 _CANDIDATES = 1.4
 # A list that gives a lemma more forms than this has generated them blindly.
@@ -203,6 +203,8 @@ def _read_list(book: Wordbook, lists: Mapping[str, str], source: str, settings: 
         if len(texts) <= _LARGEST_PARADIGM:
             lemma.listed += f"\n{lists[headword]}"
         for text, key in zip(texts, book.keys(lists[headword]), strict=True):
+            if text == headword and weight > 1:
+                book.headword(lemma).weight *= _CHOSEN_HEADWORD
             if key == own_key or key not in book.rates:
                 continue
             if known := [reading for reading in book.of(lemma, key) if len(reading.text) == len(text)]:
