@@ -91,8 +91,9 @@ def served(data_dir: Path, workers: int) -> Iterator[tuple[Registry, int, list[W
             words = [Word(*row) for row in connection.execute(text(SAMPLE))]
             sizes = connection.execute(text("SELECT count(*), (SELECT count(*) FROM forms) FROM units")).one()
         print("{:,} units, {:,} forms".format(*sizes))
-        options = [f"--data-dir={data_dir}", f"--workers={workers}"]
-        with subprocess.Popen([*command, *options], stdout=subprocess.PIPE, stderr=log, text=True) as server:
+        command.append(f"--workers={workers}")
+        environment = os.environ | {"LEXICODE_DATA_DIR": str(data_dir)}
+        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=log, text=True) as server:
             try:
                 port = int(server.stdout.readline().rpartition(":")[2]) if server.stdout else 0
                 Client(port).ask("ready", "/readyz")

@@ -41,7 +41,7 @@ class Registry:
             raise RegistryError("DATABASE_URL cannot be read; write it as postgresql://user@host/name") from None
         self._revive = revive
         self.engine = create_engine(
-            "postgresql+psycopg://", creator=lambda: self._connect(), pool_pre_ping=True, pool_size=3, max_overflow=17
+            "postgresql+psycopg://", creator=lambda: self._connect(), pool_pre_ping=True, pool_size=2, max_overflow=8
         )
         # For what anyone may ask. Outside a transaction a read saves two round trips, and the rollback that would
         # drop its prepared statements.
@@ -50,7 +50,7 @@ class Registry:
             creator=lambda: self._connect(STATEMENT_SECONDS),
             isolation_level="AUTOCOMMIT",
             pool_pre_ping=True,
-            pool_size=8,
+            pool_size=6,
             max_overflow=12,
         )
 

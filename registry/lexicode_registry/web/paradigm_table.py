@@ -80,7 +80,8 @@ def _sections(part: str, features: dict[str, Tags], across: Tags, columns: list[
         for row in sorted(placed[heading], key=_order):
             filled = placed[heading][row]
             cells = [filled.get(column) or _bundle(part, *heading, *row, *column) for column in columns]
-            sections[-1].rows.append(Row(_label(heading + row if alone else row, language) or "some form", cells))
+            label = _label(heading + row if alone else row, language) or ("" if across else "some form")
+            sections[-1].rows.append(Row(label, cells))
     return sections
 
 

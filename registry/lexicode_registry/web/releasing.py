@@ -1,8 +1,12 @@
 """The releases, and cutting the next: what it will hold, the question, and its progress."""
 
 from fastapi import APIRouter, Response
+from fastapi.responses import PlainTextResponse
 
+from lexicode.formats import licenses
+from lexicode.formats.release import notice
 from lexicode_registry import releases
+from lexicode_registry.exporters.units import sources
 from lexicode_registry.proposals import triage
 from lexicode_registry.releases.versions import next_version
 from lexicode_registry.service import QUEUED, cuts
@@ -25,6 +29,14 @@ def releases_page(visit: Visiting, page: PageNumber = 1) -> Response:
         progress = cuts.progress(connection)
     versions = [release.version for release in every]
     return visit.render("releases.html", found=found, versions=versions, progress=progress)
+
+
+@router.get("/licenses")
+def licenses_page(visit: Visiting) -> Response:
+    """The credits and the licences of a release's sources, which go with any copy of its facts."""
+    with visit.snapshot() as snapshot:
+        credited = sources(snapshot.connection, snapshot.epoch)
+    return PlainTextResponse(f"{notice(credited)}\n\n{licenses.texts(credited)}")
 
 
 @router.get("/releases/cut")

@@ -56,6 +56,7 @@ def test_languages_show_their_thin_spots(site):
     (row,) = reader("/languages").press("Show", {"q": "viet"}).all("tbody/tr")
     assert row.startswith("Vietnamese vi few words, no inflections 21 100%")
     assert reader("/languages/xx").status == 404
+    assert "tiny (" in site.http.get("/licenses?release=1.0.0").text
 
 
 def test_the_api_pages_proposal_is_one_that_can_be_filed(site):

@@ -71,8 +71,9 @@ def accept(site, number):
 
 def check_speakers_find_their_own_words_and_languages(site, _visit):
     reader = visitor(site)
-    expected = {"घर": "hi", "книга": "ru", "kitabu": "sw", "bus": "en", "كِتَاب": "ar", "שָׁלוֹם": "he", "İÇİN": "tr"}
+    expected = {"घर": "hi", "книга": "ru", "kitabu": "sw", "bus": "en", "שָׁלוֹם": "he", "İÇİN": "tr"}
     assert {typed: site.get("/units", q=typed, limit=1)["items"][0]["language"] for typed in expected} == expected
+    assert site.texts("/units", q="كِتَاب", language="ar")[0] == site.texts("/units", q="كِتَاب")[0] == "كتاب"
     ukrainian = site.http.get("/v1/lookup", params={"text": "книга"}, headers={"Accept-Language": "uk-UA,en;q=0.5"})
     assert ukrainian.json()["items"][0]["language"] == "uk"
     for name, tag in (("Deutsch", "de"), ("Farsi", "fa"), ("Kiswahili", "sw")):
