@@ -181,22 +181,31 @@ class _Fitter:
         return {folded: cells for part in parts for folded, cells in found[part].items()}
 
     def _with_its_endings(self, forms: list[str], fit: Fit, filled: set[str]) -> Cells:
-        """A form must fill a gap, unless its stem only swaps letters of the root and other forms have it too."""
-        root, options = self._matcher.folded(fit.root), defaultdict[str, dict[str, list[str]]](dict)
+        """An ending that is declared for irregular stems comes first. With any other, a form must fill a gap, unless
+        its stem only swaps letters of the root and other forms have it too."""
+        root, paradigm = self._matcher.folded(fit.root), fit.paradigm
+        # For each form and stem: whether the ending is a regular one, and its cells.
+        options = defaultdict[str, dict[str, tuple[bool, list[str]]]](dict)
         for folded in forms:
             for stem, affixes in self._cuts(folded, root):
-                endings = [each[affixes] for each in fit.paradigm.endings.values() if affixes in each]
-                if endings and _resembles(stem, root):
-                    options[folded][stem] = [cell for ending in endings for cell in ending.cells]
+                ending = paradigm.on_listed_stems.get(affixes)
+                if ending and not root.startswith(stem) and _resembles(stem, root, _MOST_CHANGED + 1):
+                    options[folded][stem] = False, [*ending.cells]
+                    continue
+                endings = [each[affixes] for each in paradigm.endings.values() if affixes in each]
+                if endings and _resembles(stem, root, _MOST_CHANGED):
+                    options[folded][stem] = True, [cell for ending in endings for cell in ending.cells]
         uses = Counter(stem for stems in options.values() for stem in stems)
         attested = filled.union(*map(fit.cells, fit.forms)) if options else filled
         found = {}
         for folded, stems in options.items():
-            for stem in sorted(stems, key=lambda stem: (-uses[stem], abs(len(stem) - len(root)), len(stem))):
-                gaps = [cell for cell in stems[stem] if cell not in attested]
-                gaps = gaps or [cell for cell in stems[stem] if cell not in filled]
-                if gaps or (len(stem) == len(root) and uses[stem] > 1):
-                    found[folded] = gaps or stems[stem]
+            for stem in sorted(stems, key=lambda s: (stems[s][0], -uses[s], abs(len(s) - len(root)), len(s))):
+                is_regular, cells = stems[stem]
+                gaps = [cell for cell in cells if cell not in attested] or [
+                    cell for cell in cells if cell not in filled
+                ]
+                if gaps or not is_regular or (len(stem) == len(root) and uses[stem] > 1):
+                    found[folded] = gaps if gaps and is_regular else cells
                     break
         return found
 
@@ -236,7 +245,7 @@ def _shared_start(one: str, other: str) -> int:
     return next((n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
 
 
-def _resembles(stem: str, root: str) -> bool:
+def _resembles(stem: str, root: str, most_changed: int) -> bool:
     before = _shared_start(stem, root)
     after = _shared_start(stem[before:][::-1], root[before:][::-1])
-    return not stem.startswith(root) and 0 < before + after >= max(len(stem), len(root)) - _MOST_CHANGED
+    return not stem.startswith(root) and 0 < before + after >= max(len(stem), len(root)) - most_changed

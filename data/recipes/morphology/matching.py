@@ -74,11 +74,12 @@ class Matcher:
         }
 
     def roots(self, lemma: Lemma) -> list[tuple[Paradigm, str]]:
-        """A word with a capital is a noun, unless a source says otherwise."""
+        """A word with a capital is a noun, unless a source says otherwise or lists its forms as an adjective's."""
         roots = self.grammar.roots(self.book.fold(lemma.text))
         if not lemma.text[0].isupper():
             return list(roots)
-        return [(paradigm, root) for paradigm, root in roots if paradigm.part == "N" or paradigm.part in lemma.votes]
+        parts = {"N", *lemma.votes, *["ADJ"] * bool(lemma.listed and not self.settings.capitalized_nouns)}
+        return [(paradigm, root) for paradigm, root in roots if paradigm.part in parts]
 
     def fits(self, roots: Iterable[tuple[Paradigm, str]], listed: Collection[str] = ()) -> Iterator[Fit]:
         """What each paradigm finds among the attested spellings and the `listed` ones."""

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import regex
@@ -12,7 +12,9 @@ from data.recipes.morphology import notation
 from data.recipes.morphology.bundles import part_of
 from data.recipes.morphology.settings import Settings, blaming
 
-_SIGNS = "^%&@$<>"
+# In place of a change's sign: the stem is irregular, and only a list can give it.
+LISTED_STEM = "?"
+_SIGNS = f"^%&@$<>{LISTED_STEM}"
 _UNSIGNED = str.maketrans("", "", _SIGNS)
 _ENTRY = re.compile(r"(grid|set|change|fold|paradigm) ?(.*?):(?:\s(.*))?", re.DOTALL)
 _OPTIONS = {"pattern", "support", "witnesses", "unless", "irregular", "homograph"}
@@ -42,7 +44,8 @@ class Paradigm:
     homograph: bool  # its headword is often another word's form too
     support: int
     # By the signs of the changes that the root undergoes, and then by `tail`.
-    endings: dict[str, dict[str, Ending]] = field(default_factory=dict)
+    endings: dict[str, dict[str, Ending]]
+    on_listed_stems: dict[str, Ending]
 
 
 def tail(prefix: str, suffix: str) -> str:
@@ -120,6 +123,7 @@ class Grammar:
             raise ValueError(f"a paradigm has no option {unknown[0]}")
         prefix, _, suffix = self.fold(self.notation.respelled(shape)).rpartition("*")
         endings = self._endings(body, default)
+        on_listed_stems = endings.pop(LISTED_STEM, {})
         forms = {each for own in endings.values() for each in own} - {tail(prefix, self._key(suffix))}
         return Paradigm(
             prefix,
@@ -132,6 +136,7 @@ class Grammar:
             "homograph" in options,
             int(options.get("support", max(1, min(_SUPPORT, len(forms))))),
             endings,
+            on_listed_stems,
         )
 
     def _endings(self, body: str, default: str) -> dict[str, dict[str, Ending]]:
@@ -139,7 +144,7 @@ class Grammar:
         for place, written in enumerate(notation.split(body)):
             for text, tags, usual in self.notation.items(written):
                 signs = "".join(dict.fromkeys(sign for sign in text if sign in _SIGNS))
-                if unknown := sorted(set(signs) - self._changes.keys()):
+                if unknown := sorted(set(signs) - {LISTED_STEM, *self._changes}):
                     raise ValueError(f"no earlier change is named {unknown[0]}")
                 prefix, _, suffix = self._plain(text.translate(_UNSIGNED)).rpartition("*")
                 own = endings[signs].get(tail(prefix, suffix)) or Ending(prefix, suffix, (), place, usual)
