@@ -170,12 +170,14 @@ def _chosen_spellings(
 
 def _own_cells(lemma: Lemma, word: Word, further: int) -> Iterator[Form]:
     """The headword's cells. That of its usual part of speech has the headword's rank, and the rest `further` ones."""
-    others = 1 - sum(lemma.parts.values())
+    others, votes = 1 - sum(lemma.parts.values()), sum(lemma.votes.values())
 
     def likelihood(part: str) -> float:
         if lemma.first_part:
             return part == lemma.first_part
-        return lemma.parts.get(part.replace("PROPN", "N"), others)
+        guessed = lemma.parts.get(own := part.replace("PROPN", "N"), others)
+        voted = max(lemma.votes.get(part, 0), lemma.votes.get(own, 0))
+        return (guessed + 2 * voted / votes) / 3 if votes else guessed
 
     parts = sorted(dict.fromkeys(map(part_of, lemma.cells)), key=likelihood, reverse=True)
     leads = bool(parts) and likelihood(parts[0]) >= _USUAL_PART
