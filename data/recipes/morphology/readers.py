@@ -95,7 +95,9 @@ def _unimorph(tag: str, path: Path) -> list[Example]:
         except Problem:
             return ""
         # Features outside the schema are mostly slips, and no reader could tell what the others mean.
-        return ";".join(name for name in cell.split(";") if features.OWN not in name) if part_of(cell) else ""
+        # On an adjective, POS is meant as the positive degree, which needs no feature.
+        kept = (tag for tag in cell.split(";") if features.OWN not in tag and (part_of(cell), tag) != ("ADJ", "POS"))
+        return ";".join(kept) if part_of(cell) else ""
 
     rows = (line.split("\t") for line in path.read_text("utf-8-sig").splitlines())
     found = (Example(spelled(row[0].strip()), spelled(row[1].strip()), bundle(row[2])) for row in rows if len(row) > 2)
