@@ -28,11 +28,11 @@ def _is_reliable(source: Source) -> bool:
 def _declared(given: Input, recipe: Recipe, base: Release) -> Iterator[Statement]:
     files = code("concepts/claims.py", "concepts/meanings.py", "concepts/function-words.tsv", "words/dictionaries.py")
     key = (base.digest, recipe.datasets.get("wordnet"), given.dataset.format, given.pin(), files)
-    if testimony := cached("claims", key, lambda: claims.read(given, inventory(recipe, base), base)):
-        yield Statement(given.dataset.source, testimony, _is_reliable(given.dataset.source))
+    if claimed := cached("claims", key, lambda: claims.read(given, inventory(recipe, base), base)):
+        yield Statement(given.dataset.source, claimed, _is_reliable(given.dataset.source))
 
 
-def _published(draft: Draft, heard: set[str], known: Inventory, base: Release) -> Iterator[Statement]:
+def _published(draft: Draft, read_again: set[str], known: Inventory, base: Release) -> Iterator[Statement]:
     """What the base has from sources that are not read again. Its guesses are made anew."""
     sources, pairs = {source.name: source for source in base.read(Source)}, defaultdict(list)
     for word in draft.words.values():
@@ -40,7 +40,7 @@ def _published(draft: Draft, heard: set[str], known: Inventory, base: Release) -
             if link.relation == "concept" and isinstance(link.target, int):
                 pairs[link.source].append((word.text, link.target))
     for name, stated in pairs.items():
-        if name not in heard and sources[name].method != "guess":
+        if name not in read_again and sources[name].method != "guess":
             yield Statement(sources[name], claims.stated(stated, known), _is_reliable(sources[name]))
 
 
@@ -62,8 +62,8 @@ def link(draft: Draft, declaration: Declaration, recipe: Recipe, base: Release) 
     for given in declaration.inputs:
         (of_neighbours if given.dataset.cognates else own).extend(_declared(given, recipe, base))
     wordnet = recipe.datasets.get("wordnet") if draft.tag == "en" else None
-    heard = {statement.source.name for statement in own} | ({wordnet.source.name} if wordnet else set())
-    senses = linking.judged(draft, [*own, *_published(draft, heard, known, base)], of_neighbours)
+    read_again = {statement.source.name for statement in own} | ({wordnet.source.name} if wordnet else set())
+    senses = linking.judged(draft, [*own, *_published(draft, read_again, known, base)], of_neighbours)
     if wordnet:
         _add_english(draft, senses, known, wordnet.source)
     linking.write(draft, senses)

@@ -13,10 +13,12 @@ from lexicode.formats import records
 from lexicode.formats.release import Release
 
 # The parts of speech of WordNet that a dictionary's may stand for, the likeliest first.
-_PARTS = {"N": "n", "PROPN": "n", "NUM": "na", "V": "v", "ADJ": "an", "ADV": "ra", "": "narv"}
-_CLOSED = "arn"
+_PARTS = {"N": "n", "PROPN": "n", "NUM": "na", "V": "v", "ADJ": "an", "ADV": "ra"}
+_OPEN, _CLOSED = ("N", "PROPN", "ADJ", "V"), "arn"
 # A gloss shows the sense if that has this share of the English word's uses in its part of speech.
 _CLEAR = 0.7
+# It confirms what another source says if that has this share.
+_USUAL = 0.08
 # How fast the later senses of an entry, and the later glosses of a sense, lose weight.
 _LATER_SENSE, _LATER_GLOSS = 0.6, 0.5
 _MOST_SENSES, _MOST_GLOSSES = 6, 3
@@ -37,11 +39,11 @@ class Claim(NamedTuple):
     is_clear: bool  # the source leaves no doubt which sense of the English word is meant
 
 
-class Testimony(NamedTuple):
-    """One source's word on each spelling."""
+class Claims(NamedTuple):
+    """What one source says of each spelling."""
 
     claims: dict[str, list[Claim]]
-    # For a dictionary: all the concepts that each word's glosses can mean.
+    # For a dictionary: the concepts that each word's glosses are likely to mean.
     possible: dict[str, set[int]]
 
 
@@ -51,7 +53,9 @@ def _meanings(inventory: Inventory, gloss: str, part: str) -> list[Meaning]:
     spellings += [spellings[0].removeprefix("be ").removeprefix("become "), inventory.headwords.get(gloss, "")]
     for place, spelling in enumerate(spellings):
         known = inventory.meanings.get(spelling, [])
-        if known and known[0].part == FUNCTION and (part not in ("N", "PROPN", "ADJ") or len(known) == 1):
+        # `like` is a function word, unless it glosses a verb.
+        is_open = part in _OPEN and any(meaning.part == _PARTS[part][0] for meaning in known)
+        if known and known[0].part == FUNCTION and not is_open:
             return known[:1]
         # `to be happy` is an adjective in English.
         allowed = "a" if part == "V" and place == len(spellings) - 2 else _PARTS.get(part, _CLOSED)
@@ -77,17 +81,17 @@ def _sense_claims(lists: Sequence[list[Meaning]], weight: float) -> Iterator[Cla
 class _Glosser:
     def __init__(self, inventory: Inventory) -> None:
         self._inventory, self._known = inventory, dict[tuple[str, str], list[Meaning]]()
-        self.testimony = Testimony(defaultdict(list), defaultdict(set))
+        self.claimed = Claims(defaultdict(list), defaultdict(set))
 
     def add(self, text: str, sense: Sense, weight: float, *, is_whole: bool = True) -> None:
         """Unless the sense `is_whole`, it may be any minor sense of the English word."""
         for gloss in sense.glosses:
             if (gloss, sense.part) not in self._known:
                 self._known[gloss, sense.part] = _meanings(self._inventory, gloss, sense.part)
-            self.testimony.possible[text].update(each.concept for each in self._inventory.meanings.get(gloss, ()))
         lists = list(filter(None, (self._known[gloss, sense.part] for gloss in sense.glosses)))
-        self.testimony.possible[text].update(meaning.concept for meanings in lists for meaning in meanings)
-        self.testimony.claims[text] += (
+        usual = (meaning.concept for meanings in lists for meaning in meanings if meaning.share >= _USUAL)
+        self.claimed.possible[text].update(usual)
+        self.claimed.claims[text] += (
             claim._replace(is_clear=claim.is_clear and is_whole) for claim in _sense_claims(lists, weight)
         )
 
@@ -96,7 +100,7 @@ def _commonness(inventory: Inventory, english: str) -> float:
     return float((inventory.rates.get(inventory.headwords.get(english, english), 0) + 100) ** 0.5)
 
 
-def _from_dictionary(given: Input, inventory: Inventory) -> Testimony:
+def _from_dictionary(given: Input, inventory: Inventory) -> Claims:
     glosser, entries = _Glosser(inventory), dictionaries.entries(given)
     by_headword = {entry.headword: entry for entry in entries}
     for entry in entries:
@@ -109,23 +113,24 @@ def _from_dictionary(given: Input, inventory: Inventory) -> Testimony:
                 weight = _LATER_SENSE ** seen[sense.part] * _commonness(inventory, sense.glosses[0]) ** _ENGLISH_HINT
                 glosser.add(entry.headword, sense, weight * (1 if sense.part == senses[0].part else _LATER_PART))
             seen[sense.part] += 1
-    return glosser.testimony
+    return glosser.claimed
 
 
-def _from_english(tables: Iterable[tuple[str, str, list[str]]], inventory: Inventory) -> Testimony:
+def _from_english(tables: Iterable[tuple[str, str, list[str]]], inventory: Inventory) -> Claims:
     """A word most likely means the common English words of which it translates most senses."""
-    shares, senses = defaultdict[tuple[str, str], Counter[str]](Counter), Counter[tuple[str, str]]()
+    shares = defaultdict[tuple[str, str], dict[str, float]](lambda: defaultdict(float))
+    senses = Counter[tuple[str, str]]()
     for english, part, words in tables:
         senses[english, part] += 1
         for place, word in enumerate(words):
-            shares[english, part][word] += _LATER_SENSE**place  # type: ignore[assignment]
+            shares[english, part][word] += _LATER_SENSE**place
     glosser = _Glosser(inventory)
     for (english, part), words in shares.items():
         for word, times in words.items():
             share = times / senses[english, part]
             weight = share * _commonness(inventory, english)
             glosser.add(word, Sense(part, (english,)), weight, is_whole=share > 1 / 2)
-    return glosser.testimony
+    return glosser.claimed
 
 
 def _glossary_tables(given: Input, inventory: Inventory) -> Iterator[tuple[str, str, list[str]]]:
@@ -138,13 +143,13 @@ def _glossary_tables(given: Input, inventory: Inventory) -> Iterator[tuple[str, 
         yield english, "V" if meanings and meanings[0].part == "v" else "", words
 
 
-def stated(pairs: Iterable[tuple[str, int | None]], inventory: Inventory) -> Testimony:
+def stated(pairs: Iterable[tuple[str, int | None]], inventory: Inventory) -> Claims:
     """Senses that a source names itself, in no order. Those that English uses most are taken to be the main ones."""
     claims = defaultdict[str, list[Claim]](list)
     for text, concept in dict.fromkeys(pairs):
         if concept:
             claims[text].append(Claim(concept, (inventory.uses[concept] + 100) ** 0.5, True))
-    return Testimony(claims, {})
+    return Claims(claims, {})
 
 
 def _names(given: Input) -> dict[str, str]:
@@ -167,7 +172,7 @@ def _emoji_concepts(annotations: Input, base: Release) -> Mapping[str, int]:
     return found
 
 
-def read(given: Input, inventory: Inventory, base: Release) -> Testimony | None:
+def read(given: Input, inventory: Inventory, base: Release) -> Claims | None:
     """None for a source that says nothing of meanings."""
     match given.dataset.format:
         case "omw":

@@ -26,5 +26,6 @@ def key(text: str) -> str:
         return ""
     if _DEVANAGARI <= ord(text[0]) < _INDIC_END:
         text = unicodedata.normalize("NFC", text).translate(_ONE_SCRIPT)
-        return _ENDING.sub("", _NASAL.sub("ं", text).translate(_ALIKE))
+        # A southern word that ends in a bare consonant is from English.
+        return "" if text[-1] == "्" else _ENDING.sub("", _NASAL.sub("ं", text).translate(_ALIKE))
     return text.translate(_ARABIC)

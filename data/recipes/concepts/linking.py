@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from data.recipes.concepts import cognates
-from data.recipes.concepts.claims import Claim, Testimony
+from data.recipes.concepts.claims import Claim, Claims
 from data.recipes.draft import Draft, Link, Word
 from lexicode.formats.records import BOUND, Source
 
-_MOST_SENSES = 5
+_MOST_SENSES, _BORROWED_SENSES = 5, 2
 # A sense is kept if it has this share of the weight of the word's main one. A guess needs the second.
 _MINOR, _MINOR_GUESS = 0.1, 0.3
 # A source that names senses in no order counts for less than a dictionary, and one built by machine for less again.
@@ -25,7 +25,7 @@ _ADDED_MARKS = re.compile("[\u0300\u0301\u05b0-\u05bd\u05bf\u05c1\u05c2\u064b-\u
 
 class Statement(NamedTuple):
     source: Source
-    testimony: Testimony
+    claimed: Claims
     is_reliable: bool = True  # false for a wordnet that was partly built by machine
 
 
@@ -91,7 +91,7 @@ class _Linker:
         # By dictionary, what each word can mean. One dictionary's glosses confirm another source's senses.
         self._possible = defaultdict[Word, dict[str, set[int]]](dict)
 
-    def hear(self, statement: Statement) -> None:
+    def add(self, statement: Statement) -> None:
         source, (claims, possible), is_reliable = statement
         trust = 1 if possible else _UNORDERED if is_reliable else _MACHINE_MADE
         for text, stated in claims.items():
@@ -116,7 +116,7 @@ class _Linker:
         for source, (claims, _), _ in statements:
             for text, stated in claims.items():
                 for word in unexplained.get(cognates.key(text), ()):
-                    for concept, weight in _weights(stated).items():
+                    for concept, weight in Counter(_weights(stated)).most_common(_BORROWED_SENSES):
                         self._senses[word][concept].weight += weight
                         self._senses[word][concept].sources[source.name] = source
 
@@ -148,7 +148,7 @@ def judged(
 ) -> dict[Word, list[Sense]]:
     linker = _Linker(draft)
     for statement in statements:
-        linker.hear(statement)
+        linker.add(statement)
     linker.borrow(of_neighbours)
     return linker.senses()
 

@@ -75,17 +75,19 @@ def _senses(wordnet: Dataset, synsets: dict[str, list[str]]) -> dict[str, list[_
     for key, offset, number, tagged in _lines(wordnet, "index.sense"):
         lower, _, position = key.replace("_", " ").partition("%")
         synset = f"{offset}-{_SENSE_PARTS[position[0]]}"
-        for word in {word for word in synsets[synset] if word.lower() == lower}:
+        for word in dict.fromkeys(word for word in synsets[synset] if word.lower() == lower):
             senses[word].append(_Sense(synset, int(tagged) + _UNTAGGED / int(number) ** 2))
-    for number in _NUMBERS.split():
-        senses[number] = [max((sense for sense in senses[number] if sense.synset[-1] == "n"), key=lambda s: s.weight)]
-    return {word: sorted(found, key=lambda sense: -sense.weight) for word, found in senses.items()}
+    for found in senses.values():
+        found.sort(key=lambda sense: -sense.weight)
+    for number in senses.keys() & _NUMBERS.split():
+        senses[number] = [sense for sense in senses[number] if sense.synset[-1] == "n"][:1]
+    return dict(senses)
 
 
 def _usual(senses: list[_Sense]) -> Iterator[str]:
-    totals, seen = Counter[str](), set()
+    totals, seen = defaultdict[str, float](float), set()
     for synset, weight in senses:
-        totals[synset[-1]] += weight  # type: ignore[assignment]
+        totals[synset[-1]] += weight
     for synset, weight in senses:
         if synset[-1] not in seen or weight >= max(_USUAL * totals[synset[-1]], _UNTAGGED):
             yield synset
@@ -119,7 +121,7 @@ class _Builder:
     def _mint(self, name: str, source: str, identifiers: dict[str, str | None]) -> int:
         unit = next(self._ids)
         self.made.units.append(Unit(unit, "concept", name, 1, "active", 0, 0, source))
-        self.made.identifiers += (Identifier(unit, *pair, source) for pair in identifiers.items() if pair[1])  # type: ignore[arg-type]
+        self.made.identifiers += (Identifier(unit, key, value, source) for key, value in identifiers.items() if value)
         return unit
 
     def add_function_words(self) -> None:
