@@ -59,10 +59,10 @@ def _cell(headword: str, form: str, endings: Mapping[str, str]) -> str:
 def add_listed_forms(draft: Draft, entries: Iterable[Entry], source: str, amendments: Amendments) -> None:
     """Give the commonest verbs the forms that a dictionary lists, where their endings name their cells."""
     endings = {_letters(ending): cell and features.inflection(cell) for ending, cell in amendments.endings.items()}
-    spelled = {each.text for word in draft.words.values() for each in (word, *word.forms)}
+    spelled = {text for _, text, _ in draft.words} | {form.text for word in draft.words.values() for form in word.forms}
     found = ((draft.find(entry.headword), entry) for entry in entries if entry.parts & {"V", "ADJ"})
     verbs = [(word, entry) for word, entry in found if word and word.forms]
-    verbs.sort(key=lambda verb: -max(form.zipf for form in verb[0].forms))
+    verbs.sort(key=lambda verb: -_band(verb[0]))
     for word, entry in verbs[: amendments.verbs]:
         for text in entry.forms:
             if text not in spelled and (cell := _cell(_letters(word.text), _letters(text), endings)):
@@ -71,7 +71,7 @@ def add_listed_forms(draft: Draft, entries: Iterable[Entry], source: str, amendm
 
 
 def _band(word: Word) -> int:
-    return max(each.zipf for each in (word, *word.forms))
+    return max([word.zipf, *(form.zipf for form in word.forms)])
 
 
 def _is_respelled(one: str, other: str) -> bool:

@@ -125,8 +125,8 @@ def _from_english(tables: Iterable[tuple[str, str, list[str]]], inventory: Inven
         for place, word in enumerate(words):
             shares[english, part][word] += _LATER_SENSE**place
     glosser = _Glosser(inventory)
-    for (english, part), words in shares.items():
-        for word, times in words.items():
+    for (english, part), counted in shares.items():
+        for word, times in counted.items():
             share = times / senses[english, part]
             weight = share * _commonness(inventory, english)
             glosser.add(word, Sense(part, (english,)), weight, is_whole=share > 1 / 2)

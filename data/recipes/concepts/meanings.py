@@ -119,7 +119,7 @@ class _Builder:
         return {(units[link.unit].text, link.target) for link in links if link.unit in units}
 
     def _mint(self, name: str, source: str, identifiers: dict[str, str | None]) -> int:
-        unit = next(self._ids)
+        unit: int = next(self._ids)
         self.made.units.append(Unit(unit, "concept", name, 1, "active", 0, 0, source))
         self.made.identifiers += (Identifier(unit, key, value, source) for key, value in identifiers.items() if value)
         return unit

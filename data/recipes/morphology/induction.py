@@ -20,6 +20,8 @@ _SUGGESTIVE = 250
 _SUGGESTIVE_SHARE = 0.008
 # Only this many of the commonest unexplained words are tried as headwords.
 _MOST_HEADWORDS = 25_000
+# Words this common are often adverbs or postpositions, which take a noun's endings too, so they get no noun's cell.
+_COMMON = 200_000
 _SYLLABLES = regex.compile(r"\p{L}(?!\p{ccc=Virama})")
 
 Roots = dict[str, list[tuple[Paradigm, str]]]  # by headword
@@ -53,7 +55,8 @@ def induce(matcher: Matcher, sound: Container[str]) -> None:
 
 
 def _adopt(matcher: Matcher, lemma: Lemma, fit: Fit, forms: list[str]) -> None:
-    if (own := matcher.folded(lemma.text)) in fit.forms:
+    own = matcher.folded(lemma.text)
+    if own in fit.forms and (fit.paradigm.part != "N" or matcher.rate(own) < _COMMON):
         lemma.add_cells(fit.cells(own), sources.INFLECTED)
     lemma.fitted = fit.paradigm.homograph
     matcher.adopt(lemma, fit)
@@ -87,10 +90,14 @@ def _suggest(matcher: Matcher, roots: Roots, taken: set[str]) -> None:
     for key in free[:_MOST_HEADWORDS]:
         if key not in known and book.capitals(key) <= NAME:
             roots[book.written.get(key, key)] = list(grammar.roots(book.written.get(key, key)))
-    endings = {ending for paradigm in grammar.paradigms for ending in paradigm.witnesses}
-    stems = {ending: [key.removesuffix(ending) for key in free if key.endswith(ending)] for ending in endings}
+    stems = {
+        (start, end): [
+            key[len(start) : len(key) - len(end)] for key in free if key.endswith(end) and key.startswith(start)
+        ]
+        for start, end in {affixes for paradigm in grammar.paradigms for affixes in paradigm.witnesses}
+    }
     for paradigm in grammar.paradigms:
-        for root in (root for ending in paradigm.witnesses for root in stems[ending]):
+        for root in (root for affixes in paradigm.witnesses for root in stems[affixes]):
             headword = paradigm.prefix + root + paradigm.suffix
             own = roots.setdefault(known.get(headword, headword), [])
             if paradigm.pattern.search(headword) and all(other is not paradigm for other, _ in own):
@@ -107,7 +114,7 @@ def _is_suggested(matcher: Matcher, headword: str, fit: Fit) -> bool:
     paradigm, root = fit.paradigm, matcher.folded(fit.root)
     if root and paradigm.unless and matcher.rate(root + paradigm.unless) >= _SUGGESTIVE:
         return False
-    telling = [root + ending for ending in paradigm.witnesses] or [matcher.folded(headword)]
+    telling = [start + root + end for start, end in paradigm.witnesses] or [matcher.folded(headword)]
     return paradigm.irregular or sum(map(matcher.rate, telling)) >= _SUGGESTIVE_SHARE * sum(
         map(matcher.rate, fit.forms)
     )

@@ -38,7 +38,7 @@ class Paradigm:
     suffix: str
     part: str
     pattern: regex.Pattern[str]
-    witnesses: list[str]  # a word with one of these after its root suggests a lemma
+    witnesses: list[tuple[str, str]]  # a word with one of these around its root suggests a lemma
     unless: str  # a root that is attested with this belongs to another paradigm
     irregular: bool  # it is that of one word, alone or at the end of a compound
     homograph: bool  # its headword is often another word's form too
@@ -130,7 +130,7 @@ class Grammar:
             suffix,
             part_of(notation.cells(default)[0]),
             regex.compile(options.get("pattern", "")),
-            options["witnesses"].split(",") if "witnesses" in options else [],
+            [each.rpartition("*")[::2] for each in options["witnesses"].split(",")] if "witnesses" in options else [],
             options.get("unless", ""),
             "irregular" in options,
             "homograph" in options,

@@ -138,6 +138,19 @@ def _jmdict(given: Input) -> Iterator[Entry]:
         yield Entry(text, senses[word], spelling_of="" if others or len(own[usual[word]]) > 1 else usual[word])
 
 
+def _cedict(given: Input) -> Iterator[Entry]:
+    """CC-CEDICT. A line has a word in traditional and in simplified characters, its reading and its senses."""
+    senses = defaultdict[str, list[Sense]](list)
+    lines = re.findall(r"(?m)^(\S+) (\S+) \[(.*?)\] /(.*)/", gzip.decompress(given.path().read_bytes()).decode())
+    # A name's reading has a capital. Its senses come after those of the common word.
+    for *spellings, _, definitions in sorted(lines, key=lambda line: line[2][:1].isupper()):
+        for definition in definitions.split("/"):
+            if not _UNUSUAL.match(definition) and (found := glosses(definition)) and found[0].isascii():
+                for spelling in dict.fromkeys(spellings):
+                    senses[spelling].append(Sense(_written_part(definition), found))
+    return (Entry(headword, found) for headword, found in senses.items())
+
+
 def _written(given: Input) -> Iterator[Entry]:
     """A line has a headword, a tab, and senses between `;`. A verb's starts with `to`, and a name's is capitalized."""
     for line in given.path().read_text("utf-8").splitlines():
@@ -155,6 +168,7 @@ FORMATS: dict[str, Callable[[Input], Iterator[Entry]]] = {
     "stardict": _stardict,
     "dsl": _dsl,
     "jmdict": _jmdict,
+    "cedict": _cedict,
     "glosses": _written,
 }
 
