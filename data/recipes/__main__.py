@@ -50,8 +50,8 @@ def build(output: Path, folder: Path, only: list[str], clones: Path | None, quic
 
 
 def _verdicts(recipe: Recipe, release: Release, tags: Iterable[str]) -> dict[str, junk.Verdict]:
-    base, labels = recipe.history()[-1], junk.read_labels(recipe.folder / "junk.tsv")
-    return {tag: junk.verdict(junk.sample(release, base, tag), labels.get(tag, junk.Labels())) for tag in tags}
+    first, labels = recipe.history()[0], junk.read_labels(recipe.folder / "junk.tsv")
+    return {tag: junk.verdict(junk.sample(release, first, tag), labels.get(tag, junk.Labels())) for tag in tags}
 
 
 @recipes.command()

@@ -1,4 +1,4 @@
-"""A random sample of each language's new units, and the share of it that was judged to be junk.
+"""A random sample of each language's units since the first release, and the share of it that was judged to be junk.
 
 junk.tsv has a line for each language: its tag, the judged units that are sound, and those that are junk, each list
 separated by `|`. A unit's place in the sample depends on its spelling alone, so a rebuild leaves little to judge anew.
