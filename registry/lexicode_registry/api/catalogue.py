@@ -31,7 +31,7 @@ from lexicode_registry.support.refusals import RefusalError
 
 router = APIRouter(prefix="/v1", tags=["catalogue"])
 
-UnitId = Annotated[str, Path(alias="id", description="Decimal, or as L+20A3F1", examples=["L+201357"])]
+UnitId = Annotated[str, Path(alias="id", description="Decimal, or as L+20A3F1", examples=["L+208D53"])]
 AcceptLanguage = Annotated[str, Header(description="Words of these languages come earlier")]
 
 

@@ -14,7 +14,7 @@ from lexicode_registry.browse.languages import held_tags
 from lexicode_registry.browse.lookup import Preferences, look_up
 from lexicode_registry.browse.respellings import respelled
 from lexicode_registry.browse.snapshot import SUMMARY, Snapshot, holds, summary
-from lexicode_registry.browse.views import Found, UnitSummary
+from lexicode_registry.browse.views import Found, Reading, UnitSummary
 from lexicode_registry.store.keys import neighbours, search_key, swaps
 from lexicode_registry.store.models import STATUSES
 from lexicode_registry.support.paging import Page, page, place
@@ -203,16 +203,19 @@ class _Results:
             [unit for unit in found if unit.language in tags]
             for found, tags in zip(alike, others.values(), strict=True)
         ]
-        words = (unit for unit in (*exact, *sorted(chain(*alike), key=self._unlikelihood)) if unit.kind != "group")
+
+        def distance(unit: Reading) -> tuple[bool, float]:
+            """A spelling that only lacks marks comes before one with another letter."""
+            odds = likelihood(unit.language, round(10 * unit.zipf), unit.status) + self._preferred.get(unit.language, 0)
+            return not set(unit.surface) <= set(query), -odds
+
+        words = (unit for unit in (*exact, *sorted(chain(*alike), key=distance)) if unit.kind != "group")
         units = [Found(**dict(unit), form=unit.surface if unit.surface != unit.text else "") for unit in words]
         return [
             unit
             for unit in (*units, *(Found(**dict(unit)) for unit in by_id))
             if all(value in (None, getattr(unit, name)) for name, value in self._filters._asdict().items())
         ]
-
-    def _unlikelihood(self, unit: UnitSummary) -> float:
-        return -likelihood(unit.language, round(10 * unit.zipf), unit.status) - self._preferred.get(unit.language, 0)
 
     def _alike(self, key: str, guessed: list[Guess]) -> list[Any]:
         """The words that have the key or a guessed one, or have a form that does."""

@@ -102,6 +102,8 @@ def changed_members(connection: Connection, earlier: int, epoch: int) -> Iterato
     """Each member that differs between two epochs, with the lines that it loses and gains. Epoch 0 is empty."""
     ended = f"t.until <> {models.OPEN} AND t.until > {earlier} AND t.until <= {epoch} AND t.since <= {earlier}"
     begun = f"t.since > {earlier} AND t.since <= {epoch} AND t.until > {epoch}"
+    # Else a cursor is planned for a quick first row, and walks all units in the order of their languages.
+    connection.execute(sqlalchemy.text("SET LOCAL cursor_tuple_fraction = 1"))
     for table in TABLES:
         gone = dict(_lines(connection, table, ended)) if earlier else {}
         for member, lines in _lines(connection, table, begun):

@@ -8,7 +8,8 @@ import hashlib
 import lzma
 import struct
 from collections.abc import Callable
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, compress, count, groupby, pairwise
+from operator import ne
 
 MAX_BYTES = 1 << 30
 MAX_BASES = 64
@@ -60,14 +61,21 @@ def difference(base: bytes, text: bytes) -> bytes | None:
     and spells out only the fields that differ. Fields are stored by column, where like values follow each other.
     """
     base_lines, lines = base.split(b"\n")[:-1], text.split(b"\n")[:-1]
+    if _AS_MODEL in text or not text.endswith(b"\n") or lines != sorted(lines):
+        return None
+    # Hashing lines is most of the work, and a small change leaves nearly all of them at the two ends.
+    head = _shared(base_lines, lines)
+    tail = _shared(base_lines[head:][::-1], lines[head:][::-1])
+    base_lines, lines = base_lines[head : len(base_lines) - tail], lines[head : len(lines) - tail]
     before, now = set(base_lines), set(lines)
     dropped = [line for line in base_lines if line not in now]
     added = [line for line in lines if line not in before]
     widths = {line.count(b"\t") + 1 for line in (*dropped, *added)}
-    if len(widths) != 1 or _AS_MODEL in text or _merged([line for line in base_lines if line in now], added) != text:
+    if len(widths) != 1 or sorted([line for line in base_lines if line in now] + added) != lines:
         return None
     (width,) = widths
-    runs = [sum(1 for _ in run) for _, run in groupby([True, *map(now.__contains__, base_lines)])]
+    is_kept = [True] * (1 + head) + [line in now for line in base_lines] + [True] * tail
+    runs = [len(list(run)) for _, run in groupby(is_kept)]
     runs[0] -= 1
     old, new = _columns(dropped, width), _columns(added, width)
     models = _models(old, new) if dropped else []
@@ -79,6 +87,11 @@ def difference(base: bytes, text: bytes) -> bytes | None:
     steps = [model - previous for previous, model in pairwise([0, *models])]
     body = b"\n".join([_numbers(runs), _numbers(steps), *(map(b"\t".join, new) if added else ())])
     return _HEADER.pack(_MAGIC, hashlib.sha256(base).digest(), len(base), len(body)) + whole(body)
+
+
+def _shared(ours: list[bytes], theirs: list[bytes]) -> int:
+    """How many lines both start with."""
+    return next(compress(count(), map(ne, ours, theirs)), min(len(ours), len(theirs)))
 
 
 def _models(old: list[list[bytes]], new: list[list[bytes]]) -> list[int]:
@@ -111,16 +124,12 @@ def _applied(stored: bytes, base: bytes) -> bytes:
             [model if field == _AS_MODEL else field for model, field in zip(theirs, ours, strict=True)]
             for theirs, ours in zip(_columns(models, len(new)), new, strict=True)
         ]
-    return _merged(kept, list(map(b"\t".join, zip(*new, strict=True))))
+    return b"\n".join([*sorted([*kept, *map(b"\t".join, zip(*new, strict=True))]), b""])
 
 
 def _columns(lines: list[bytes], width: int) -> list[list[bytes]]:
     fields = b"\t".join(lines).split(b"\t") if lines else []
     return [fields[column::width] for column in range(width)]
-
-
-def _merged(kept: list[bytes], added: list[bytes]) -> bytes:
-    return b"\n".join([*sorted(kept + added), b""])
 
 
 def _numbers(numbers: list[int]) -> bytes:
