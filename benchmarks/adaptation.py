@@ -22,7 +22,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from lexicode import stock
-from lexicode.inputs.documents import Reading, read_texts
+from lexicode.inputs.documents import InputOptions, read_texts
 from lexicode.stock import own_text, splitting, vectors, vocabulary
 from lexicode.stock.base import quietly
 from lexicode.stock.bpe import Bpe
@@ -213,7 +213,7 @@ def continued(base: Tokenizer, text: list[str], add: int) -> tuple[Tokenizer, li
 
 @cache
 def lines_of(path: str) -> list[str]:
-    return list(read_texts([path], Reading(documents="line")))
+    return list(read_texts([path], InputOptions(documents="line")))
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers, trainers
 
 from lexicode import stock
-from lexicode.inputs.documents import Reading, read_texts
+from lexicode.inputs.documents import InputOptions, read_texts
 from lexicode.stock import splitting
 
 WORDS = r" ?[\p{L}\p{M}\x{200c}\x{200d}]+| ?\p{N}{1,3}| ?[^\s\p{L}\p{N}]+|\s+"
@@ -39,7 +39,7 @@ def main() -> None:
     given = parser.parse_args()
     tags = [tag for tag, _, _ in given.language]
     text = ["".join(read_texts([train]))[: given.characters] for _, train, _ in given.language]
-    tests = [list(read_texts([test], Reading(documents="line"))) for _, _, test in given.language]
+    tests = [list(read_texts([test], InputOptions(documents="line"))) for _, _, test in given.language]
     tokenizers = {
         "BPE of words": trained(text, given.size, WORDS),
         "BPE with `export`'s rule": trained(text, given.size, *splitting.RULES[splitting.PHRASES]),

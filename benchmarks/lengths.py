@@ -17,7 +17,7 @@ from benchmarks import word_list_bpe
 from lexicode.evaluation import contenders
 from lexicode.evaluation.scores import Score, evaluate
 from lexicode.formats.release import Release
-from lexicode.inputs.documents import Reading, read_texts
+from lexicode.inputs.documents import InputOptions, read_texts
 
 PAGE = Path(__file__).parents[1] / "docs/figures/results.md"
 OTHER_LINES = 200
@@ -31,7 +31,7 @@ def read(parallel: Path, languages: Sequence[str]) -> dict[str, list[str]]:
     texts = {}
     for path in sorted(parallel.glob("*.txt*")):
         tag = path.name.partition(".")[0]
-        texts[tag] = list(islice(read_texts([path], Reading("line")), None if tag in languages else OTHER_LINES))
+        texts[tag] = list(islice(read_texts([path], InputOptions("line")), None if tag in languages else OTHER_LINES))
     library = sorted(Path(os.__file__).parent.glob("*.py"))
     texts["code"] = ["".join(path.read_text("utf-8") for path in library)[:CODE_CHARACTERS]]
     return texts

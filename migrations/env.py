@@ -3,8 +3,8 @@
 from alembic import context
 
 from lexicode_registry.people import models  # noqa: F401 (its tables join the metadata)
-from lexicode_registry.store.models import Base
+from lexicode_registry.store.models import Model
 
-context.configure(connection=context.config.attributes["connection"], target_metadata=Base.metadata)
+context.configure(connection=context.config.attributes["connection"], target_metadata=Model.metadata)
 with context.begin_transaction():
     context.run_migrations()

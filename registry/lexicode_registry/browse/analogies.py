@@ -36,7 +36,7 @@ _LEMMAS = """SELECT text, zipf, status FROM units WHERE text = ANY(%(texts)s::te
     AND kind = 'lemma' AND status <> 'deprecated' AND until = 2147483647"""
 
 
-class Example(NamedTuple):
+class Precedent(NamedTuple):
     lemma: str
     form: str
     inflection: str
@@ -50,24 +50,24 @@ class Pattern(NamedTuple):
     form_start: str
     form_end: str
     weight: int
-    example: Example
+    example: Precedent
 
 
 class Offer(NamedTuple):
     lemma: str
-    like: Example
+    like: Precedent
 
 
-def patterns(figures: Figures, snapshot: Snapshot, language: str, drafted: Iterable[Example] = ()) -> list[Pattern]:
+def patterns(figures: Figures, snapshot: Snapshot, language: str, drafted: Iterable[Precedent] = ()) -> list[Pattern]:
     """Commonest first: those of the last release, of accepted proposals, and of the forms in a draft."""
 
     def learned(state: Snapshot) -> list[Pattern]:
-        return _patterns(map(Example._make, state.rows(_COMMON_FORMS, prepare=False, language=language)), 1)
+        return _patterns(map(Precedent._make, state.rows(_COMMON_FORMS, prepare=False, language=language)), 1)
 
     released = snapshot.release_before()
     stored = figures.get(f"patterns {language}", lambda: learned(released), released) if released else []
-    usual = [Pattern(a, b, c, d, weight, Example(*example)) for a, b, c, d, weight, example in stored]
-    contributed = map(Example._make, snapshot.rows(_CONTRIBUTED_FORMS, prepare=False, language=language))
+    usual = [Pattern(a, b, c, d, weight, Precedent(*example)) for a, b, c, d, weight, example in stored]
+    contributed = map(Precedent._make, snapshot.rows(_CONTRIBUTED_FORMS, prepare=False, language=language))
     every = (usual or learned(snapshot)) + _patterns([*drafted, *contributed], _SPEAKERS_WEIGHT)
     return sorted(every, key=lambda pattern: -pattern.weight)
 
@@ -106,16 +106,16 @@ def offers(
     }
 
 
-def cells_for(word: str, lemma: str, known: Sequence[Pattern]) -> tuple[list[Example], list[Example]]:
+def cells_for(word: str, lemma: str, known: Sequence[Pattern]) -> tuple[list[Precedent], list[Precedent]]:
     """An example of each cell in which a lemma would be spelled as this word, and of each other cell."""
-    own, fitting, others = _affixes(lemma, word), dict[str, Example](), dict[str, Example]()
+    own, fitting, others = _affixes(lemma, word), dict[str, Precedent](), dict[str, Precedent]()
     for pattern in known:
         (fitting if pattern[:4] == own else others).setdefault(pattern.example.inflection, pattern.example)
     return list(fitting.values()), [example for cell, example in others.items() if cell not in fitting]
 
 
-def _patterns(examples: Iterable[Example], weight: int) -> list[Pattern]:
-    counts, first = Counter[tuple[str, ...]](), dict[tuple[str, ...], Example]()
+def _patterns(examples: Iterable[Precedent], weight: int) -> list[Pattern]:
+    counts, first = Counter[tuple[str, ...]](), dict[tuple[str, ...], Precedent]()
     for example in examples:
         if affixes := _affixes(example.lemma, example.form):
             counts[key := (*affixes, example.inflection)] += weight

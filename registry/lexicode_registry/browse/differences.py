@@ -31,7 +31,7 @@ _BATCH, _MOST_BATCHES = 500, 60
 Key = list[int | str]
 
 
-class Tally(NamedTuple):
+class ChangeCount(NamedTuple):
     table: str
     change: str
     total: int
@@ -138,16 +138,16 @@ def _checked_key(table: Table, written: str) -> Key | None:
     raise bad_cursor()
 
 
-def tally(figures: Figures, old: Snapshot, new: Snapshot) -> list[Tally]:
+def tally(figures: Figures, old: Snapshot, new: Snapshot) -> list[ChangeCount]:
     """How many records of each table were added, changed and withdrawn."""
 
-    def count() -> list[Tally]:
+    def count() -> list[ChangeCount]:
         return [line for name in _TABLES for line in _tally(old, new, name) if line.total]
 
-    return [Tally(*line) for line in figures.get("differences", count, old, new)]
+    return [ChangeCount(*line) for line in figures.get("differences", count, old, new)]
 
 
-def _tally(old: Snapshot, new: Snapshot, name: str) -> list[Tally]:
+def _tally(old: Snapshot, new: Snapshot, name: str) -> list[ChangeCount]:
     table = _TABLES[name]
     gone, come = only_in("was", old, new), only_in("now", new, old)
     same_key = " AND ".join(f'was."{column}" = now."{column}"' for column in _key(table))
@@ -157,7 +157,7 @@ def _tally(old: Snapshot, new: Snapshot, name: str) -> list[Tally]:
             count(now.since) FILTER (WHERE {differs})
         FROM {table.name} was LEFT JOIN {table.name} now ON {same_key} AND {come} WHERE {gone}"""
     ((came, went, paired, changed),) = old.connection.exec_driver_sql(query)
-    return [Tally(name, *line) for line in zip(_CHANGES, (came - paired, changed, went - paired), strict=True)]
+    return [ChangeCount(name, *line) for line in zip(_CHANGES, (came - paired, changed, went - paired), strict=True)]
 
 
 def _key_columns(table: Table) -> list[Any]:

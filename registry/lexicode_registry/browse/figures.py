@@ -11,7 +11,7 @@ from sqlalchemy.dialects.postgresql import insert
 
 from lexicode_registry.browse.snapshot import DRAFT_EPOCH, Snapshot
 from lexicode_registry.store.database import unhurried
-from lexicode_registry.store.models import Figure
+from lexicode_registry.store.models import StoredFigure
 
 Json = TypeVar("Json")
 
@@ -45,7 +45,7 @@ class Figures:
 
 
 def is_stored(what: str, state: Snapshot) -> bool:
-    return state.connection.scalar(select(Figure.name).filter_by(name=_name(what, state))) is not None
+    return state.connection.scalar(select(StoredFigure.name).filter_by(name=_name(what, state))) is not None
 
 
 def _name(what: str, *states: Snapshot) -> str:
@@ -53,8 +53,8 @@ def _name(what: str, *states: Snapshot) -> str:
 
 
 def _stored(snapshot: Snapshot, name: str, count: Callable[[], Json]) -> Json:
-    value = snapshot.connection.scalar(select(Figure.value).filter_by(name=name))
+    value = snapshot.connection.scalar(select(StoredFigure.value).filter_by(name=name))
     if value is None:
         value = count()
-        snapshot.connection.execute(insert(Figure).values(name=name, value=value).on_conflict_do_nothing())
+        snapshot.connection.execute(insert(StoredFigure).values(name=name, value=value).on_conflict_do_nothing())
     return cast(Json, value)

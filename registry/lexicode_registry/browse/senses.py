@@ -26,37 +26,37 @@ _CONCEPTS = f"""SELECT unit, target FROM links l
     WHERE unit = ANY(%(ids)s::integer[]) AND relation = 'concept' AND {holds("l")} ORDER BY position, target"""
 
 
-class Sense(NamedTuple):
+class UnitSense(NamedTuple):
     concept: UnitSummary
     part_of_speech: str
     names: dict[str, str]  # a few members' spellings, each with its language
 
 
-def senses(snapshot: Snapshot, concepts: Iterable[UnitSummary], language: str = "") -> dict[int, Sense]:
+def senses(snapshot: Snapshot, concepts: Iterable[UnitSummary], language: str = "") -> dict[int, UnitSense]:
     """By id, for those of the units that are concepts."""
     wanted = {concept.id: concept for concept in concepts if concept.kind == "concept"}
     if not wanted:
         return {}
     letters = dict(snapshot.rows(_WORDNET, ids=list(wanted)))
-    found = {n: Sense(concept, _PARTS_OF_SPEECH.get(letters.get(n, ""), ""), {}) for n, concept in wanted.items()}
+    found = {n: UnitSense(concept, _PARTS_OF_SPEECH.get(letters.get(n, ""), ""), {}) for n, concept in wanted.items()}
     for number, text, tag in snapshot.rows(_MEMBERS, ids=list(wanted), languages=[language, *_WIDELY_READ]):
         if len(found[number].names) < _NAMES_A_SENSE:
             found[number].names.setdefault(text, tag)
     return found
 
 
-def senses_of(snapshot: Snapshot, words: Iterable[UnitSummary], language: str = "") -> dict[int, list[Sense]]:
+def senses_of(snapshot: Snapshot, words: Iterable[UnitSummary], language: str = "") -> dict[int, list[UnitSense]]:
     """The senses of each word that has any, without deprecated ones."""
     links = snapshot.rows(_CONCEPTS, ids=[word.id for word in words])
     described = senses(snapshot, snapshot.units(link.target for link in links).values(), language)
-    found: dict[int, list[Sense]] = {}
+    found: dict[int, list[UnitSense]] = {}
     for word, concept in links:
         if described[concept].concept.status != "deprecated":
             found.setdefault(word, []).append(described[concept])
     return found
 
 
-def first_senses(snapshot: Snapshot, words: Sequence[UnitSummary]) -> dict[int, Sense]:
+def first_senses(snapshot: Snapshot, words: Sequence[UnitSummary]) -> dict[int, UnitSense]:
     """The main sense of each word that has any, named by words other than itself."""
     firsts = dict(reversed(snapshot.rows(_CONCEPTS, ids=[word.id for word in words if not word.gloss])))
     described = senses(snapshot, snapshot.units(firsts.values()).values())

@@ -8,9 +8,9 @@ from lexicode.errors import InputError
 from lexicode.formats.ids import format_id
 from lexicode.words.features import INVENTORY
 from lexicode.words.problems import quoted
-from lexicode_registry.catalogue.report import Report
+from lexicode_registry.catalogue.report import WriteReport
 from lexicode_registry.catalogue.staging import ENTRY_SHIFT, Staging
-from lexicode_registry.store.models import OPEN, Base
+from lexicode_registry.store.models import OPEN, Model
 
 MAX_VARIANTS = 256
 
@@ -33,8 +33,8 @@ def _first(column: str, condition: str = "") -> str:
     return f"(array_agg({column} ORDER BY place) FILTER (WHERE {condition or column + ' IS NOT NULL'}))[1] AS {column}"
 
 
-class Merger:
-    def __init__(self, staging: Staging, report: Report, replace: bool, skip_bad: bool) -> None:
+class UnitMerger:
+    def __init__(self, staging: Staging, report: WriteReport, replace: bool, skip_bad: bool) -> None:
         self._staging = staging
         self._report = report
         self._replace = replace
@@ -68,7 +68,7 @@ class Merger:
 
     def _keyed(self, table: str) -> None:
         columns = ", ".join(_own_columns(table))
-        key = [f'"{column.name}"' for column in Base.metadata.tables[table].primary_key if column.name != "until"]
+        key = [f'"{column.name}"' for column in Model.metadata.tables[table].primary_key if column.name != "until"]
         others = [name for name in _own_columns(table) if name not in key]
         compared = [name for name in others if name != '"source"']
         same = " AND ".join([f"t.until = {OPEN}", *(f"t.{name} = s.{name}" for name in key)])
@@ -281,5 +281,5 @@ class Merger:
 
 
 def _own_columns(table: str) -> dict[str, str]:
-    columns = Base.metadata.tables[table].columns
+    columns = Model.metadata.tables[table].columns
     return {f'"{column.name}"': str(column.type) for column in columns if column.name not in ("since", "until")}

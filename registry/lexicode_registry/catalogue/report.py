@@ -16,7 +16,7 @@ class Notice(NamedTuple):
 
 
 @dataclass
-class Rows:
+class RowCounts:
     """What became of the input's rows: read = added + matched + refused + left out."""
 
     read: int = 0
@@ -32,7 +32,7 @@ class Rows:
 
 
 @dataclass
-class Report:
+class WriteReport:
     """By table, a fact that is stated several times counts once."""
 
     added: Counter[str] = field(default_factory=Counter)
@@ -40,7 +40,7 @@ class Report:
     matched: Counter[str] = field(default_factory=Counter)
     refusals: list[Refusal] = field(default_factory=list)
     minted: range = range(0)
-    rows: Rows = field(default_factory=Rows)
+    rows: RowCounts = field(default_factory=RowCounts)
     notices: dict[str, Notice] = field(default_factory=dict)  # by their messages
     # Facts that gave way to what the catalogue, or an earlier row, says of the same thing.
     overruled: Counter[str] = field(default_factory=Counter)

@@ -21,8 +21,8 @@ from lexicode.words.problems import Problem, quoted
 from lexicode.words.tags import describe
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.directory import Directory
-from lexicode_registry.catalogue.merging import Merger
-from lexicode_registry.catalogue.report import Notice, Report
+from lexicode_registry.catalogue.merging import UnitMerger
+from lexicode_registry.catalogue.report import Notice, WriteReport
 from lexicode_registry.catalogue.rows import Checker, Row, references
 from lexicode_registry.catalogue.staging import ENTRY_SHIFT, Staging
 from lexicode_registry.store import form_keys
@@ -31,7 +31,7 @@ from lexicode_registry.store.keys import search_keys
 from lexicode_registry.store.minting import mint
 from lexicode_registry.store.models import OPEN
 
-__all__ = ["Report", "write"]
+__all__ = ["WriteReport", "write"]
 
 BATCH = 50_000
 
@@ -49,7 +49,7 @@ def write(
     strict: bool = False,
     skip_bad: bool = False,
     keep_figures: bool = False,
-) -> Report:
+) -> WriteReport:
     """Write within the caller's transaction. New units get their ids in the order in which they are first mentioned.
 
     What the catalogue already says stands, and only its gaps are filled, unless `replace` is set. An entry with a
@@ -98,11 +98,11 @@ class _Writer:
         self, connection: Connection, source: str, replace: bool, strict: bool, skip_bad: bool, keep_figures: bool
     ) -> None:
         self.connection, self.replace, self.strict = connection, replace, strict
-        self.report = Report()
+        self.report = WriteReport()
         self.entries = 0  # that were accepted
         self.lines = array("q", [0])  # by the number of a statement
         self.staging = Staging(connection)
-        self.merger = Merger(self.staging, self.report, replace, skip_bad)
+        self.merger = UnitMerger(self.staging, self.report, replace, skip_bad)
         self.licences = dict(self._held("name, license FROM sources"))
         self.languages = {NO_LANGUAGE, CODE, *(tag for (tag,) in self._held("tag FROM languages"))}
         self.directory = Directory(connection, self.languages, keep_figures)
@@ -116,7 +116,7 @@ class _Writer:
     def _held(self, columns: str) -> list[Any]:
         return self.staging.run(f"SELECT {columns} WHERE until = {OPEN}").fetchall()
 
-    def write(self, statements: Iterable[facts.Statement]) -> Report:
+    def write(self, statements: Iterable[facts.Statement]) -> WriteReport:
         self._stream(self._counted(statements))
         if "frequencies" in self.staging.rows:
             # Only now is it known which spellings have no reading.

@@ -22,7 +22,7 @@ from lexicode_registry.admin.startup import open_registry, temporary_registry
 from lexicode_registry.catalogue.facts import Refusal
 from lexicode_registry.catalogue.report import Notice
 from lexicode_registry.catalogue.rows import METHODS
-from lexicode_registry.catalogue.writer import Report, write
+from lexicode_registry.catalogue.writer import WriteReport, write
 from lexicode_registry.cli.options import data_dir_option
 from lexicode_registry.exporters.units import sources
 from lexicode_registry.importers import importing
@@ -151,7 +151,7 @@ def _refuse_idle_options(format_name: str, resource: Resource, strict: bool, rep
         refuse_options("without --report", "force")
 
 
-def _show_problems(resource: Resource, report: Report, report_path: Path | None) -> None:
+def _show_problems(resource: Resource, report: WriteReport, report_path: Path | None) -> None:
     where = f"see {report_path}" if report_path else "--report FILE lists them all"
 
     def show(rows: Sequence[Refusal | Notice], most: int, what: str) -> None:
@@ -167,14 +167,14 @@ def _show_problems(resource: Resource, report: Report, report_path: Path | None)
         click.echo(f"note: {remark}" + (f" ({times:,} times)" if times > 1 else ""), err=True)
 
 
-def _remarks(resource: Resource, report: Report) -> Counter[str]:
+def _remarks(resource: Resource, report: WriteReport) -> Counter[str]:
     overruled = "a gloss or another note is not taken, as its unit has one; --replace overrules the registry's"
     if any("homograph number;" in refusal.message for refusal in report.refusals):
         resource.remarks["--keep-figures takes a final figure as a letter of the word"] = 1
     return Counter(sorted(report.refilings)) + resource.remarks + Counter({overruled: report.overruled["notes"]})
 
 
-def _show_counts(report: Report, dry_run: bool) -> None:
+def _show_counts(report: WriteReport, dry_run: bool) -> None:
     counters, rows = (report.added, report.changed, report.matched), report.rows
     click.echo(f"{'':16}{'added':>10}{'changed':>10}{'matched':>10}")
     for table in sorted(set(chain(*counters))):
@@ -189,7 +189,7 @@ def _show_counts(report: Report, dry_run: bool) -> None:
     click.echo(f"refused: {report.refused:,}" + ("\nThis was a dry run: nothing was written." if dry_run else ""))
 
 
-def _as_json(resource: Resource, report: Report, dry_run: bool) -> dict[str, object]:
+def _as_json(resource: Resource, report: WriteReport, dry_run: bool) -> dict[str, object]:
     counts = {"added": report.added, "changed": report.changed, "matched": report.matched}
     rows = asdict(report.rows) | {"left_out": {rule: said.rows for rule, said in report.rows.left_out.items()}}
     findings = {code: [notice._asdict() for notice in report.noticed(code)] for code in ("cleaned", "suspect")}

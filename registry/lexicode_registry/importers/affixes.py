@@ -34,7 +34,7 @@ class Affix(NamedTuple):
     fields: tuple[str, ...]  # morphological, such as is:plural
 
 
-class Word(NamedTuple):
+class AffixedWord(NamedTuple):
     text: str
     affixes: tuple[Affix, ...] = ()
 
@@ -147,11 +147,11 @@ class Affixes:
     def has(self, flags: Flags, *markers: str) -> bool:
         return any(self.markers.get(marker) in flags for marker in markers)
 
-    def expand(self, stem: str, flags: Flags) -> Iterator[Word]:
+    def expand(self, stem: str, flags: Flags) -> Iterator[AffixedWord]:
         """Every word that Hunspell would accept as the stem with one affix or more."""
-        return filter(self._is_whole, self._candidates(Word(stem), flags))
+        return filter(self._is_whole, self._candidates(AffixedWord(stem), flags))
 
-    def _candidates(self, stem: Word, flags: Flags) -> Iterator[Word]:
+    def _candidates(self, stem: AffixedWord, flags: Flags) -> Iterator[AffixedWord]:
         # Two affixes may stand at the inner end, and one at the outer.
         inner, outer = self.complex_prefixes, not self.complex_prefixes
         outer_rules = self._flags_at[outer]
@@ -185,18 +185,18 @@ class Affixes:
             ]
         return self._by_edge[key]
 
-    def _applied(self, word: Word, flags: Flags, is_prefix: bool) -> Iterator[Word]:
+    def _applied(self, word: AffixedWord, flags: Flags, is_prefix: bool) -> Iterator[AffixedWord]:
         text = word.text
         for affix in self._fitting(flags, is_prefix, text[:1] if is_prefix else text[-1:]):
             kept = len(text) - len(affix.strip)
             if (kept < 1 and not self.full_strip) or affix.length > len(text):
                 continue
             if is_prefix and text.startswith(affix.strip) and affix.condition.match(text):
-                yield Word(affix.append + text[len(affix.strip) :], (*word.affixes, affix))
+                yield AffixedWord(affix.append + text[len(affix.strip) :], (*word.affixes, affix))
             elif not is_prefix and text.endswith(affix.strip) and affix.condition.match(text, len(text) - affix.length):
-                yield Word(text[:kept] + affix.append, (*word.affixes, affix))
+                yield AffixedWord(text[:kept] + affix.append, (*word.affixes, affix))
 
-    def _is_whole(self, word: Word) -> bool:
+    def _is_whole(self, word: AffixedWord) -> bool:
         if all(self.has(affix.flags, "NEEDAFFIX") for affix in word.affixes):
             return False
         if any(self.has(affix.flags, "ONLYINCOMPOUND", "FORBIDDENWORD", "SUBSTANDARD") for affix in word.affixes):

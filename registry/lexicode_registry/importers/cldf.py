@@ -11,7 +11,7 @@ from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.markup import PLACEHOLDERS
 from lexicode_registry.catalogue.orthography import orthography
 from lexicode_registry.catalogue.scripts import with_script_of
-from lexicode_registry.importers.cldf_tables import Cells, Table, tables
+from lexicode_registry.importers.cldf_tables import Cells, CldfTable, tables
 from lexicode_registry.importers.resource import LeftOut, Resource, entry
 from lexicode_registry.importers.words import NO_VALUE, label, word_or_affix
 
@@ -42,11 +42,11 @@ def read(resource: Resource) -> Iterator[facts.Statement]:
         yield entry(line, _form, row, variety, name in transcribed, meanings, resource)
 
 
-def _by_id(table: Table | None) -> dict[str, Cells]:
+def _by_id(table: CldfTable | None) -> dict[str, Cells]:
     return {row.get("id", ""): row for _, row in table.rows() if isinstance(row, dict)} if table else {}
 
 
-def _transcribed(forms: Table) -> set[str]:
+def _transcribed(forms: CldfTable) -> set[str]:
     listed, phonetic = Counter[str](), Counter[str]()
     for _, row in forms.rows():
         if isinstance(row, dict):

@@ -33,7 +33,7 @@ _PROPERTIES = {
 Cells = dict[str, str]
 
 
-class Table(NamedTuple):
+class CldfTable(NamedTuple):
     file: Resource
     described: Any  # a table of the library csvw
 
@@ -94,7 +94,7 @@ def _names(column: Any) -> list[str]:
     return [*filter(None, [column.name]), *(title for titles in (column.titles or {}).values() for title in titles)]
 
 
-def tables(resource: Resource) -> dict[str, Table]:
+def tables(resource: Resource) -> dict[str, CldfTable]:
     """By component, such as FormTable."""
     path = resource.path
     if path.is_dir():
@@ -129,7 +129,7 @@ def _stored(path: Path) -> Path:
     return zipped if not path.exists() and zipped.exists() else path
 
 
-def _described(resource: Resource, metadata: Json) -> dict[str, Table]:
+def _described(resource: Resource, metadata: Json) -> dict[str, CldfTable]:
     # Late, since it takes a second to import.
     from csvw import TableGroup
 
@@ -143,13 +143,13 @@ def _described(resource: Resource, metadata: Json) -> dict[str, Table]:
         table | {"tableSchema": table["tableSchema"] | {"foreignKeys": []}, "dialect": _own_dialect(table, metadata)}
         for table in wanted.values()
     ]
-    inherited = {name: metadata[name] for name in ("null", "default", "separator") if name in metadata}
+    inherited: dict[str, Any] = {name: metadata[name] for name in ("null", "default", "separator") if name in metadata}
     with warnings.catch_warnings(action="ignore"):
-        group = TableGroup.fromvalue({**inherited, "tables": own})
+        group = TableGroup.fromvalue(inherited | {"tables": own})
     found = {}
     for name, table, described in zip(wanted, own, group.tables, strict=True):
         encoding = table["dialect"].get("encoding", resource.encoding)
-        found[name] = Table(
+        found[name] = CldfTable(
             replace(resource, path=_stored(resource.path.parent / table["url"]), encoding=encoding), described
         )
     return found

@@ -19,7 +19,7 @@ from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.orthography import matching_key
 from lexicode_registry.catalogue.spelling import composed
 from lexicode_registry.importers import frequencies
-from lexicode_registry.importers.affixes import Affix, Affixes, Flags, Word
+from lexicode_registry.importers.affixes import Affix, AffixedWord, Affixes, Flags
 from lexicode_registry.importers.resource import MALFORMED, Resource
 from lexicode_registry.importers.terms import FEATURES, part_of_speech
 
@@ -150,7 +150,7 @@ class _Dictionary:
             )
             made = []
         left_out = Counter[str]()
-        words = [] if self.affixes.has(stem.flags, "NEEDAFFIX") else [Word(stem.text)]
+        words = [] if self.affixes.has(stem.flags, "NEEDAFFIX") else [AffixedWord(stem.text)]
         for word in made:
             if rule := self._rule_against_form(word, stem):
                 left_out[rule] += 1
@@ -173,7 +173,7 @@ class _Dictionary:
             return "a part of compounds"
         return "" if any(map(str.isalpha, stem.text)) and not stem.text[0].isdigit() else "figures or punctuation"
 
-    def _rule_against_form(self, word: Word, stem: _Stem) -> str:
+    def _rule_against_form(self, word: AffixedWord, stem: _Stem) -> str:
         if word.text in self.forbidden:
             return "a forbidden or substandard word"
         if "-" in (word.text[:1], word.text[-1:]):
@@ -185,7 +185,7 @@ class _Dictionary:
         is_attested = _compared(self.affixes.shown(word.text), self.language) in self.attested
         return "" if is_attested else "a form that is not attested"
 
-    def _entries(self, stem: _Stem, words: list[Word]) -> Iterator[facts.Statement]:
+    def _entries(self, stem: _Stem, words: list[AffixedWord]) -> Iterator[facts.Statement]:
         if not words:
             yield facts.Omission(stem.line, "a stem that is no word by itself")
             return

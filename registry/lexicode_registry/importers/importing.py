@@ -11,7 +11,7 @@ from lexicode.errors import InputError
 from lexicode.support.files import followed, replacing
 from lexicode.words.tags import canonical_tag
 from lexicode_registry.catalogue.facts import Refusal, Statement
-from lexicode_registry.catalogue.report import Notice, Report
+from lexicode_registry.catalogue.report import Notice, WriteReport
 from lexicode_registry.importers import (
     cldf,
     conllu,
@@ -94,7 +94,7 @@ def _refuse_toolbox(resource: Resource) -> None:
                 )
 
 
-def require_success(name: str, path: Path, report: Report, *, strict: bool, confirmed: bool = False) -> None:
+def require_success(name: str, path: Path, report: WriteReport, *, strict: bool, confirmed: bool = False) -> None:
     """Raise if the import must be rolled back."""
     rows, suspects = report.rows, report.noticed("suspect")
     first = _example(report.refusals[0]) if report.refusals else ""
@@ -130,7 +130,7 @@ def _example(row: Refusal | Notice) -> str:
     return f"line {row.line}: {row.message.rpartition('; ')[0] or row.message}"
 
 
-def findings(report: Report) -> list[Refusal | Notice]:
+def findings(report: WriteReport) -> list[Refusal | Notice]:
     """All that there is to say of a file's lines, in their order."""
     rules = (Notice(line, "left-out", f"{rule}: {rows:,} in all") for line, rule, rows in report.rows.left_out.values())
     return sorted([*report.refusals, *report.notices.values(), *rules], key=lambda row: row.line)

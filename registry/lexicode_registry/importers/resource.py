@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from lexicode.errors import InputError
 from lexicode.inputs import sheets, storage, textio
-from lexicode.inputs.delimited import Row
+from lexicode.inputs.delimited import DelimitedRow
 from lexicode.words.problems import Problem, quoted
 from lexicode.words.tags import canonical_tag, describe, tidy_tag
 from lexicode_registry.catalogue.facts import Entry, Fact, Omission, Refusal
@@ -141,7 +141,7 @@ class Resource:
                 yield sheet._replace(rows=_reporting(sheet.rows, report))
 
 
-def _reporting(rows: Iterator[Row], report: Callable[[], None]) -> Iterator[Row]:
+def _reporting(rows: Iterator[DelimitedRow], report: Callable[[], None]) -> Iterator[DelimitedRow]:
     for number, row in enumerate(rows):
         if number % 1024 == 0:
             report()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lexicode.errors import InputError
 from lexicode.formats.ids import parse_id
 from lexicode.inputs import sheets, wordlists
-from lexicode.inputs.delimited import Row
+from lexicode.inputs.delimited import DelimitedRow
 from lexicode.words.features import rewrite
 from lexicode.words.problems import Problem, quoted
 from lexicode.words.tags import describe, tag_of
@@ -30,7 +30,7 @@ _KINDS = ("lemma", "phrase", "sentence", "morpheme")
 _NOTES = ("gloss", "usage", "citation")
 
 
-class Word(NamedTuple):
+class TableWord(NamedTuple):
     line: int
     kind: str
     language: str
@@ -46,10 +46,10 @@ class Word(NamedTuple):
 
 def read(resource: Resource) -> Iterator[facts.Statement]:
     for row in rows(resource):
-        yield entry(row.line, _facts, row) if isinstance(row, Word) else row
+        yield entry(row.line, _facts, row) if isinstance(row, TableWord) else row
 
 
-def _facts(word: Word) -> Iterator[facts.Fact]:
+def _facts(word: TableWord) -> Iterator[facts.Fact]:
     key = facts.Key(word.kind, word.language, word.text, word.homograph)
     yield facts.Unit(key, zipf=None if word.zipf is None else round(10 * word.zipf))
     yield from (facts.Form(key, inflection, text) for text, inflection in word.forms)
@@ -59,7 +59,7 @@ def _facts(word: Word) -> Iterator[facts.Fact]:
         yield facts.Sense(key, parse_id(word.concept))
 
 
-def rows(resource: Resource) -> Iterator[Word | facts.Refusal | facts.Omission]:
+def rows(resource: Resource) -> Iterator[TableWord | facts.Refusal | facts.Omission]:
     """The rows as they are written, which a proposal needs."""
     found, unheaded = False, list[facts.Omission]()
     for sheet in resource.sheets(lambda cells: 0 if resource.columns else len(set(_meanings(resource, cells)) - {""})):
@@ -80,7 +80,9 @@ def rows(resource: Resource) -> Iterator[Word | facts.Refusal | facts.Omission]:
     yield from unheaded
 
 
-def _row(row: Row, fields: list[str], sheet: sheets.Sheet, resource: Resource) -> Word | facts.Refusal | facts.Omission:
+def _row(
+    row: DelimitedRow, fields: list[str], sheet: sheets.Sheet, resource: Resource
+) -> TableWord | facts.Refusal | facts.Omission:
     line, cells = row.line, [_TEXT_MARK.sub("", cell) for cell in row.cells]
     if row.fault:
         return resource.unreadable(line, row.fault)
@@ -96,7 +98,7 @@ def _row(row: Row, fields: list[str], sheet: sheets.Sheet, resource: Resource) -
         return facts.Refusal(line, problem.code, f"in {quoted(sheet.name)}, " * bool(sheet.name) + problem.message)
 
 
-def _layout(resource: Resource, sheet: sheets.Sheet) -> tuple[list[str], Iterator[Row]]:
+def _layout(resource: Resource, sheet: sheets.Sheet) -> tuple[list[str], Iterator[DelimitedRow]]:
     """The meaning of each column, and the rows below the headings."""
     if not sheet.headings and not resource.columns:
         start = list(islice(sheet.rows, sheets.HEADING_LINES))
@@ -117,7 +119,7 @@ def _layout(resource: Resource, sheet: sheets.Sheet) -> tuple[list[str], Iterato
     return fields, chain(start, sheet.rows)
 
 
-def _frequency_field(resource: Resource, rows: list[Row], fields: list[str], place: int) -> str:
+def _frequency_field(resource: Resource, rows: list[DelimitedRow], fields: list[str], place: int) -> str:
     """A column headed `Frequency` is taken if it holds Zipf values, as the site shows them."""
     cells = [cell for row in rows for cell in row.cells[place : place + 1] if cell and cell not in PLACEHOLDERS]
     if "zipf" not in fields and fields.count("frequency") == 1 and all(map(_ZIPF_VALUE.fullmatch, cells)):
@@ -155,7 +157,7 @@ def _unheaded(resource: Resource, start: list[list[str]]) -> list[str]:
     return []
 
 
-def _word(line: int, fields: list[str], cells: list[str], resource: Resource) -> Word:
+def _word(line: int, fields: list[str], cells: list[str], resource: Resource) -> TableWord:
     if any(cells[len(fields) :]):
         raise Problem(MALFORMED, wordlists.TOO_MANY_CELLS)
     filled: dict[str, list[str]] = defaultdict(list)
@@ -180,7 +182,7 @@ def _word(line: int, fields: list[str], cells: list[str], resource: Resource) ->
     if row["pos"] and not part_of_speech(row["pos"]):
         resource.remark(f"the part of speech {quoted(row['pos'])} is not known, and is left out")
     concept = row["concept"] if re.fullmatch(r"(?i)L\+[0-7]?[0-9A-F]{1,7}", row["concept"]) else ""
-    return Word(
+    return TableWord(
         line,
         kind,
         language,

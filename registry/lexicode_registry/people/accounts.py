@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 
 from lexicode.errors import InputError
 from lexicode_registry.people import audit
-from lexicode_registry.people.models import BrowserSession, Token
+from lexicode_registry.people.models import AccountToken, BrowserSession
 from lexicode_registry.support.refusals import RefusalError
 
 ROLES = ("contributor", "reviewer", "admin")
@@ -18,7 +18,7 @@ SESSION_LIFETIME = timedelta(days=14)
 
 _NAME = re.compile(r"\w[^\s\x00-\x1f\x7f<>\ud800-\udfff]*( [^\s\x00-\x1f\x7f<>\ud800-\udfff]+)*")
 _MAX_NAME = 64
-_VALID = select(Token.account, Token.role, Token.id).where(Token.revoked.is_(None))
+_VALID = select(AccountToken.account, AccountToken.role, AccountToken.id).where(AccountToken.revoked.is_(None))
 
 
 class Account(NamedTuple):
@@ -46,15 +46,20 @@ def issue_token(connection: Connection, name: str, role: str) -> str:
     if len(name) > _MAX_NAME or not _NAME.fullmatch(name):
         raise InputError(f"{name[:80]!r} cannot name an account; use up to {_MAX_NAME} characters, a letter first")
     # `Ana` and `ana` are one person, who must not be able to review their own work.
-    name = connection.scalar(select(Token.account).where(func.lower(Token.account) == func.lower(name))) or name
+    name = (
+        connection.scalar(select(AccountToken.account).where(func.lower(AccountToken.account) == func.lower(name)))
+        or name
+    )
     secret = f"lxc_{secrets.token_urlsafe(32)}"
-    made = insert(Token).values(account=name, role=role, digest=_digest(secret)).returning(Token.id)
+    made = insert(AccountToken).values(account=name, role=role, digest=_digest(secret)).returning(AccountToken.id)
     audit.record(connection, audit.OPERATOR, "token.issue", f"account/{name}", role=role, token=connection.scalar(made))
     return secret
 
 
 def issued_tokens(connection: Connection) -> list[Issued]:
-    listed = select(Token.id, Token.account, Token.role, Token.created, Token.revoked).order_by(Token.id)
+    listed = select(
+        AccountToken.id, AccountToken.account, AccountToken.role, AccountToken.created, AccountToken.revoked
+    ).order_by(AccountToken.id)
     return [Issued(*row) for row in connection.execute(listed)]
 
 
@@ -68,13 +73,13 @@ def revoke_tokens(connection: Connection, name: str, role: str | None = None) ->
     if not held:
         raise InputError(f"{name[:80]!r} has no such token; `lexicode-registry token --list` shows them")
     numbers = [token.id for token in held]
-    connection.execute(update(Token).where(Token.id.in_(numbers)).values(revoked=func.now()))
+    connection.execute(update(AccountToken).where(AccountToken.id.in_(numbers)).values(revoked=func.now()))
     audit.record(connection, audit.OPERATOR, "token.revoke", f"account/{held[0].account}", tokens=numbers)
     return len(held)
 
 
 def authenticate(connection: Connection, secret: str) -> Account:
-    found = connection.execute(_VALID.where(Token.digest == _digest(secret.strip()))).first()
+    found = connection.execute(_VALID.where(AccountToken.digest == _digest(secret.strip()))).first()
     if found is None:
         cause = "the token is unknown or revoked" if secret else "writing needs a bearer token"
         message = f"{cause}; the registry's owner makes one with `lexicode-registry token NAME --role ROLE`"
@@ -93,7 +98,9 @@ def open_session(connection: Connection, account: Account) -> str:
 
 def session_account(connection: Connection, secret: str) -> Account | None:
     live = BrowserSession.digest == _digest(secret), BrowserSession.expires > func.now()
-    found = connection.execute(_VALID.join(BrowserSession, BrowserSession.token == Token.id).where(*live)).first()
+    found = connection.execute(
+        _VALID.join(BrowserSession, BrowserSession.token == AccountToken.id).where(*live)
+    ).first()
     return Account(*found) if found else None
 
 

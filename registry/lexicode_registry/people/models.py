@@ -19,13 +19,13 @@ from sqlalchemy import text as sql
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 from sqlalchemy.orm import Mapped, mapped_column
 
-from lexicode_registry.store.models import Base
+from lexicode_registry.store.models import Model
 
 Serial = Annotated[int, mapped_column(BigInteger, Identity(), primary_key=True)]
 Now = Annotated[datetime, mapped_column(server_default=func.now())]
 
 
-class Token(Base):
+class AccountToken(Model):
     """An account is the name that its tokens share."""
 
     __tablename__ = "tokens"
@@ -38,14 +38,14 @@ class Token(Base):
     revoked: Mapped[datetime | None]
 
 
-class BrowserSession(Base):
+class BrowserSession(Model):
     __tablename__ = "browser_sessions"
     digest: Mapped[str] = mapped_column(primary_key=True)
     token: Mapped[int] = mapped_column(BigInteger, ForeignKey("tokens.id"))
     expires: Mapped[datetime]
 
 
-class Proposal(Base):
+class Proposal(Model):
     __tablename__ = "proposals"
     __table_args__ = (
         CheckConstraint("status IN ('open', 'accepted', 'rejected', 'withdrawn')", "status"),
@@ -90,7 +90,7 @@ class Proposal(Base):
     claims: Mapped[list[str] | None] = mapped_column(ARRAY(Text))
 
 
-class DraftEdit(Base):
+class DraftEdit(Model):
     """An edit that someone has made on the site and not yet sent."""
 
     __tablename__ = "draft_edits"
@@ -102,7 +102,7 @@ class DraftEdit(Base):
     created: Mapped[Now]
 
 
-class Amendment(Base):
+class Amendment(Model):
     """The proposal that a draft was reopened from."""
 
     __tablename__ = "amendments"
@@ -111,7 +111,7 @@ class Amendment(Base):
     revision: Mapped[int]
 
 
-class Cut(Base):
+class LastCut(Model):
     """The last cut that was started on the site."""
 
     __tablename__ = "cuts"
@@ -122,7 +122,7 @@ class Cut(Base):
     started: Mapped[Now]
 
 
-class RequestKey(Base):
+class RequestKey(Model):
     """Ties an Idempotency-Key to what its first request made."""
 
     __tablename__ = "request_keys"
@@ -132,7 +132,7 @@ class RequestKey(Base):
     proposal: Mapped[int] = mapped_column(BigInteger, ForeignKey("proposals.id"))
 
 
-class Comment(Base):
+class Comment(Model):
     __tablename__ = "comments"
     __table_args__ = (UniqueConstraint("proposal", "author", "key"),)
     id: Mapped[Serial]
@@ -143,7 +143,7 @@ class Comment(Base):
     created: Mapped[Now]
 
 
-class AuditEntry(Base):
+class AuditEntry(Model):
     __tablename__ = "audit_log"
     __table_args__ = (Index("audit_log_subject", "subject", "id"),)
     id: Mapped[Serial]

@@ -14,7 +14,7 @@ from lexicode_registry.catalogue import facts, writer
 from lexicode_registry.catalogue.spelling import prose
 from lexicode_registry.proposals import reverting
 from lexicode_registry.proposals.changes import NewSource
-from lexicode_registry.proposals.plan import Plan
+from lexicode_registry.proposals.plan import WritePlan
 from lexicode_registry.store.models import Form, Link, Note, Source, Unit
 
 _CONTRIBUTION_LICENCE = "CC0-1.0"
@@ -45,14 +45,14 @@ class Outcome(NamedTuple):
     effect: list[Difference]  # the rows that came, went or changed
 
 
-def apply(plan: Plan, source: records.Source, number: int) -> Outcome:
+def apply(plan: WritePlan, source: records.Source, number: int) -> Outcome:
     shadowed = list(_ranked_first(plan))
     before = reverting.watched_rows(plan)
     units = _write(plan, source, number, shadowed)
     return Outcome(units, reverting.differences(before, reverting.watched_rows(plan)))
 
 
-def _write(plan: Plan, source: records.Source, number: int, shadowed: list[facts.Fact]) -> list[int | None]:
+def _write(plan: WritePlan, source: records.Source, number: int, shadowed: list[facts.Fact]) -> list[int | None]:
     connection = plan.scope.snapshot.connection
     stated = _overruled([fact for step in plan.steps for fact in step.stated])
     cleared = [(fact.unit, fact.field) for fact in stated if isinstance(fact, facts.Note) and not fact.text]
@@ -90,7 +90,7 @@ def _write(plan: Plan, source: records.Source, number: int, shadowed: list[facts
     return [given.get(step.unit.id, step.unit.id) if step.unit else None for step in plan.steps]
 
 
-def _marked(plan: Plan, number: int) -> Iterator[facts.Identifier]:
+def _marked(plan: WritePlan, number: int) -> Iterator[facts.Identifier]:
     """A compiler gives accepted words their tokens, but knows them only by their source or by this mark."""
     for place, step in enumerate(plan.steps):
         spelled = any(isinstance(fact, facts.Form) for fact in step.stated)
@@ -111,7 +111,7 @@ def _overruled(stated: list[facts.Fact]) -> list[facts.Fact]:
     return list(map(last, stated))
 
 
-def _make_room(plan: Plan) -> None:
+def _make_room(plan: WritePlan) -> None:
     """Those at or after the rank of a concept's new member move down, within its language."""
     for step in plan.steps:
         for fact in step.stated:
@@ -122,7 +122,7 @@ def _make_room(plan: Plan) -> None:
                 plan.scope.snapshot.connection.execute(moved)
 
 
-def _ranked_first(plan: Plan) -> Iterator[facts.Fact]:
+def _ranked_first(plan: WritePlan) -> Iterator[facts.Fact]:
     """A frequency list may have made a new form's spelling a provisional word, which an encoder would take instead.
 
     The form gets that word's frequency, and goes before it.

@@ -12,7 +12,7 @@ from lexicode.formats.sections import MAX_PHRASE_CHUNKS
 from lexicode.reasons import obstacle
 from lexicode.words.problems import quoted
 from lexicode_registry.catalogue import facts
-from lexicode_registry.proposals.plan import Plan, Step
+from lexicode_registry.proposals.plan import Step, WritePlan
 from lexicode_registry.store.models import State
 from lexicode_registry.support.refusals import Finding
 
@@ -22,7 +22,7 @@ _RESTRICTED = re.compile(r"\b(NC|ND|non-?commercial|no-?deriv\w*|proprietary|rig
 _PLAIN = regex.compile(rf"[\p{{L}}\p{{M}}\u200c\u200d '’-]{{1,{MAX_PHRASE_CHUNKS}}}")
 
 
-def cautions(plan: Plan, source: Source | None, tokenizer: Callable[[], Tokenizer | None]) -> Iterator[Finding]:
+def cautions(plan: WritePlan, source: Source | None, tokenizer: Callable[[], Tokenizer | None]) -> Iterator[Finding]:
     """`tokenizer` gives that of the newest release, or None while there is none."""
     if source and _RESTRICTED.search(source.license):
         message = f"the licence {quoted(source.license)} forbids uses that a release allows; ask for another source"

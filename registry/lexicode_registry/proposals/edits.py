@@ -10,7 +10,7 @@ from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.spelling import composed
 from lexicode_registry.proposals.changes import SetFrequency, referred_changes, renumbered
 from lexicode_registry.proposals.drafts import Edit
-from lexicode_registry.proposals.plan import Plan, Step
+from lexicode_registry.proposals.plan import Step, WritePlan
 
 # How the slots of new words begin.
 NEW_WORD = "word "
@@ -145,7 +145,7 @@ def new_sense(unit: UnitSummary, other: UnitSummary) -> Edit:
     return Edit(slot(unit, "new sense", other.code), [concept, *links])
 
 
-def reopened(plan: Plan, changes: Sequence[dict[str, Any]]) -> list[Edit]:
+def reopened(plan: WritePlan, changes: Sequence[dict[str, Any]]) -> list[Edit]:
     """A proposal's changes, exactly and in order, as the edits that would have made them.
 
     A change that names another as `#N` stays in one edit with it, and so with all that lie between them.
@@ -164,7 +164,7 @@ def reopened(plan: Plan, changes: Sequence[dict[str, Any]]) -> list[Edit]:
     return made
 
 
-def _slot_of(plan: Plan, step: Step, change: Mapping[str, Any]) -> str:
+def _slot_of(plan: WritePlan, step: Step, change: Mapping[str, Any]) -> str:
     """Under which a unit's page would edit the same thing. Empty if there is none."""
     op, is_held = change["op"], step.unit is not None and step.unit.id >= 0
     if op == "add_unit" and not (is_held and len(step.stated) <= 1):

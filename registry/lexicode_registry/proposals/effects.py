@@ -6,7 +6,7 @@ from lexicode.words.problems import quoted
 from lexicode_registry.browse.snapshot import holds
 from lexicode_registry.catalogue import facts
 from lexicode_registry.proposals.changes import AddLanguage, AddUnit, Change, Deprecate, Merge
-from lexicode_registry.proposals.plan import Plan, Step
+from lexicode_registry.proposals.plan import Step, WritePlan
 from lexicode_registry.proposals.reverting import units_of
 from lexicode_registry.proposals.scope import Node
 from lexicode_registry.support.refusals import Finding
@@ -29,7 +29,7 @@ _WHOLE = {part for parts in _CLAIMED.values() for part in parts}
 _VERDICT = "verdict="
 
 
-def claims(plan: Plan, changes: Sequence[Change]) -> list[str]:
+def claims(plan: WritePlan, changes: Sequence[Change]) -> list[str]:
     """Such as `forms en 1:bus`. Two proposals that share a claim change the same part of the same word."""
     claimed = {f"language:{change.tag}" for change in changes if isinstance(change, AddLanguage)}
     claimed.update(f"{part} {_named(plan.scope.node(unit))}" for unit in units_of(plan.restored) for part in _WHOLE)
@@ -65,7 +65,7 @@ def _named(node: Node) -> str:
     return f"{node.key.language} {node.id if node.key.kind == 'concept' else node.key.homograph}:{node.key.text}"
 
 
-def replaced(plan: Plan) -> list[Replaced]:
+def replaced(plan: WritePlan) -> list[Replaced]:
     """For each change, the notes and the frequency of the catalogue's that it would overwrite."""
     query = f"""SELECT unit, field, text FROM notes n WHERE unit = ANY(%(ids)s::integer[]) AND {holds("n")}
         UNION ALL SELECT id, 'zipf', round(zipf / 10.0, 1)::text FROM units u
@@ -78,7 +78,7 @@ def replaced(plan: Plan) -> list[Replaced]:
     ]
 
 
-def overtaken(plan: Plan, seen: Sequence[Replaced]) -> Iterator[Finding]:
+def overtaken(plan: WritePlan, seen: Sequence[Replaced]) -> Iterator[Finding]:
     """The changes that would overwrite something other than their author saw, which was `seen`."""
     for number, (step, then, now) in enumerate(zip(plan.steps, seen, replaced(plan), strict=False)):
         for field, wanted in _written(step).items():

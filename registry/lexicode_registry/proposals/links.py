@@ -7,7 +7,7 @@ from lexicode.words.problems import Problem
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.rows import DEPRECABLE, SPELLED, WRITTEN
 from lexicode_registry.proposals import changes
-from lexicode_registry.proposals.plan import Plan
+from lexicode_registry.proposals.plan import WritePlan
 from lexicode_registry.proposals.scope import Node
 from lexicode_registry.store.models import OPEN
 
@@ -17,7 +17,7 @@ Reference = int | str | changes.Identity
 _ENDS = {"component": (SPELLED, WRITTEN), "concept": (WRITTEN, ("concept",)), "class": (("class",), WRITTEN)}
 
 
-def usable(plan: Plan, node: Node, kinds: Sequence[str] = ()) -> Node:
+def usable(plan: WritePlan, node: Node, kinds: Sequence[str] = ()) -> Node:
     if node.status == "deprecated":
         successors = " or ".join(str(plan.scope.node(other)) for other in plan.scope.links(node, "successor"))
         raise Problem(
@@ -28,14 +28,14 @@ def usable(plan: Plan, node: Node, kinds: Sequence[str] = ()) -> Node:
     return node
 
 
-def subject(plan: Plan, reference: Reference, kinds: Sequence[str] = (), *, withdrawing: bool = False) -> Node:
+def subject(plan: WritePlan, reference: Reference, kinds: Sequence[str] = (), *, withdrawing: bool = False) -> Node:
     """The unit that a change is about. Facts can be withdrawn even from a deprecated one."""
     with plan.at("unit"):
         plan.steps[-1].unit = node = plan.scope.resolve(reference)
         return node if withdrawing else usable(plan, node, kinds)
 
 
-def link(plan: Plan, node: Node, relation: str, target: Node, rank: int | None = None) -> None:
+def link(plan: WritePlan, node: Node, relation: str, target: Node, rank: int | None = None) -> None:
     usable(plan, node, _ENDS[relation][0])
     usable(plan, target, _ENDS[relation][1])
     held = plan.scope.links(node, relation)
@@ -60,13 +60,13 @@ def link(plan: Plan, node: Node, relation: str, target: Node, rank: int | None =
     held.append(target.id)
 
 
-def add_link(plan: Plan, change: changes.AddLink) -> None:
+def add_link(plan: WritePlan, change: changes.AddLink) -> None:
     node = subject(plan, change.unit, _ENDS[change.relation][0])
     with plan.at("target"):
         link(plan, node, change.relation, plan.scope.resolve(change.target), change.rank)
 
 
-def withdraw_link(plan: Plan, change: changes.WithdrawLink) -> None:
+def withdraw_link(plan: WritePlan, change: changes.WithdrawLink) -> None:
     node = subject(plan, change.unit, withdrawing=True)
     with plan.at("target"):
         target, held = plan.scope.resolve(change.target), plan.scope.links(node, change.relation)
@@ -80,14 +80,14 @@ def withdraw_link(plan: Plan, change: changes.WithdrawLink) -> None:
         plan.rebuilt[node.id] = node
 
 
-def deprecate(plan: Plan, change: changes.Deprecate) -> None:
+def deprecate(plan: WritePlan, change: changes.Deprecate) -> None:
     if _is_retired(plan, change.unit, change.successors):
         plan.agree(subject(plan, change.unit, withdrawing=True), "deprecated")
     else:
         _retire_for(plan, change.unit, "successors", change.successors)
 
 
-def reinstate(plan: Plan, change: changes.Reinstate) -> None:
+def reinstate(plan: WritePlan, change: changes.Reinstate) -> None:
     node = subject(plan, change.unit, withdrawing=True)
     if node.status != "deprecated":
         raise Problem("duplicate-unit", f"{node} is not deprecated; leave the change out")
@@ -97,14 +97,14 @@ def reinstate(plan: Plan, change: changes.Reinstate) -> None:
     bring_back(plan, node, change.status)
 
 
-def bring_back(plan: Plan, node: Node, status: str | None) -> None:
+def bring_back(plan: WritePlan, node: Node, status: str | None) -> None:
     earlier = (row.status for row in plan.scope.versions(node) if row.status != "deprecated")
     plan.statuses[node.id] = node.status = status or next(earlier, "active")
     plan.withdrawn_links += [(node.id, "successor", heir) for heir in plan.scope.filed_links(node, "successor")]
     node.links["successor"] = []
 
 
-def _is_retired(plan: Plan, reference: Reference, successors: Sequence[Reference]) -> bool:
+def _is_retired(plan: WritePlan, reference: Reference, successors: Sequence[Reference]) -> bool:
     """Whether someone else has done just this since the change was written."""
     with suppress(Problem):
         node = plan.scope.resolve(reference)
@@ -113,11 +113,11 @@ def _is_retired(plan: Plan, reference: Reference, successors: Sequence[Reference
     return False
 
 
-def split(plan: Plan, change: changes.Split) -> None:
+def split(plan: WritePlan, change: changes.Split) -> None:
     _retire_for(plan, change.unit, "into", change.into)
 
 
-def merge(plan: Plan, change: changes.Merge) -> None:
+def merge(plan: WritePlan, change: changes.Merge) -> None:
     if _is_retired(plan, change.unit, [change.into]):
         node = subject(plan, change.unit, withdrawing=True)
         if change.features:
@@ -148,7 +148,7 @@ def merge(plan: Plan, change: changes.Merge) -> None:
     _retire(plan, node, [heir])
 
 
-def _move_spellings(plan: Plan, node: Node, heir: Node, features: str) -> None:
+def _move_spellings(plan: WritePlan, node: Node, heir: Node, features: str) -> None:
     """Each keeps its frequency and rank, and a form its source. The headword goes into the cell `features`."""
     scope, held = plan.scope, plan.scope.forms(heir)
     with plan.at("features"):
@@ -168,7 +168,7 @@ def _move_spellings(plan: Plan, node: Node, heir: Node, features: str) -> None:
             plan.state(form)
 
 
-def _retire_for(plan: Plan, reference: Reference, member: str, successors: Sequence[Reference]) -> None:
+def _retire_for(plan: WritePlan, reference: Reference, member: str, successors: Sequence[Reference]) -> None:
     node = subject(plan, reference, DEPRECABLE)
     heirs: list[Node] = []
     for place, successor in enumerate(successors):
@@ -179,14 +179,14 @@ def _retire_for(plan: Plan, reference: Reference, member: str, successors: Seque
     _retire(plan, node, heirs)
 
 
-def _successor(plan: Plan, node: Node, reference: Reference) -> Node:
+def _successor(plan: WritePlan, node: Node, reference: Reference) -> Node:
     heir = plan.scope.resolve(reference)
     if plan.scope.reaches(heir, "successor", node):
         raise Problem("cycle", f"{node} would be its own successor; name another unit")
     return usable(plan, heir, (node.key.kind,) if node.key.kind in ("concept", "class") else WRITTEN)
 
 
-def _retire(plan: Plan, node: Node, heirs: Sequence[Node]) -> None:
+def _retire(plan: WritePlan, node: Node, heirs: Sequence[Node]) -> None:
     if node.id < 0:
         raise Problem("bad-kind", f"{node} is added by this proposal; leave it out instead")
     plan.retired.add(node.id)

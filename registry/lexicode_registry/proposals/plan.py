@@ -31,7 +31,7 @@ class Step:
 
 
 @dataclass
-class Plan:
+class WritePlan:
     scope: Scope
     # The changes were valid when they were written, so one that someone else has made since then is no fault.
     rechecking: bool = False

@@ -16,10 +16,10 @@ from lexicode_registry.browse.views import Difference
 from lexicode_registry.catalogue import facts
 from lexicode_registry.people.models import Proposal
 from lexicode_registry.proposals import changes
-from lexicode_registry.proposals.plan import Plan
+from lexicode_registry.proposals.plan import WritePlan
 from lexicode_registry.proposals.queue import ProposalView
 from lexicode_registry.proposals.scope import Scope
-from lexicode_registry.store.models import OPEN, Base
+from lexicode_registry.store.models import OPEN, Model
 
 Row = dict[str, int | str]
 # By a table's name and a row's key.
@@ -34,7 +34,7 @@ _WATCHED = {
 }
 
 
-def watched_rows(plan: Plan) -> Rows:
+def watched_rows(plan: WritePlan) -> Rows:
     """All that accepting a plan may change, as it is now."""
     stated = [fact for step in plan.steps for fact in step.stated]
     paradigms = {fact.paradigm for fact in stated if isinstance(fact, facts.Rule)}
@@ -52,7 +52,7 @@ def units_of(effect: list[Difference]) -> list[int]:
     return sorted({int(row[name]) for item in effect for row in _sides(item) for name in ("id", "unit") if name in row})
 
 
-def revert(plan: Plan, change: changes.Revert) -> None:
+def revert(plan: WritePlan, change: changes.Revert) -> None:
     snapshot = plan.scope.snapshot
     with plan.at("proposal"):
         accepted = select(Proposal.effect).filter_by(id=change.proposal, status="accepted")
@@ -72,7 +72,7 @@ def revert(plan: Plan, change: changes.Revert) -> None:
         plan.scope.node(unit)
 
 
-def _undone(plan: Plan, item: Difference, now: Row | None) -> Row | None:
+def _undone(plan: WritePlan, item: Difference, now: Row | None) -> Row | None:
     """A row without what the proposal did to it. What others have done to its other columns stays."""
     old, new = item.old, item.new
     if item.table == "units" and not old and now:
@@ -166,7 +166,7 @@ def _rows(snapshot: Snapshot, units: list[int], concepts: list[int], paradigms: 
 
 
 def _table(name: str) -> Table:
-    return Base.metadata.tables[name]
+    return Model.metadata.tables[name]
 
 
 def _key_columns(table: str) -> list[str]:

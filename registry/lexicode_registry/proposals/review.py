@@ -19,7 +19,7 @@ from lexicode_registry.proposals import queue, reverting
 from lexicode_registry.proposals.application import apply, credited
 from lexicode_registry.proposals.changes import Draft
 from lexicode_registry.proposals.effects import claims, overtaken, replaced
-from lexicode_registry.proposals.plan import Plan
+from lexicode_registry.proposals.plan import WritePlan
 from lexicode_registry.proposals.queue import CommentView, ProposalView
 from lexicode_registry.proposals.validation import validate
 from lexicode_registry.store.database import cause, lock_catalogue
@@ -166,7 +166,7 @@ def reject(
     return _close(connection, account, number, "rejected", reason=reason)
 
 
-def examine(snapshot: Snapshot, held: ProposalView, without: Collection[int] = ()) -> tuple[Plan, Source | None]:
+def examine(snapshot: Snapshot, held: ProposalView, without: Collection[int] = ()) -> tuple[WritePlan, Source | None]:
     """What accepting a proposal now would do, and whom it would credit."""
     draft = as_sent(held)
     plan = validate(snapshot, draft.changes, rechecking=True, without=without)
@@ -178,7 +178,7 @@ def as_sent(held: ProposalView) -> Draft:
     return Draft.model_validate(held.model_dump(include=set(Draft.model_fields)))
 
 
-def _source(plan: Plan, author: str, draft: Draft) -> Source | None:
+def _source(plan: WritePlan, author: str, draft: Draft) -> Source | None:
     """A fault of the source joins the plan's findings."""
     try:
         return credited(plan.scope.snapshot, author, draft.source)
@@ -187,7 +187,7 @@ def _source(plan: Plan, author: str, draft: Draft) -> Source | None:
         return None
 
 
-def _usable(plan: Plan, source: Source | None, status: int) -> tuple[Plan, Source]:
+def _usable(plan: WritePlan, source: Source | None, status: int) -> tuple[WritePlan, Source]:
     if source is None or not plan.valid:
         raise RefusalError(status, "invalid" if status == 422 else "conflict", summary(plan.findings), plan.findings)
     return plan, source
@@ -203,7 +203,7 @@ def _content(
     return sent | found | {"automatic_title": automatic_title, "seen": replaced(plan)}
 
 
-def _warnings(plan: Plan) -> list[dict[str, Any]]:
+def _warnings(plan: WritePlan) -> list[dict[str, Any]]:
     return [finding.model_dump() for finding in plan.findings]
 
 

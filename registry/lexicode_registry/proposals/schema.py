@@ -12,12 +12,12 @@ from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.scripts import doubles
 from lexicode_registry.catalogue.spelling import composed, exact, prose
 from lexicode_registry.proposals import changes
-from lexicode_registry.proposals.plan import Plan
+from lexicode_registry.proposals.plan import WritePlan
 
 _FEATURE = re.compile("[A-Z][A-Z0-9]{0,15}")
 
 
-def add_language(plan: Plan, change: changes.AddLanguage) -> None:
+def add_language(plan: WritePlan, change: changes.AddLanguage) -> None:
     with plan.at("tag"):
         known = describe(tag_of(change.tag))
         if (tag := own_tag(change.tag, plan.scope.languages)) in plan.scope.languages:
@@ -39,7 +39,7 @@ def add_language(plan: Plan, change: changes.AddLanguage) -> None:
     plan.state(language)
 
 
-def add_paradigm(plan: Plan, change: changes.AddParadigm) -> None:
+def add_paradigm(plan: WritePlan, change: changes.AddParadigm) -> None:
     with plan.at("language"):
         tag = plan.scope.language(change.language).tag
     with plan.at("name"):
@@ -53,7 +53,7 @@ def add_paradigm(plan: Plan, change: changes.AddParadigm) -> None:
             plan.state(held[-1])
 
 
-def add_value(plan: Plan, change: changes.AddValue) -> None:
+def add_value(plan: WritePlan, change: changes.AddValue) -> None:
     with plan.at("language"):
         tag = plan.scope.language(change.language).tag
     with plan.at("value"):
@@ -72,12 +72,12 @@ def add_value(plan: Plan, change: changes.AddValue) -> None:
     plan.state(facts.Value(tag, change.dimension, value))
 
 
-def _is_applied(plan: Plan, dimension: str, value: str) -> bool:
+def _is_applied(plan: WritePlan, dimension: str, value: str) -> bool:
     query = f"SELECT 1 FROM modifier_values v WHERE (dimension, value) = (%(name)s, %(value)s) AND {holds('v')} LIMIT 1"
     return bool(plan.scope.snapshot.rows(query, name=dimension, value=value))
 
 
-def _add_feature(plan: Plan, tag: str) -> None:
+def _add_feature(plan: WritePlan, tag: str) -> None:
     known = plan.scope.inventory.features
     if not _FEATURE.fullmatch(tag):
         raise Problem("bad-value", f"{quoted(tag)} cannot be a feature; use up to 16 capitals and digits")

@@ -63,14 +63,14 @@ class Sheet(BaseModel):
 
 class _Wanted(NamedTuple):
     change: Change
-    rows: list[table.Word]  # that it comes from
-    form_rows: Sequence[table.Word] = ()  # for each of its forms
+    rows: list[table.TableWord]  # that it comes from
+    form_rows: Sequence[table.TableWord] = ()  # for each of its forms
 
 
 class _Attempt(NamedTuple):
     changes: list[Change]
     known: int
-    faults: list[tuple[table.Word, Refusal]]
+    faults: list[tuple[table.TableWord, Refusal]]
     remarks: list[str]
 
 
@@ -78,8 +78,8 @@ def read(snapshot: Snapshot, name: str, content: bytes, language: str | None, en
     rows, remarks = _rows(name, content, language, encoding)
     remarks += [f"line {row.line} is left out as {row.rule}" for row in rows if isinstance(row, Omission)]
     refusals = [row for row in rows if isinstance(row, Refusal)]
-    scope, words = Scope(snapshot), list[table.Word]()
-    listed = [row for row in rows if isinstance(row, table.Word)]
+    scope, words = Scope(snapshot), list[table.TableWord]()
+    listed = [row for row in rows if isinstance(row, table.TableWord)]
     _refuse_too_many(scope, name, listed)
     for row in listed:
         try:
@@ -101,7 +101,7 @@ def read(snapshot: Snapshot, name: str, content: bytes, language: str | None, en
     )
 
 
-def _refuse_too_many(scope: Scope, name: str, words: list[table.Word]) -> None:
+def _refuse_too_many(scope: Scope, name: str, words: list[table.TableWord]) -> None:
     """A word that the catalogue lacks makes a change, so a list with too many is known from its first few thousand."""
     new = set()
     for start in range(0, len(words), MAX_CHANGES):
@@ -124,7 +124,7 @@ def _abridged(remarks: list[str]) -> list[str]:
     return remarks if more <= 0 else [*remarks[:MAX_REMARKS], f"{more:,} more rows are cleaned, suspect or left out"]
 
 
-def _vetted(scope: Scope, word: table.Word, remarks: list[str]) -> table.Word:
+def _vetted(scope: Scope, word: table.TableWord, remarks: list[str]) -> table.TableWord:
     """With clean spellings, so that the rows of one word are pooled however each is marked up."""
     key, said = scope.key_to_add(_checked(Identity, **_identity(word)))
     notices, forms = list(said.notices(word.text)) if said else [], []
@@ -139,17 +139,17 @@ def _vetted(scope: Scope, word: table.Word, remarks: list[str]) -> table.Word:
     return word._replace(kind=key.kind, language=key.language, text=key.text, homograph=key.homograph, forms=forms)
 
 
-def _attempt(snapshot: Snapshot, name: str, words: list[table.Word], *, blame_forms: bool) -> _Attempt:
+def _attempt(snapshot: Snapshot, name: str, words: list[table.TableWord], *, blame_forms: bool) -> _Attempt:
     """With `blame_forms`, a fault in one form is only its own row's. Otherwise it is that of all the word's rows."""
-    pooled: dict[Key, list[table.Word]] = {}
+    pooled: dict[Key, list[table.TableWord]] = {}
     for word in words:
         pooled.setdefault(alike(Key(word.kind, word.language, word.text, word.homograph)), []).append(word)
     scope, wanted, known = Scope(snapshot), list[_Wanted](), 0
     remarks: list[str] = []
     scope.expect(word.text for word in words)
-    faults: dict[int, tuple[table.Word, Refusal]] = {}
+    faults: dict[int, tuple[table.TableWord, Refusal]] = {}
 
-    def blame(rows: Sequence[table.Word], code: str, message: str) -> None:
+    def blame(rows: Sequence[table.TableWord], code: str, message: str) -> None:
         for row in rows:
             faults.setdefault(id(row), (row, Refusal(row.line, code, message)))
 
@@ -178,7 +178,7 @@ def _attempt(snapshot: Snapshot, name: str, words: list[table.Word], *, blame_fo
 
 def _rows(
     name: str, content: bytes, language: str | None, encoding: str | None
-) -> tuple[list[table.Word | Refusal | Omission], list[str]]:
+) -> tuple[list[table.TableWord | Refusal | Omission], list[str]]:
     if encoding and not _ENCODINGS.fullmatch(encoding):
         raise Problem("bad-table", f"{quoted(encoding)} is no encoding of a word list; try utf-16 or cp1252")
     # Only these endings reach the reader, so that an upload is never taken for a compressed file.
@@ -209,11 +209,11 @@ def _without_options(message: str) -> str:
     return f"{message}, or choose its encoding" if option.startswith("encoding") else message
 
 
-def _identity(word: table.Word) -> dict[str, object]:
+def _identity(word: table.TableWord) -> dict[str, object]:
     return {"kind": word.kind, "language": word.language, "text": word.text, "homograph": word.homograph}
 
 
-def _changes(scope: Scope, rows: list[table.Word], remarks: list[str]) -> Iterator[_Wanted]:
+def _changes(scope: Scope, rows: list[table.TableWord], remarks: list[str]) -> Iterator[_Wanted]:
     """For the rows of one word, which a long table repeats for each form."""
     first = rows[0]
     marked = partial(as_written, language=first.language, kind=first.kind)
@@ -240,7 +240,9 @@ def _changes(scope: Scope, rows: list[table.Word], remarks: list[str]) -> Iterat
             yield _Wanted(_checked(AddGloss, op="add_gloss", unit=unit, field=field, text=getattr(row, field)), [row])
 
 
-def _gaps(scope: Scope, node: Node | None, rows: list[table.Word], remarks: list[str]) -> dict[str, table.Word]:
+def _gaps(
+    scope: Scope, node: Node | None, rows: list[table.TableWord], remarks: list[str]
+) -> dict[str, table.TableWord]:
     """The row that gives each note or frequency that the word lacks. As in an import, what was said first stands."""
     said = [(field, row) for row in rows for field in (*_NOTES, "zipf") if getattr(row, field)]
     held: dict[str, object] = {}

@@ -16,7 +16,7 @@ from lexicode_registry.proposals.changes import NO_NUL, Changes
 from lexicode_registry.proposals.effects import claims, disagree, word_claims
 from lexicode_registry.proposals.queue import State
 from lexicode_registry.proposals.validation import validate
-from lexicode_registry.support.paging import Listing, Page, page, place, selected
+from lexicode_registry.support.paging import Page, Paged, page, place, selected
 
 Order = Literal["newest", "oldest", "largest", "smallest"]
 Phrase = Annotated[str, StringConstraints(max_length=200, pattern=NO_NUL, strip_whitespace=True)]
@@ -31,7 +31,7 @@ _ORDERS: dict[Order, tuple[Any, ...]] = {
 _SPELLINGS = func.jsonb_path_query_array(Proposal.changes, literal_column("'strict $.**.text'")).cast(Text)
 
 
-class Selection(BaseModel):
+class QueueFilter(BaseModel):
     status: State | Literal["all"] = "open"
     author: Phrase = ""
     q: Phrase = ""
@@ -51,7 +51,7 @@ class Conflict(NamedTuple):
     status: str
 
 
-def listing(connection: Connection, selection: Selection, number: int, size: int) -> Listing[Any]:
+def listing(connection: Connection, selection: QueueFilter, number: int, size: int) -> Paged[Any]:
     """Rows of proposals. In an author's own list, those with news for them come first."""
     last = select(Comment).where(Comment.proposal == Proposal.id).order_by(Comment.id.desc()).limit(1)
     columns = (
@@ -65,7 +65,7 @@ def listing(connection: Connection, selection: Selection, number: int, size: int
     return selected(connection, query.order_by(*first, *_ORDERS[selection.order]), number, size)
 
 
-def following(connection: Connection, selection: Selection, number: int) -> Any:
+def following(connection: Connection, selection: QueueFilter, number: int) -> Any:
     """The open proposal after this one, going round at the end; None if there is no other."""
     query = _matching(select(Proposal.id, Proposal.title), selection)
     query = query.where((Proposal.status == "open") | (Proposal.id == number)).order_by(*_ORDERS[selection.order])
@@ -122,7 +122,7 @@ def mark_seen(connection: Connection, author: str, number: int) -> None:
     connection.execute(update(Proposal).where(Proposal.id.in_(free)).values(news=False))
 
 
-def accepted_after(connection: Connection, time: datetime | None) -> Listing[Any]:
+def accepted_after(connection: Connection, time: datetime | None) -> Paged[Any]:
     """The newest few, with their total."""
     query = select(Proposal.id, Proposal.title).where(Proposal.status == "accepted").order_by(Proposal.decided.desc())
     return selected(connection, query.where(Proposal.decided > time) if time else query, 1, _FEW)
@@ -141,14 +141,14 @@ def log(connection: Connection, selection: LogSelection, cursor: str | None, lim
     if re.fullmatch(r"(#|proposal/)?[0-9]+", words := selection.subject):
         query = query.where(AuditEntry.subject == f"proposal/{re.sub('[^0-9]', '', words)}")
     elif words:
-        proposals = _matching(select(Proposal.id), Selection(q=words))
+        proposals = _matching(select(Proposal.id), QueueFilter(q=words))
         named = (column.icontains(words, autoescape=True) for column in (AuditEntry.subject, AuditEntry.actor))
         query = query.where(or_(about.in_(proposals), *named))
     rows = connection.execute(query.order_by(AuditEntry.id.desc()).limit(limit + 1))
     return page([((row.id,), row) for row in rows], limit)
 
 
-def _matching(query: Select[*tuple[Any, ...]], selection: Selection) -> Select[*tuple[Any, ...]]:
+def _matching(query: Select[*tuple[Any, ...]], selection: QueueFilter) -> Select[*tuple[Any, ...]]:
     if selection.author:
         query = query.where(Proposal.author == selection.author)
     if words := selection.q:
@@ -159,7 +159,7 @@ def _matching(query: Select[*tuple[Any, ...]], selection: Selection) -> Select[*
     return query
 
 
-def _has_status(selection: Selection) -> ColumnElement[bool]:
+def _has_status(selection: QueueFilter) -> ColumnElement[bool]:
     return Proposal.id.is_not(None) if selection.status == "all" else Proposal.status == selection.status
 
 

@@ -7,10 +7,10 @@ from lexicode.words.problems import Problem
 from lexicode_registry.browse.snapshot import Snapshot
 from lexicode_registry.proposals import links, reverting, schema, words
 from lexicode_registry.proposals.changes import AddUnit, Change
-from lexicode_registry.proposals.plan import MAX_FACTS, Plan, Step
+from lexicode_registry.proposals.plan import MAX_FACTS, Step, WritePlan
 from lexicode_registry.proposals.scope import Scope
 
-_OPERATIONS: dict[str, Callable[[Plan, Any], None]] = {
+_OPERATIONS: dict[str, Callable[[WritePlan, Any], None]] = {
     "add_unit": words.add_unit,
     "add_form": words.add_form,
     "add_gloss": words.add_gloss,
@@ -32,9 +32,9 @@ _OPERATIONS: dict[str, Callable[[Plan, Any], None]] = {
 
 def validate(
     snapshot: Snapshot, changes: Sequence[Change], *, rechecking: bool = False, without: Collection[int] = ()
-) -> Plan:
+) -> WritePlan:
     """The changes numbered in `without` are passed over."""
-    plan = Plan(Scope(snapshot), rechecking)
+    plan = WritePlan(Scope(snapshot), rechecking)
     plan.scope.expect(change.text for change in changes if isinstance(change, AddUnit))
     for number, change in enumerate(changes):
         plan.steps.append(Step())

@@ -15,14 +15,14 @@ from lexicode_registry.catalogue.spelling import composed
 from lexicode_registry.catalogue.vetting import OTHER_SCRIPT, Vetted, note, vet
 from lexicode_registry.proposals import changes
 from lexicode_registry.proposals.links import bring_back, link, subject, usable
-from lexicode_registry.proposals.plan import MAX_FACTS, Plan
+from lexicode_registry.proposals.plan import MAX_FACTS, WritePlan
 from lexicode_registry.proposals.scope import Node
 
 # ISO 15924 codes that no letter has, and the scripts that they stand for.
 _WRITING_SYSTEMS = {"Hans": "Hani", "Hant": "Hani", "Hrkt": "Hira Kana", "Jpan": "Hani Hira Kana", "Kore": "Hang Hani"}
 
 
-def add_unit(plan: Plan, change: changes.AddUnit) -> None:
+def add_unit(plan: WritePlan, change: changes.AddUnit) -> None:
     if change.kind not in ("group", "concept"):
         with plan.at("language"):
             if (tag := plan.scope.language(change.language).tag) == NO_LANGUAGE:
@@ -54,31 +54,31 @@ def add_unit(plan: Plan, change: changes.AddUnit) -> None:
                 link(plan, node, relation, plan.scope.resolve(target))
 
 
-def add_form(plan: Plan, change: changes.AddForm) -> None:
+def add_form(plan: WritePlan, change: changes.AddForm) -> None:
     node = subject(plan, change.unit, SPELLED)
     if not _add_forms(plan, node, [change]):
         raise Problem("duplicate-form", f"{node} already has the form {quoted(change.text)}; leave it out")
 
 
-def apply_paradigm(plan: Plan, change: changes.ApplyParadigm) -> None:
+def apply_paradigm(plan: WritePlan, change: changes.ApplyParadigm) -> None:
     node = subject(plan, change.unit, SPELLED)
     with plan.at("paradigm"):
         if not _add_forms(plan, node, plan.scope.inflect(node.key.language, change.paradigm, node.key.text)):
             raise Problem("duplicate-form", f"{node} already has every form of {quoted(change.paradigm)}; leave it out")
 
 
-def add_gloss(plan: Plan, change: changes.AddGloss) -> None:
+def add_gloss(plan: WritePlan, change: changes.AddGloss) -> None:
     node = subject(plan, change.unit)
     with plan.at("text"):
         plan.state(facts.Note(node.reference, change.field, note(change.text) if change.text.strip() else ""))
 
 
-def set_frequency(plan: Plan, change: changes.SetFrequency) -> None:
+def set_frequency(plan: WritePlan, change: changes.SetFrequency) -> None:
     node = subject(plan, change.unit, SPELLED)
     plan.state(facts.Unit(node.reference, node.status, _band(change.zipf)))
 
 
-def withdraw_form(plan: Plan, change: changes.WithdrawForm) -> None:
+def withdraw_form(plan: WritePlan, change: changes.WithdrawForm) -> None:
     node = subject(plan, change.unit, withdrawing=True)
     with plan.at("features"):
         cell = None if change.features is None else plan.scope.inventory.inflection(change.features)
@@ -95,7 +95,7 @@ def withdraw_form(plan: Plan, change: changes.WithdrawForm) -> None:
     plan.withdrawn_forms += [(node.id, *form) for form in wrong]
 
 
-def _new_node(plan: Plan, change: changes.AddUnit) -> Node:
+def _new_node(plan: WritePlan, change: changes.AddUnit) -> Node:
     scope, (key, vetted) = plan.scope, plan.scope.key_to_add(change)
     if key.kind == "concept":
         return scope.add(key)
@@ -128,12 +128,12 @@ def _new_node(plan: Plan, change: changes.AddUnit) -> Node:
     return scope.add(key)
 
 
-def _was_reverted(plan: Plan, node: Node) -> bool:
+def _was_reverted(plan: WritePlan, node: Node) -> bool:
     query = "SELECT changes -> 0 ->> 'op' AS op FROM proposals WHERE touched @> ARRAY[%(id)s::integer] ORDER BY decided"
     return [row.op for row in plan.scope.snapshot.rows(query, id=node.id)][-1:] == ["revert"]
 
 
-def _add_forms(plan: Plan, node: Node, forms: Sequence[changes.NewForm]) -> int:
+def _add_forms(plan: WritePlan, node: Node, forms: Sequence[changes.NewForm]) -> int:
     """Add those that the unit lacks, and count them."""
     held, values, size = plan.scope.forms(node), plan.scope.values(node.key.language), plan.size
     for form in forms[: max(0, MAX_FACTS + 1 - size)]:
@@ -163,7 +163,7 @@ def is_known(held: Sequence[tuple[str, str]], text: str, inflection: str) -> boo
     return any(inflection in cells(cell) or (is_vague and fills(cell, inflection)) for cell in own)
 
 
-def _with_its_past(plan: Plan, node: Node, form: facts.Form) -> facts.Form:
+def _with_its_past(plan: WritePlan, node: Node, form: facts.Form) -> facts.Form:
     """A form that is typed back gets its frequency, rank and source back, and one that changes cells its frequency."""
     gone = (row for row in plan.scope.every_form(node) if row.text == form.text)
     if former := min(gone, key=lambda row: row.inflection != form.inflection, default=None):
@@ -173,7 +173,7 @@ def _with_its_past(plan: Plan, node: Node, form: facts.Form) -> facts.Form:
     return form
 
 
-def _check_spelling(plan: Plan, key: facts.Key, written: str, vetted: Vetted) -> None:
+def _check_spelling(plan: WritePlan, key: facts.Key, written: str, vetted: Vetted) -> None:
     listed = plan.scope.language(key.language).scripts.split()
     own = {script for code in listed for script in _WRITING_SYSTEMS.get(code, code).split()}
     used = set(map(script_of, filter(str.isalpha, key.text))) - {""}

@@ -14,7 +14,7 @@ from lexicode.formats.release import MANIFEST, NOTICE, Release, partial_files, w
 from lexicode_registry.releases.versions import Published, find, published
 from lexicode_registry.store import models
 from lexicode_registry.store.database import driver
-from lexicode_registry.store.models import Manifest, Member, State
+from lexicode_registry.store.models import Manifest, State, StoredMember
 
 _RELEASE_LOCK = 0x4C584302
 # Reading a member applies each of its differences in turn.
@@ -41,7 +41,7 @@ class MemberStore:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        rows = connection.execute(select(Member.sha256, Member.base, func.length(Member.content)))
+        rows = connection.execute(select(StoredMember.sha256, StoredMember.base, func.length(StoredMember.content)))
         self._kept = {sha256: _Kept(base, size) for sha256, base, size in rows}
 
     def stored(self, sha256: str) -> bytes:
@@ -93,7 +93,7 @@ class MemberStore:
 
     def _keep(self, sha256: str, stored: bytes) -> None:
         self._kept[sha256] = _Kept(base := members.base_of(stored), len(stored))
-        self._connection.execute(insert(Member).values(sha256=sha256, base=base, content=stored))
+        self._connection.execute(insert(StoredMember).values(sha256=sha256, base=base, content=stored))
 
 
 def publish(connection: Connection, epoch: int, manifest: bytes, notice: bytes) -> Published:

@@ -13,7 +13,7 @@ from lexicode.formats import ids
 from lexicode.formats.records import SHARED_TABLES
 from lexicode.formats.release import Release, member_name
 from lexicode_registry.releases.archives import MemberStore, listed_members
-from lexicode_registry.releases.tables import TABLES, Table, copy_lines, with_own_columns
+from lexicode_registry.releases.tables import TABLES, FactTable, copy_lines, with_own_columns
 from lexicode_registry.releases.versions import Published
 from lexicode_registry.store.models import OPEN
 
@@ -57,13 +57,13 @@ def adopt(connection: Connection, release: Release, base: Published | None, prog
     connection.execute(text(_DROP_ANALYSES), {"base": epoch})
 
 
-def _folders(table: Table, members: set[str]) -> list[str | None]:
+def _folders(table: FactTable, members: set[str]) -> list[str | None]:
     if table.record in SHARED_TABLES:
         return [None]
     return [*sorted({member.partition("/")[0] for member in members if "/" in member})]
 
 
-def _stage_changes(connection: Connection, table: Table, language: str | None, before: bytes, after: bytes) -> None:
+def _stage_changes(connection: Connection, table: FactTable, language: str | None, before: bytes, after: bytes) -> None:
     for side, content, other in (("gone", before, after), ("new", after, before)):
         shared = set(other.split(b"\n")[:-1])
         if lines := [line for line in content.split(b"\n")[:-1] if line not in shared]:
@@ -168,10 +168,10 @@ def _stage(connection: Connection, name: str, query: str) -> None:
     connection.execute(text(f"ANALYZE {name}"))
 
 
-def _columns(table: Table) -> str:
+def _columns(table: FactTable) -> str:
     return ", ".join(table.columns)
 
 
-def _same(table: Table, left: str, right: str) -> str:
+def _same(table: FactTable, left: str, right: str) -> str:
     # A search key is no part of a fact, and may differ between versions of its library.
     return " AND ".join(f"{left}.{column} = {right}.{column}" for column in table.columns if column != '"key"')

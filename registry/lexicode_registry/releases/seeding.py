@@ -15,7 +15,7 @@ from sqlalchemy import Connection, select, text
 from lexicode.formats.release import Release, member_name
 from lexicode_registry.releases.archives import lock_releases
 from lexicode_registry.releases.loading import is_empty, publish_loaded
-from lexicode_registry.releases.tables import TABLES, Table, copy_lines, with_own_columns
+from lexicode_registry.releases.tables import TABLES, FactTable, copy_lines, with_own_columns
 from lexicode_registry.store import form_keys
 from lexicode_registry.store.database import Registry, lock_catalogue
 from lexicode_registry.store.models import OPEN, State
@@ -48,7 +48,7 @@ def seed(registry: Registry, releases: Sequence[Release], progress: Callable[[st
             publish_loaded(connection, release)
 
 
-def _rows(releases: Sequence[Release], first_epoch: int, table: Table, language: str | None) -> bytes:
+def _rows(releases: Sequence[Release], first_epoch: int, table: FactTable, language: str | None) -> bytes:
     """One member of all the releases, as lines for COPY."""
     name, blocks = member_name(table.record, language), []
     for lines, since, until in _lifetimes([release.content(name) for release in releases], first_epoch):
@@ -74,7 +74,7 @@ def _lifetimes(contents: Sequence[bytes], first_epoch: int) -> Iterator[tuple[li
 
 
 @contextmanager
-def _bare(connection: Connection, table: Table) -> Iterator[None]:
+def _bare(connection: Connection, table: FactTable) -> Iterator[None]:
     """An empty table without its triggers and indexes. Truncating lets Postgres write it once, and not log it too."""
     name = table.name
     connection.execute(text(f"ALTER TABLE {name} DISABLE TRIGGER USER, DROP CONSTRAINT {name}_pkey"))

@@ -23,7 +23,7 @@ _ESCAPED = re.compile("|".join(map(re.escape, _UNESCAPES)))
 _SPELLING = records.Unit._fields.index("text")
 
 
-class Table(NamedTuple):
+class FactTable(NamedTuple):
     record: Any
     sql: sqlalchemy.Table
 
@@ -48,8 +48,8 @@ class Table(NamedTuple):
         return [*sorted({folder for release in releases for folder in release.folders})]
 
 
-def _table(record: type) -> Table:
-    return Table(record, getattr(models, record.__name__).__table__)
+def _table(record: type) -> FactTable:
+    return FactTable(record, getattr(models, record.__name__).__table__)
 
 
 # Whatever a fact names comes before it.
@@ -57,7 +57,7 @@ _FIRST = (records.Source, records.Language, records.Unit)
 TABLES = [_table(record) for record in dict.fromkeys((*_FIRST, *records.SHARED_TABLES, *records.LANGUAGE_TABLES))]
 
 
-def copy_in(connection: Connection, release: Release, table: Table, target: str) -> None:
+def copy_in(connection: Connection, release: Release, table: FactTable, target: str) -> None:
     """Add a release's records to `target`."""
     contents = (
         with_own_columns(release.content(member_name(table.record, language)), table, language)
@@ -77,7 +77,7 @@ def copy_lines(
                 copy.write(content[start : start + _COPY_BYTES])
 
 
-def with_own_columns(content: bytes, table: Table, language: str | None) -> bytes:
+def with_own_columns(content: bytes, table: FactTable, language: str | None) -> bytes:
     """A member's lines, with the columns that only the database has."""
     if table.record is records.Unit:
         content = _with_keys(content)
@@ -112,14 +112,14 @@ def changed_members(connection: Connection, earlier: int, epoch: int) -> Iterato
             yield member, set(lines), []
 
 
-def _lines(connection: Connection, table: Table, condition: str) -> Iterator[tuple[str, list[bytes]]]:
+def _lines(connection: Connection, table: FactTable, condition: str) -> Iterator[tuple[str, list[bytes]]]:
     with driver(connection).cursor("members") as cursor:
         cursor.itersize = 1
         for language, lines in cursor.execute(_lines_by_language(table, condition)):
             yield member_name(table.record, language), lines.encode().split(b"\n")
 
 
-def _lines_by_language(table: Table, condition: str) -> str:
+def _lines_by_language(table: FactTable, condition: str) -> str:
     # Postgres writes the lines, since a Python object for each field would take several times as long.
     fields = [
         f't."{name}"::text' if kind is int else _escaped(f't."{name}"')

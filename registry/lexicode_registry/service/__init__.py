@@ -19,7 +19,7 @@ from lexicode_registry.browse.figures import Figures
 from lexicode_registry.browse.snapshot import Snapshot
 from lexicode_registry.people.accounts import Account
 from lexicode_registry.proposals.cautions import cautions
-from lexicode_registry.proposals.plan import Plan
+from lexicode_registry.proposals.plan import WritePlan
 from lexicode_registry.service.cache import DEFAULT_PROFILE, ServerCache
 from lexicode_registry.service.limits import RateLimit
 from lexicode_registry.service.lookups import LookupThread
@@ -68,7 +68,7 @@ class Service:
         account.require(role)
         return account
 
-    def cautions(self, plan: Plan, source: Source | None = None) -> list[Finding]:
+    def cautions(self, plan: WritePlan, source: Source | None = None) -> list[Finding]:
         @lru_cache
         def tokenizer() -> Tokenizer | None:
             newest = next(iter(releases.published(plan.scope.snapshot.connection)), None)

@@ -11,10 +11,10 @@ from sqlalchemy import Connection, delete, func, insert, select, text, update
 
 from lexicode.errors import LexicodeError
 from lexicode_registry import releases
-from lexicode_registry.browse.differences import Tally, tally
+from lexicode_registry.browse.differences import ChangeCount, tally
 from lexicode_registry.browse.figures import Figures
 from lexicode_registry.browse.snapshot import Snapshot
-from lexicode_registry.people.models import Cut
+from lexicode_registry.people.models import LastCut
 from lexicode_registry.releases.versions import next_version
 from lexicode_registry.store.database import Registry, explain
 from lexicode_registry.support.refusals import RefusalError
@@ -39,7 +39,7 @@ class Progress(NamedTuple):
     running: bool
 
 
-def unreleased(figures: Figures, connection: Connection) -> list[Tally]:
+def unreleased(figures: Figures, connection: Connection) -> list[ChangeCount]:
     """What the next release would hold that the newest does not."""
     draft = Snapshot(connection)
     return tally(figures, draft.release_before() or Snapshot(connection, 0), draft)
@@ -48,7 +48,9 @@ def unreleased(figures: Figures, connection: Connection) -> list[Tally]:
 def progress(connection: Connection) -> Progress | None:
     """Of the last cut that was started here, unless it is published."""
     running = connection.execute(_IS_RUNNING).scalar_one()
-    last = connection.execute(select(Cut.version, Cut.actor, Cut.started, Cut.step, Cut.failure)).first()
+    last = connection.execute(
+        select(LastCut.version, LastCut.actor, LastCut.started, LastCut.step, LastCut.failure)
+    ).first()
     return Progress._make((*last, running)) if last and not is_published(connection, last.version) else None
 
 
@@ -62,9 +64,9 @@ def start(registry: Registry, actor: str, version: str, *, allow_empty: bool) ->
         holder = stack.enter_context(registry.engine.begin())
         with registry.engine.begin() as connection:
             # Until the row is written, so that whoever finds the lock taken also finds by whom.
-            connection.execute(text(f"LOCK TABLE {Cut.__tablename__} IN EXCLUSIVE MODE"))
+            connection.execute(text(f"LOCK TABLE {LastCut.__tablename__} IN EXCLUSIVE MODE"))
             free = holder.scalar(select(func.pg_try_advisory_xact_lock(_CUT_LOCK)))
-            running = None if free else connection.scalar(select(Cut.version))
+            running = None if free else connection.scalar(select(LastCut.version))
             if version == running or is_published(connection, version):
                 return
             if running:
@@ -74,8 +76,8 @@ def start(registry: Registry, actor: str, version: str, *, allow_empty: bool) ->
                 raise RefusalError(
                     409, "empty", "nothing has changed since the last release, and a release is for good"
                 )
-            connection.execute(delete(Cut))
-            connection.execute(insert(Cut).values(version=version, actor=actor, step="Waiting for writers"))
+            connection.execute(delete(LastCut))
+            connection.execute(insert(LastCut).values(version=version, actor=actor, step="Waiting for writers"))
         cutter = threading.Thread(target=_cut, args=(registry, actor, version, stack.pop_all()), daemon=True)
     cutter.start()
     cutter.join(_PATIENCE_SECONDS)
@@ -86,7 +88,7 @@ def _cut(registry: Registry, actor: str, version: str, lock: ExitStack) -> None:
 
     def note(**values: str) -> None:
         with registry.engine.begin() as connection:
-            connection.execute(update(Cut).values(values))
+            connection.execute(update(LastCut).values(values))
 
     def report(step: str) -> None:
         nonlocal reported

@@ -42,12 +42,12 @@ Rank = Annotated[int, mapped_column(server_default="0")]
 Encoder = Annotated[int, mapped_column(server_default="1")]
 
 
-class Base(DeclarativeBase):
+class Model(DeclarativeBase):
     metadata = MetaData(naming_convention={"pk": "%(table_name)s_pkey", "ck": "%(table_name)s_%(constraint_name)s"})
     type_annotation_map = {str: Text, datetime: DateTime(timezone=True)}  # noqa: RUF012
 
 
-class State(Base):
+class State(Model):
     """The one row that describes this registry. Whoever changes the catalogue holds its lock."""
 
     __tablename__ = "state"
@@ -59,7 +59,7 @@ class State(Base):
     encoder: Mapped[Encoder]
 
 
-class Release(Base):
+class Release(Model):
     __tablename__ = "releases"
     epoch: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     version: Mapped[str] = mapped_column(unique=True)
@@ -69,7 +69,7 @@ class Release(Base):
     created: Mapped[datetime] = mapped_column(server_default=func.now())
 
 
-class Manifest(Base):
+class Manifest(Model):
     """Releases lie in the database, so that every worker has them and a backup holds them."""
 
     __tablename__ = "manifests"
@@ -78,7 +78,7 @@ class Manifest(Base):
     notice: Mapped[bytes]
 
 
-class Member(Base):
+class StoredMember(Model):
     """One table of any number of releases: whole, or as its difference from the member `base`."""
 
     __tablename__ = "members"
@@ -87,7 +87,7 @@ class Member(Base):
     content: Mapped[bytes]
 
 
-class Figure(Base):
+class StoredFigure(Model):
     """Something counted of one release or two. Any row may be deleted, and is then counted again."""
 
     __tablename__ = "figures"
@@ -97,14 +97,14 @@ class Figure(Base):
 
 FORM_KEYS = Table(
     "form_keys",
-    Base.metadata,
+    Model.metadata,
     Column("key", Text(collation="C"), nullable=False),
     Column("spelling", Text, nullable=False),
     Index("form_keys_key", "key"),
 )
 
 
-class Fact(Base):
+class Fact(Model):
     """A row that holds from the epoch `since` up to, but not in, the epoch `until`. The database sets both."""
 
     __abstract__ = True

@@ -1,7 +1,7 @@
 """Lists in pages.
 
 A cursor says where a page ended, so a late page costs no more than the first, and rows added meanwhile neither repeat
-nor hide others. Short lists on the site are a `Listing`: a numbered page with a total.
+nor hide others. Short lists on the site are a `Paged`: a numbered page with a total.
 """
 
 import base64
@@ -64,7 +64,7 @@ def storable(part: int | str) -> bool:
     return 0 <= part < 1 << 31 if isinstance(part, int) else b"\0" not in part.encode()
 
 
-class Listing(NamedTuple, Generic[Item]):
+class Paged(NamedTuple, Generic[Item]):
     items: Sequence[Item]
     total: int
     number: int
@@ -79,18 +79,18 @@ class Listing(NamedTuple, Generic[Item]):
         return max(1, -(-self.total // self.size))
 
 
-def sliced(items: Sequence[Item], number: int, size: int) -> Listing[Item]:
+def sliced(items: Sequence[Item], number: int, size: int) -> Paged[Item]:
     blank = _blank(len(items), number, size)
     return blank._replace(items=items[blank.skipped : blank.skipped + size])
 
 
-def selected(connection: Connection, query: Select[*tuple[Any, ...]], number: int, size: int) -> Listing[Any]:
+def selected(connection: Connection, query: Select[*tuple[Any, ...]], number: int, size: int) -> Paged[Any]:
     total = connection.execute(select(func.count()).select_from(query.order_by(None).subquery())).scalar_one()
     blank = _blank(total, number, size)
     return blank._replace(items=connection.execute(query.offset(blank.skipped).limit(size)).all())
 
 
-def _blank(total: int, number: int, size: int) -> Listing[Any]:
+def _blank(total: int, number: int, size: int) -> Paged[Any]:
     """A number past the end gives the last page, since a list may have shrunk after its link was made."""
-    blank = Listing[Any]([], total, number, size)
+    blank = Paged[Any]([], total, number, size)
     return blank._replace(number=min(number, blank.last))

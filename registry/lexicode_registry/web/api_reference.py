@@ -17,7 +17,7 @@ Schema = Mapping[str, Any]
 _BLANKS: dict[str, object] = {"string": "…", "integer": 1, "number": 1.0, "boolean": False, "object": {}}
 
 
-class Member(NamedTuple):
+class Property(NamedTuple):
     name: str
     required: bool
     description: str
@@ -28,8 +28,8 @@ class Route(NamedTuple):
     path: str
     summary: str
     needs_token: bool
-    parameters: list[Member]
-    body: list[Member]
+    parameters: list[Property]
+    body: list[Property]
     command: str
     answer: str
 
@@ -63,7 +63,7 @@ class _Document:
                     json.dumps(self._example(answered["schema"]), indent=1, ensure_ascii=False) if answered else "",
                 )
 
-    def ops(self) -> dict[str, list[Member]]:
+    def ops(self) -> dict[str, list[Property]]:
         """The members of each kind of change."""
         kinds = self._api["components"]["schemas"]["Draft"]["properties"]["changes"]["items"]["discriminator"][
             "mapping"
@@ -86,15 +86,15 @@ class _Document:
             parts.append(f"--json {shlex.quote(json.dumps(self._example(body['schema'], sent=True), indent=1))}")
         return " \\\n  ".join(parts)
 
-    def _members(self, schema: Schema) -> list[Member]:
+    def _members(self, schema: Schema) -> list[Property]:
         resolved = self._resolved(schema)
         required = resolved.get("required", ())
         return [self._member(name, name in required, own) for name, own in resolved.get("properties", {}).items()]
 
-    def _member(self, name: str, required: bool, schema: Schema) -> Member:
+    def _member(self, name: str, required: bool, schema: Schema) -> Property:
         resolved = self._resolved(schema)
         told = " or ".join(resolved["enum"]) if "enum" in resolved else resolved.get("type", "")
-        return Member(name, required, ". ".join(filter(None, (told, schema.get("description", "").replace("`", "")))))
+        return Property(name, required, ". ".join(filter(None, (told, schema.get("description", "").replace("`", "")))))
 
     def _example(self, schema: Schema, *, sent: bool = False) -> object:
         """Of what is sent, only the members that are needed or have an example."""

@@ -33,7 +33,7 @@ _ACTIONS = {
 _SHOWN_UNITS = 12
 
 
-class Entry(NamedTuple):
+class LogLine(NamedTuple):
     row: Any
     verb: str
     subject: str
@@ -51,7 +51,7 @@ def audit_page(visit: Visiting, form: Asked) -> Response:
     return visit.render("audit.html", form, actions=_ACTIONS, **shown)
 
 
-def _entry(row: Any) -> Entry:
+def _entry(row: Any) -> LogLine:
     kind, _, name = row.subject.partition("/")
     subject, target = {
         "proposal": (f"#{name} {row.title}", f"/proposals/{name}"),
@@ -64,7 +64,7 @@ def _entry(row: Any) -> Entry:
     details = [told for name, value in row.detail.items() if (told := _detail(name, value))]
     if len(units) > _SHOWN_UNITS:
         details.append(f"{counted(len(units), 'unit')}, starting with")
-    return Entry(row, _ACTIONS.get(row.action, row.action), subject, target, details, units[:_SHOWN_UNITS])
+    return LogLine(row, _ACTIONS.get(row.action, row.action), subject, target, details, units[:_SHOWN_UNITS])
 
 
 def _detail(name: str, value: Any) -> str:

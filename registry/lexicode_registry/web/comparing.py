@@ -42,7 +42,7 @@ def _state(now: Snapshot, field: str, version: str) -> Snapshot:
         return Snapshot.of(now.connection, version)
 
 
-def _tally(visit: Visit, old: Snapshot, new: Snapshot) -> list[differences.Tally]:
+def _tally(visit: Visit, old: Snapshot, new: Snapshot) -> list[differences.ChangeCount]:
     """While another pair is being counted, the page does without."""
     if not visit.service.tallying.acquire(timeout=0.2):
         return []

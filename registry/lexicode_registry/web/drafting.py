@@ -13,7 +13,7 @@ from lexicode_registry.proposals.queue import ProposalView
 from lexicode_registry.proposals.validation import validate
 from lexicode_registry.support.refusals import Finding, RefusalError
 from lexicode_registry.web import lines
-from lexicode_registry.web.forms import Form, Posted, about
+from lexicode_registry.web.forms import Posted, PostedForm, about
 from lexicode_registry.web.visits import Visit, Visiting, see
 
 router = APIRouter()
@@ -21,7 +21,7 @@ router = APIRouter()
 
 @router.get("/draft")
 def draft_page(visit: Visiting) -> Response:
-    return _page(visit, Form())
+    return _page(visit, PostedForm())
 
 
 @router.post("/draft")
@@ -42,14 +42,14 @@ def act(visit: Visiting, form: Posted) -> Response:
     return _page(visit, form)
 
 
-def _as_seen(connection: Connection, owner: str, form: Form) -> list[drafts.Edit]:
+def _as_seen(connection: Connection, owner: str, form: PostedForm) -> list[drafts.Edit]:
     held = drafts.edits(connection, owner)
     if not held or drafts.fingerprint(held) != form["edits"]:
         raise RefusalError(409, "changed", "your draft has changed since this page was made; look it over again")
     return held
 
 
-def _send(visit: Visit, form: Form) -> int:
+def _send(visit: Visit, form: PostedForm) -> int:
     account, key = visit.writer(form, "contributor"), form.request_key(form["edits"])
     with visit.service.transaction() as connection:
         drafts.wait_for_turn(connection, visit.owner)
@@ -67,7 +67,7 @@ def _send(visit: Visit, form: Form) -> int:
         return review.amend(connection, account, held.id, draft, revision, automatic_title=not form["title"].strip()).id
 
 
-def _amended(snapshot: Snapshot, form: Form, changes: Sequence[Change], held: ProposalView) -> Draft:
+def _amended(snapshot: Snapshot, form: PostedForm, changes: Sequence[Change], held: ProposalView) -> Draft:
     """What the author has not touched stays exactly as it was sent."""
     sent, draft, shown = review.as_sent(held), _proposal(snapshot, form, changes), _heading(held)
     same = {name for name, text in shown.items() if form[name].split() == text.split()}
@@ -77,7 +77,7 @@ def _amended(snapshot: Snapshot, form: Form, changes: Sequence[Change], held: Pr
     return draft.model_copy(update={name: getattr(sent, name) for name in untouched})
 
 
-def file(connection: Connection, account: Account, form: Form, changes: Sequence[Change], key: str) -> int:
+def file(connection: Connection, account: Account, form: PostedForm, changes: Sequence[Change], key: str) -> int:
     """File changes with the title, the word to the reviewer and the source that a form gives."""
     draft, automatic = _proposal(Snapshot(connection), form, changes), not form["title"].strip()
     return review.file(connection, account, draft, key, automatic_title=automatic, rechecking=True).id
@@ -96,12 +96,12 @@ def _heading(held: ProposalView) -> dict[str, str]:
     return fields | {"title": "" if held.automatic_title else held.title, "description": held.description}
 
 
-def _proposal(snapshot: Snapshot, form: Form, changes: Sequence[Change]) -> Draft:
+def _proposal(snapshot: Snapshot, form: PostedForm, changes: Sequence[Change]) -> Draft:
     title = form["title"].strip() or lines.title(lines.of_plan(validate(snapshot, changes), changes))
     return Draft(title=title, description=form["description"], source=_source(form), changes=list(changes))
 
 
-def _source(form: Form) -> str | NewSource | None:
+def _source(form: PostedForm) -> str | NewSource | None:
     given = {name: typed for name in NewSource.model_fields if (typed := form[f"source.{name}"].strip())}
     if given.keys() <= {"name"}:
         return given.get("name")
@@ -109,7 +109,7 @@ def _source(form: Form) -> str | NewSource | None:
         return NewSource.model_validate(given)
 
 
-def _page(visit: Visit, form: Form) -> Response:
+def _page(visit: Visit, form: PostedForm) -> Response:
     with visit.service.snapshot() as snapshot:
         visit.draft = held = drafts.edits(snapshot.connection, visit.owner)
         changes = drafts.flattened(held)

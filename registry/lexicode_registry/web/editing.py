@@ -13,7 +13,7 @@ from lexicode_registry.proposals.drafts import Edit
 from lexicode_registry.proposals.scope import Scope
 from lexicode_registry.support.refusals import Finding, RefusalError
 from lexicode_registry.web.filing import chosen_cell
-from lexicode_registry.web.forms import Form, Posted
+from lexicode_registry.web.forms import Posted, PostedForm
 from lexicode_registry.web.unit_page import CATEGORIES, DETAILS, can_be_form_of, spelling_fields, unit_page
 from lexicode_registry.web.visits import Visiting, see
 
@@ -36,7 +36,7 @@ def edit(visit: Visiting, form: Posted, unit_id: str) -> Response:
     return unit_page(visit, form, unit_id)
 
 
-def _edit(snapshot: Snapshot, unit: UnitDetail, form: Form, draft: Sequence[Edit]) -> Edit:
+def _edit(snapshot: Snapshot, unit: UnitDetail, form: PostedForm, draft: Sequence[Edit]) -> Edit:
     action, *codes = form["action"].split(" ")
     match action, [units.find_unit(snapshot, code) for code in codes[:3]]:
         case "cell", []:
@@ -68,7 +68,7 @@ def _edit(snapshot: Snapshot, unit: UnitDetail, form: Form, draft: Sequence[Edit
     return edits.verdict(unit, action)
 
 
-def _field(form: Form, finding: Finding) -> str:
+def _field(form: PostedForm, finding: Finding) -> str:
     if finding.pointer == "/cell":
         return "cell"
     return "text" if form["action"] in DETAILS else form.quoting(finding, spelling_fields(form))

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from lexicode.words.features import is_bundle
 from lexicode_registry.browse import analogies
-from lexicode_registry.browse.analogies import Example, Offer, Pattern
+from lexicode_registry.browse.analogies import Offer, Pattern, Precedent
 from lexicode_registry.browse.cells import part_of_speech, usual_cells
 from lexicode_registry.browse.snapshot import Snapshot
 from lexicode_registry.browse.views import UnitSummary
@@ -15,7 +15,7 @@ from lexicode_registry.proposals import drafts, edits
 from lexicode_registry.proposals.changes import Identity
 from lexicode_registry.proposals.validation import validate
 from lexicode_registry.support.refusals import RefusalError
-from lexicode_registry.web.forms import Form, about
+from lexicode_registry.web.forms import PostedForm, about
 from lexicode_registry.web.visits import Visit
 
 # The choice of a word that is no form, but the same word in another spelling.
@@ -25,8 +25,8 @@ _FITTING, _OTHERS, _LEMMAS = 4, 40, 4
 
 
 class CellChoices(NamedTuple):
-    fitting: list[Example]  # in which the lemma would be spelled as the word is
-    others: list[Example]  # with no lemma or form where the language has none yet
+    fitting: list[Precedent]  # in which the lemma would be spelled as the word is
+    others: list[Precedent]  # with no lemma or form where the language has none yet
 
 
 class Filing:
@@ -36,7 +36,7 @@ class Filing:
         self._visit, self._snapshot, self._language = visit, snapshot, language
         filed = [change for edit in visit.draft for change in edit.changes if edits.is_filing(change, language)]
         words = snapshot.units(edits.unit_id(change) for change in filed)
-        examples = [Example(c["into"]["text"], words[edits.unit_id(c)].text, c["features"]) for c in filed]
+        examples = [Precedent(c["into"]["text"], words[edits.unit_id(c)].text, c["features"]) for c in filed]
         self._patterns: list[Pattern] = analogies.patterns(visit.service.figures, snapshot, language, examples)
 
     def offers(self, words: Sequence[UnitSummary]) -> dict[int, list[Offer]]:
@@ -53,11 +53,11 @@ class Filing:
         usual = usual_cells(self._visit.service.figures, self._snapshot, self._language)
         # A form may also say only what kind of word its lemma is.
         bare = [*(cell for cells in usual.values() for cell in cells if not named), "N", "V", "ADJ"]
-        named += [Example("", "", cell) for cell in bare if cell not in listed]
+        named += [Precedent("", "", cell) for cell in bare if cell not in listed]
         return CellChoices(fitting[:_FITTING], sorted(named, key=lambda example: part_of_speech(example.inflection)))
 
 
-def chosen_cell(form: Form) -> str:
+def chosen_cell(form: PostedForm) -> str:
     """A cell from the longer list goes before a marked one, as it takes more to choose it."""
     if not (cell := form["other"] or form["cell"]):
         with about("cell"):

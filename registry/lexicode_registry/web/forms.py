@@ -22,7 +22,7 @@ _REFUSALS = (RefusalError, InputError, ValidationError)
 _OF_THE_WHOLE = (403, 409, 429)
 
 
-class Form:
+class PostedForm:
     def __init__(self, typed: Mapping[str, object] | None = None) -> None:
         given = typed or {}
         # Browsers send every line end of a text area as CRLF.
@@ -106,14 +106,14 @@ def _findings(refused: RefusalError) -> list[Finding]:
     return refused.problems or [Finding(code=refused.code, pointer="", message=str(refused))]
 
 
-async def _posted(request: Request) -> AsyncIterator[Form]:
+async def _posted(request: Request) -> AsyncIterator[PostedForm]:
     async with request.form(max_files=1, max_fields=_MAX_FIELDS, max_part_size=MAX_BODY_BYTES) as sent:
-        yield Form(sent)
+        yield PostedForm(sent)
 
 
-async def _asked(request: Request) -> Form:
-    return Form(request.query_params)
+async def _asked(request: Request) -> PostedForm:
+    return PostedForm(request.query_params)
 
 
-Posted = Annotated[Form, Depends(_posted)]
-Asked = Annotated[Form, Depends(_asked)]
+Posted = Annotated[PostedForm, Depends(_posted)]
+Asked = Annotated[PostedForm, Depends(_asked)]

@@ -17,7 +17,7 @@ from lexicode_registry.store.keys import search_key, search_keys
 from lexicode_registry.support.paging import DEFAULT_LIMIT, sliced
 from lexicode_registry.support.refusals import RefusalError
 from lexicode_registry.web import filing
-from lexicode_registry.web.forms import Asked, Form, Posted
+from lexicode_registry.web.forms import Asked, Posted, PostedForm
 from lexicode_registry.web.rendering import address
 from lexicode_registry.web.visits import PageNumber, Visit, Visiting, see
 
@@ -96,7 +96,7 @@ def judge(visit: Visiting, form: Posted, tag: str, page: PageNumber = 1) -> Resp
     return _page(visit, form, tag, "provisional", page)
 
 
-def _page(visit: Visit, form: Form, written: str, task: Task, page: int) -> Response:
+def _page(visit: Visit, form: PostedForm, written: str, task: Task, page: int) -> Response:
     tag = find_language(written, visit.languages)
     with visit.snapshot() as snapshot:
         language = next((each for each in coverage(visit.service.figures, snapshot) if each.tag == tag), None)

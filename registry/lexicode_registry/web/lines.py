@@ -18,7 +18,7 @@ from lexicode_registry.catalogue import facts
 from lexicode_registry.proposals import changes as c
 from lexicode_registry.proposals import queue
 from lexicode_registry.proposals.effects import Replaced, replaced
-from lexicode_registry.proposals.plan import Plan
+from lexicode_registry.proposals.plan import WritePlan
 from lexicode_registry.proposals.queue import ProposalView
 from lexicode_registry.proposals.scope import Node, Scope
 from lexicode_registry.support.refusals import Finding
@@ -59,7 +59,7 @@ _TITLED_LETTERS = 40
 _FILED_AS = "as"
 
 
-class Word(NamedTuple):
+class ShownWord(NamedTuple):
     """A spelling. One with a code links to its unit."""
 
     text: str
@@ -68,23 +68,23 @@ class Word(NamedTuple):
     homograph: int = 1
 
 
-class Fact(NamedTuple):
+class ShownFact(NamedTuple):
     label: str
-    value: Word | str
+    value: ShownWord | str
     aside: str = ""
 
 
 @dataclass
 class Line:
     action: str
-    subject: Word
-    old: list[Fact] = field(default_factory=list)
-    new: list[Fact] = field(default_factory=list)
+    subject: ShownWord
+    old: list[ShownFact] = field(default_factory=list)
+    new: list[ShownFact] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     numbers: tuple[int, ...] = ()  # of its changes
 
 
-def of_plan(plan: Plan, changes: Sequence[c.Change], more: Iterable[Finding] = ()) -> list[Line]:
+def of_plan(plan: WritePlan, changes: Sequence[c.Change], more: Iterable[Finding] = ()) -> list[Line]:
     """Changes that are still to be decided, against the catalogue as it is now."""
     subjects = [_word(step.unit) if step.unit else None for step in plan.steps]
     reader = _Reader(plan.scope, changes, subjects)
@@ -102,7 +102,7 @@ def of_decided(snapshot: Snapshot, held: ProposalView, changes: Sequence[c.Chang
     if isinstance(changes[0], c.Revert) and (effect := queue.effect(snapshot.connection, held.id)):
         return [replace(line, numbers=(0,)) for line in of_differences(snapshot, effect)]
     units = snapshot.units(unit for unit in held.units if unit is not None)
-    words = {number: Word(unit.text, unit.language, unit.code, unit.homograph) for number, unit in units.items()}
+    words = {number: ShownWord(unit.text, unit.language, unit.code, unit.homograph) for number, unit in units.items()}
     subjects = [None if unit is None else words[unit] for unit in held.units]
     lines = _Reader(Scope(snapshot), changes, subjects).lines(held.replaced, held.warnings)
     for number in held.left_out:
@@ -128,12 +128,12 @@ def title(lines: Sequence[Line]) -> str:
     return f"{actions.pop() if len(actions) == 1 else 'Edit'}: {', '.join(words[:_TITLED_WORDS])}{others}"
 
 
-def form_fact(text: str, inflection: str, language: str, zipf: float | None = None) -> Fact:
-    return Fact(in_words(inflection, language), Word(text, language), f"frequency {zipf:.1f}" if zipf else "")
+def form_fact(text: str, inflection: str, language: str, zipf: float | None = None) -> ShownFact:
+    return ShownFact(in_words(inflection, language), ShownWord(text, language), f"frequency {zipf:.1f}" if zipf else "")
 
 
-def _word(node: Node) -> Word:
-    return Word(node.key.text, node.key.language, format_id(node.id) if node.id >= 0 else "", node.key.homograph)
+def _word(node: Node) -> ShownWord:
+    return ShownWord(node.key.text, node.key.language, format_id(node.id) if node.id >= 0 else "", node.key.homograph)
 
 
 def _with_corrections(lines: list[Line]) -> list[Line]:
@@ -154,7 +154,7 @@ def _with_corrections(lines: list[Line]) -> list[Line]:
 class _Reader:
     """`subjects` has each change's unit where that is known. A faulty change is shown as far as it can be read."""
 
-    def __init__(self, scope: Scope, changes: Sequence[c.Change], subjects: Sequence[Word | None]) -> None:
+    def __init__(self, scope: Scope, changes: Sequence[c.Change], subjects: Sequence[ShownWord | None]) -> None:
         self._scope, self._changes, self._subjects = scope, changes, dict(enumerate(subjects))
         self._senses: dict[int, str] = {}
 
@@ -177,18 +177,18 @@ class _Reader:
                     f"{'Set' if change.text.strip() else 'Clear'} the {LABELS.get(change.field, change.field)}"
                 )
         for line, old in zip(lines, overwritten, strict=False):
-            line.old += (Fact(LABELS.get(name, name), text) for name, text in old.items())
+            line.old += (ShownFact(LABELS.get(name, name), text) for name, text in old.items())
         for finding in findings:
             if finding.change is not None and finding.code == "provisional":
                 line = lines[finding.change]
                 line.action = "Confirm a word"
-                line.old.insert(0, Fact("status", "provisional"))
-                line.new.insert(0, Fact("status", "active"))
+                line.old.insert(0, ShownFact("status", "provisional"))
+                line.new.insert(0, ShownFact("status", "active"))
             elif finding.change is not None:
                 lines[finding.change].findings.append(finding)
         return lines
 
-    def moved(self, stated: Iterable[facts.Fact], language: str) -> Iterator[Fact]:
+    def moved(self, stated: Iterable[facts.Fact], language: str) -> Iterator[ShownFact]:
         """What a merge gives to the word that stays."""
         for fact in stated:
             if isinstance(fact, facts.Form):
@@ -198,37 +198,37 @@ class _Reader:
                 if isinstance(other, int):
                     yield self._named(other, label)
 
-    def _subject(self, number: int) -> Word:
+    def _subject(self, number: int) -> ShownWord:
         match change := self._changes[number]:
             case _ if known := self._subjects.get(number):
                 return known
             case c.AddUnit():
-                return Word(change.text, change.language, "", change.homograph)
+                return ShownWord(change.text, change.language, "", change.homograph)
             case c.AddLanguage():
-                return Word(change.tag)
+                return ShownWord(change.tag)
             case c.Revert():
-                return Word(f"proposal {change.proposal}")
+                return ShownWord(f"proposal {change.proposal}")
             case c.AddParadigm():
-                return Word(change.name, change.language)
+                return ShownWord(change.name, change.language)
             case c.AddValue():
-                return Word(change.value, change.language)
+                return ShownWord(change.value, change.language)
             case _:
                 return self._word(change.unit)
 
-    def _word(self, reference: int | str | c.Identity) -> Word:
+    def _word(self, reference: int | str | c.Identity) -> ShownWord:
         number = c.change_number(reference)
         if number is not None and number < len(self._changes) and isinstance(self._changes[number], c.AddUnit):
             return self._subject(number)
         with suppress(Problem):
             return _word(self._scope.resolve(reference))
         if isinstance(reference, c.Identity):
-            return Word(reference.text, reference.language, "", reference.homograph)
-        return Word(format_id(reference) if isinstance(reference, int) else reference)
+            return ShownWord(reference.text, reference.language, "", reference.homograph)
+        return ShownWord(format_id(reference) if isinstance(reference, int) else reference)
 
-    def _named(self, reference: int | str | c.Identity, label: str) -> Fact:
+    def _named(self, reference: int | str | c.Identity, label: str) -> ShownFact:
         with suppress(Problem):
-            return Fact(label, self._word(reference), self._sense(self._scope.resolve(reference)))
-        return Fact(label, self._word(reference))
+            return ShownFact(label, self._word(reference), self._sense(self._scope.resolve(reference)))
+        return ShownFact(label, self._word(reference))
 
     def _sense(self, node: Node) -> str:
         """What tells a concept from others with its label."""
@@ -238,66 +238,68 @@ class _Reader:
             self._senses[node.id] = sense.concept.gloss or ", ".join(sense.names)
         return self._senses.get(node.id, "")
 
-    def _facts(self, change: c.Change, language: str) -> Iterator[Fact]:
+    def _facts(self, change: c.Change, language: str) -> Iterator[ShownFact]:
         match change:
             case c.AddUnit():
                 yield from _frequency(change.zipf)
                 for name in ("gloss", "usage", "citation"):
                     if getattr(change, name):
-                        yield Fact(LABELS.get(name, name), getattr(change, name))
+                        yield ShownFact(LABELS.get(name, name), getattr(change, name))
                 yield from self._forms(change.forms, language)
-                yield from self._inflected(change.paradigm, Word(change.text, language))
+                yield from self._inflected(change.paradigm, ShownWord(change.text, language))
                 yield from (self._named(part, RELATIONS["component"]) for part in change.components)
                 yield from (self._named(concept, RELATIONS["concept"]) for concept in change.concepts)
             case c.AddForm():
                 yield from self._forms([change], language)
             case c.WithdrawForm(features=None):
-                yield Fact("form", Word(change.text, language))
+                yield ShownFact("form", ShownWord(change.text, language))
             case c.WithdrawForm(features=str(features)):
                 yield from self._forms([c.NewForm(text=change.text, features=features)], language)
             case c.ApplyParadigm():
                 yield from self._inflected(change.paradigm, self._word(change.unit))
             case c.Reinstate():
-                yield Fact("status", change.status or "in use again")
+                yield ShownFact("status", change.status or "in use again")
             case c.AddGloss() if change.text.strip():
-                yield Fact(LABELS.get(change.field, change.field), change.text)
+                yield ShownFact(LABELS.get(change.field, change.field), change.text)
             case c.SetFrequency():
                 yield from _frequency(change.zipf)
             case c.AddLink() | c.WithdrawLink():
                 yield self._named(change.target, RELATIONS[change.relation])
                 if isinstance(change, c.AddLink) and change.rank:
-                    yield Fact("rank", str(change.rank))
+                    yield ShownFact("rank", str(change.rank))
             case c.Deprecate() | c.Merge() | c.Split():
                 heirs = change.successors if isinstance(change, c.Deprecate) else change.into
-                yield Fact("status", "deprecated")
+                yield ShownFact("status", "deprecated")
                 for heir in heirs if isinstance(heirs, list) else [heirs]:
                     yield self._named(heir, RELATIONS["successor"])
                 if isinstance(change, c.Merge) and change.features:
-                    yield Fact(_FILED_AS, in_words(self._cell(change.features), language))
+                    yield ShownFact(_FILED_AS, in_words(self._cell(change.features), language))
             case c.AddLanguage():
                 yield from self._language(change)
             case c.AddParadigm():
                 for rule in change.rules:
-                    yield Fact(in_words(self._cell(rule.features), language), in_words(f"-{rule.strip}+{rule.append}"))
+                    yield ShownFact(
+                        in_words(self._cell(rule.features), language), in_words(f"-{rule.strip}+{rule.append}")
+                    )
             case c.AddValue():
-                yield Fact(change.dimension, change.value)
+                yield ShownFact(change.dimension, change.value)
 
-    def _forms(self, forms: Iterable[c.NewForm], language: str) -> Iterator[Fact]:
+    def _forms(self, forms: Iterable[c.NewForm], language: str) -> Iterator[ShownFact]:
         return (form_fact(form.text, self._cell(form.features), language, form.zipf) for form in forms)
 
-    def _inflected(self, paradigm: str | None, word: Word) -> Iterator[Fact]:
+    def _inflected(self, paradigm: str | None, word: ShownWord) -> Iterator[ShownFact]:
         if paradigm:
-            yield Fact("paradigm", paradigm)
+            yield ShownFact("paradigm", paradigm)
             with suppress(Problem):
                 yield from self._forms(self._scope.inflect(word.language, paradigm, word.text), word.language)
 
-    def _language(self, change: c.AddLanguage) -> Iterator[Fact]:
+    def _language(self, change: c.AddLanguage) -> Iterator[ShownFact]:
         """With what ICU fills in, once the scope knows the language."""
         told = {"name": change.name, "scripts": " ".join(change.scripts or ()), "direction": change.direction}
         with suppress(Problem):
             known = self._scope.language(change.tag)
             told = {name: given or getattr(known, name) for name, given in told.items()}
-        return (Fact(name, value) for name, value in told.items() if value)
+        return (ShownFact(name, value) for name, value in told.items() if value)
 
     def _cell(self, features: str) -> str:
         with suppress(Problem):
@@ -305,8 +307,8 @@ class _Reader:
         return features
 
 
-def _frequency(zipf: float | None) -> list[Fact]:
-    return [] if zipf is None else [Fact(LABELS["zipf"], f"{zipf:.1f}")]
+def _frequency(zipf: float | None) -> list[ShownFact]:
+    return [] if zipf is None else [ShownFact(LABELS["zipf"], f"{zipf:.1f}")]
 
 
 def of_differences(snapshot: Snapshot, found: Sequence[Difference]) -> list[Line]:
@@ -319,11 +321,11 @@ def _difference_line(item: Difference, units: Mapping[int, UnitSummary]) -> Line
     record = item.new or item.old or {}
     naming = next(column for column in ("id", "unit", *_NAMING, *record) if column in record)
     named = _value(naming, record[naming], units, "")
-    subject = named if isinstance(named, Word) else Word(named, str(record.get("language", NO_LANGUAGE)))
+    subject = named if isinstance(named, ShownWord) else ShownWord(named, str(record.get("language", NO_LANGUAGE)))
     main, labelling = _MAIN.get(item.table, ("", ""))
     said = {naming, "language", labelling, *(["text"] if item.table == "units" else [])}
 
-    def facts(own: Record | None, other: Record | None) -> list[Fact]:
+    def facts(own: Record | None, other: Record | None) -> list[ShownFact]:
         """Of a changed record, only what differs."""
         made = []
         for column, value in sorted((own or {}).items(), key=lambda pair: (pair[0] != main, pair[0] == "source")):
@@ -333,17 +335,17 @@ def _difference_line(item: Difference, units: Mapping[int, UnitSummary]) -> Line
                 if labelling == "inflection" and column == main:
                     label = in_words(label, subject.language)
                 spelled = subject.language if (item.table, column) == ("forms", "text") else ""
-                made.append(Fact((LABELS | RELATIONS).get(label, label), _value(column, value, units, spelled)))
+                made.append(ShownFact((LABELS | RELATIONS).get(label, label), _value(column, value, units, spelled)))
         return made
 
     thing = item.table.removesuffix("s").replace("_", " ")
     return Line(f"{thing} {item.change}".capitalize(), subject, facts(item.old, item.new), facts(item.new, item.old))
 
 
-def _value(column: str, value: int | str, units: Mapping[int, UnitSummary], language: str) -> Word | str:
+def _value(column: str, value: int | str, units: Mapping[int, UnitSummary], language: str) -> ShownWord | str:
     if column in _ID_COLUMNS:
         unit = units[int(value)]
-        return Word(unit.text or unit.code, unit.language, unit.code, unit.homograph)
+        return ShownWord(unit.text or unit.code, unit.language, unit.code, unit.homograph)
     if column == "zipf":
         return f"{int(value) / 10:.1f}" if value else "none"
-    return Word(str(value), language) if language else str(value)
+    return ShownWord(str(value), language) if language else str(value)

@@ -21,14 +21,14 @@ _LATE = ("verb form", "possession", "argument", "language specific")
 Tags = tuple[str, ...]
 
 
-class Row(NamedTuple):
+class CellRow(NamedTuple):
     label: str
     cells: list[str]  # an inflection for each column
 
 
 class Section(NamedTuple):
     heading: str
-    rows: list[Row]
+    rows: list[CellRow]
 
 
 class Grid(NamedTuple):
@@ -50,7 +50,7 @@ def grids(inflections: Iterable[str], language: str, first: Sequence[str] = ()) 
         by_part, key=lambda part: (not part, [*first, part].index(part), -len(by_part[part]), _order((part,)))
     )
     made = [grid for part in parts for grid in _of_part(part, by_part[part], language)]
-    others = Section("", [Row(in_words(inflection), [inflection]) for inflection in plain])
+    others = Section("", [CellRow(in_words(inflection), [inflection]) for inflection in plain])
     return [*made, Grid("Other spellings", [], [others])] if plain else made
 
 
@@ -81,7 +81,7 @@ def _sections(part: str, features: dict[str, Tags], across: Tags, columns: list[
             filled = placed[heading][row]
             cells = [filled.get(column) or _bundle(part, *heading, *row, *column) for column in columns]
             label = _label(heading + row if alone else row, language) or ("" if across else "some form")
-            sections[-1].rows.append(Row(label, cells))
+            sections[-1].rows.append(CellRow(label, cells))
     return sections
 
 

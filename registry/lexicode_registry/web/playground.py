@@ -16,7 +16,7 @@ from lexicode_registry.browse.snapshot import Snapshot
 from lexicode_registry.browse.views import Reading
 from lexicode_registry.releases import Published
 from lexicode_registry.service.cache import DEFAULT_PROFILE, PROFILES
-from lexicode_registry.web.forms import Asked, Form, Posted, about
+from lexicode_registry.web.forms import Asked, Posted, PostedForm, about
 from lexicode_registry.web.rendering import address
 from lexicode_registry.web.visits import Visit, Visiting, see
 
@@ -67,13 +67,13 @@ def fallen_back(typed: str, tokens: Sequence[Token]) -> list[Missing]:
     return missing
 
 
-def _address(form: Form) -> str:
+def _address(form: PostedForm) -> str:
     """An empty text is said too, since no text at all stands for the sample."""
     query = address("/playground", **{name: form[name] for name in ("release", "profile", "language", "text")})
     return query if form["text"] else f"{query}{'&' if '?' in query else '?'}text="
 
 
-def _page(visit: Visit, form: Form) -> Response:
+def _page(visit: Visit, form: PostedForm) -> Response:
     form.typed["profile"] = form["profile"] or DEFAULT_PROFILE
     with visit.service.reading() as connection:
         published = releases.published(connection)
@@ -94,7 +94,7 @@ def _page(visit: Visit, form: Form) -> Response:
     return visit.render("playground.html", form, profiles=PROFILES, versions=versions, limit=MAX_TEXT, **shown)
 
 
-def _encoded(visit: Visit, form: Form, release: Published, newest: Published) -> dict[str, Any]:
+def _encoded(visit: Visit, form: PostedForm, release: Published, newest: Published) -> dict[str, Any]:
     tokenizer = visit.service.cache.tokenizer(release, form["profile"], newest)
     if tokenizer is None:
         return {"tokenizer": None}

@@ -17,7 +17,7 @@ from lexicode_registry.proposals.changes import AddUnit
 from lexicode_registry.proposals.drafts import Edit
 from lexicode_registry.store.keys import search_key
 from lexicode_registry.support.refusals import Finding, RefusalError
-from lexicode_registry.web.forms import Asked, Form, Posted, about
+from lexicode_registry.web.forms import Asked, Posted, PostedForm, about
 from lexicode_registry.web.labels import in_words
 from lexicode_registry.web.paradigm_table import grids
 from lexicode_registry.web.rendering import address
@@ -72,7 +72,7 @@ def _by_cell(change: Mapping[str, Any]) -> dict[str, list[dict[str, Any]]]:
     return cells
 
 
-def _word(form: Form, earlier: Mapping[str, Any]) -> dict[str, Any]:
+def _word(form: PostedForm, earlier: Mapping[str, Any]) -> dict[str, Any]:
     """The earlier change, with only those members replaced whose fields were changed."""
     shown, change = _fields(earlier), dict(earlier)
     touched = {name: text.strip() for name, text in form.typed.items() if text != shown.get(name, "")}
@@ -95,7 +95,7 @@ def _word(form: Form, earlier: Mapping[str, Any]) -> dict[str, Any]:
     return AddUnit.model_validate(change).model_dump(mode="json", exclude_unset=True)
 
 
-def _field(form: Form, finding: Finding) -> str:
+def _field(form: PostedForm, finding: Finding) -> str:
     member = re.sub(r"^/(changes/\d+/)?|/.*", "", finding.pointer)
     if member == "forms":
         return form.quoting(finding, [name for name in form.typed if name.startswith(_CELL) or name == "others"])
@@ -106,7 +106,7 @@ def _drafted(visit: Visit, number: str) -> Edit | None:
     return next((edit for edit in visit.draft if str(edit.id) == number and edits.is_new_word(edit)), None)
 
 
-def _word_page(visit: Visit, form: Form) -> Response:
+def _word_page(visit: Visit, form: PostedForm) -> Response:
     """Cells that were filled stay, though the part of speech has changed."""
     language, part = form["language"], form["pos"]
     filled = [name.removeprefix(_CELL) for name, text in form.typed.items() if name.startswith(_CELL) and text]
@@ -135,7 +135,7 @@ def add_language(visit: Visiting, form: Posted) -> Response:
     return _language_page(visit, form)
 
 
-def _language(form: Form) -> dict[str, Any]:
+def _language(form: PostedForm) -> dict[str, Any]:
     if not (name := " ".join(form["name"].split())):
         raise RefusalError(422, "empty", "this is needed; fill it in")
     with about("tag"):
@@ -160,7 +160,7 @@ def _language(form: Form) -> dict[str, Any]:
     return {"op": "add_language", "tag": tag, **({} if is_tag else {"name": name}), **scripts}
 
 
-def _language_page(visit: Visit, form: Form) -> Response:
+def _language_page(visit: Visit, form: PostedForm) -> Response:
     names = {script: describe(f"mis-{script}").name.partition("(")[2][:-1] for script in known_scripts()}
     scripts = {script: name for script, name in sorted(names.items(), key=lambda pair: pair[1]) if script[0] != "Z"}
     return visit.render("propose_language.html", form, scripts=scripts)

@@ -12,7 +12,7 @@ from lexicode_registry.releases.versions import next_version
 from lexicode_registry.service import QUEUED, cuts
 from lexicode_registry.support.paging import sliced
 from lexicode_registry.support.refusals import RefusalError
-from lexicode_registry.web.forms import Asked, Form, Posted
+from lexicode_registry.web.forms import Asked, Posted, PostedForm
 from lexicode_registry.web.rendering import address
 from lexicode_registry.web.visits import PageNumber, Visit, Visiting, see
 
@@ -47,7 +47,7 @@ def cut_page(visit: Visiting, asked: Asked) -> Response:
     with visit.service.reading() as connection:
         if cuts.is_published(connection, asked["version"]):
             return see(address("/releases", published=asked["version"]))
-    return _page(visit, Form({"version": asked["version"]}))
+    return _page(visit, PostedForm({"version": asked["version"]}))
 
 
 @router.post("/releases", dependencies=QUEUED)
@@ -63,7 +63,7 @@ def cut(visit: Visiting, form: Posted) -> Response:
     return _page(visit, form)
 
 
-def _refuse_earlier(visit: Visit, version: str, form: Form) -> None:
+def _refuse_earlier(visit: Visit, version: str, form: PostedForm) -> None:
     """Only a release that came after the form's page can be what the form itself made."""
     with visit.service.reading() as connection:
         every = releases.published(connection)
@@ -72,7 +72,7 @@ def _refuse_earlier(visit: Visit, version: str, form: Form) -> None:
             raise RefusalError(422, "bad-version", "that version exists; a release never changes, so name a new one")
 
 
-def _page(visit: Visit, form: Form) -> Response:
+def _page(visit: Visit, form: PostedForm) -> Response:
     with visit.service.reading() as connection:
         progress = cuts.progress(connection)
         if progress and progress.running:

@@ -12,13 +12,13 @@ from lexicode_registry.people.accounts import Account
 from lexicode_registry.proposals import drafts, edits, queue, review, triage
 from lexicode_registry.proposals.changes import Changes
 from lexicode_registry.proposals.queue import ProposalView
-from lexicode_registry.proposals.triage import Selection
+from lexicode_registry.proposals.triage import QueueFilter
 from lexicode_registry.proposals.validation import validate
 from lexicode_registry.service import QUEUED
 from lexicode_registry.support.paging import DEFAULT_LIMIT, sliced
 from lexicode_registry.support.refusals import RefusalError
 from lexicode_registry.web import lines
-from lexicode_registry.web.forms import Asked, Form, Posted
+from lexicode_registry.web.forms import Asked, Posted, PostedForm
 from lexicode_registry.web.visits import PageNumber, Visit, Visiting, see
 
 router = APIRouter()
@@ -32,14 +32,14 @@ _OUTCOMES = {"accept": "accepted", "reject": "rejected", "withdraw": "withdrawn"
 def queue_page(visit: Visiting, form: Asked, page: PageNumber = 1) -> Response:
     shown = {}
     with form.checking(), visit.service.reading() as connection:
-        found = triage.listing(connection, form.read(Selection), page, DEFAULT_LIMIT)
+        found = triage.listing(connection, form.read(QueueFilter), page, DEFAULT_LIMIT)
         shown = {"found": found, "conflicts": triage.conflicts(connection, [row.id for row in found.items])}
     return visit.render("proposals.html", form, selection=_selection(visit), **shown)
 
 
 @router.get("/proposals/{number}")
 def show(visit: Visiting, number: Number, page: PageNumber = 1) -> Response:
-    return proposal_page(visit, Form(), number, page)
+    return proposal_page(visit, PostedForm(), number, page)
 
 
 @router.post("/proposals/{number}")
@@ -50,7 +50,7 @@ def act(visit: Visiting, form: Posted, number: Number) -> Response:
     with form.checking("text"):
         account = visit.writer(form, "reviewer" if action in ("accept", "reject") else "contributor")
         if action == "page":
-            return proposal_page(visit, form, number, max(1, Form({"page": page}).number("page")))
+            return proposal_page(visit, form, number, max(1, PostedForm({"page": page}).number("page")))
         if action == "cancel" or (action in _ASKED_FIRST and not form["confirmed"]):
             return proposal_page(visit, form, number)
         if action == "amend":
@@ -78,13 +78,13 @@ def _reopen(visit: Visit, account: Account, number: int) -> None:
         drafts.reopen(connection, account, drafts.Amending(number, held.revision), edits.reopened(plan, held.changes))
 
 
-def _left_out(form: Form) -> set[int]:
+def _left_out(form: PostedForm) -> set[int]:
     """A box for each line is named after the line's changes."""
     boxes = (name.split(".")[1:] for name in form.typed if name.startswith("without."))
     return {int(number) for numbers in boxes for number in numbers if number.isdecimal() and len(number) < 9}
 
 
-def _decide(visit: Visit, account: Account, form: Form, number: int) -> None:
+def _decide(visit: Visit, account: Account, form: PostedForm, number: int) -> None:
     action = form["action"]
     decision = Decision(reason=form["text"], revision=form.number("revision"))
     try:
@@ -113,7 +113,7 @@ def _first_fault(refused: RefusalError) -> str:
     return next(found.message for found in refused.problems if found.severity == "error").partition(";")[0]
 
 
-def proposal_page(visit: Visit, form: Form, number: int, page: int = 1) -> Response:
+def proposal_page(visit: Visit, form: PostedForm, number: int, page: int = 1) -> Response:
     visit.path = f"/proposals/{number}"
     with visit.service.snapshot() as snapshot:
         connection = snapshot.connection
@@ -125,7 +125,7 @@ def proposal_page(visit: Visit, form: Form, number: int, page: int = 1) -> Respo
         shown = _changes(visit, snapshot, held, page) | {
             "conflicts": triage.conflicts(connection, [number]).get(number, []),
             "reverts": triage.reverts(connection, number) if held.status == "accepted" else [],
-            "following": triage.following(connection, Selection.model_validate(selection), number),
+            "following": triage.following(connection, QueueFilter.model_validate(selection), number),
         }
     asking = form["action"] if form["action"] in _ASKED_FIRST and held.status == "open" else ""
     return visit.render("proposal.html", form, proposal=held, selection=selection, asking=asking, **shown)
@@ -165,7 +165,7 @@ def _rarest_first(flagged: list[lines.Line]) -> list[list[lines.Line]]:
 
 def _selection(visit: Visit) -> dict[str, str]:
     """How the queue was searched and ordered. It goes along from page to page, so that "next" follows it."""
-    asked = Form(visit.query)
+    asked = PostedForm(visit.query)
     with asked.checking():
-        return asked.read(Selection).model_dump(exclude_defaults=True)
+        return asked.read(QueueFilter).model_dump(exclude_defaults=True)
     return {}

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Response
 
 from lexicode_registry.people import accounts
 from lexicode_registry.proposals import drafts
-from lexicode_registry.web.forms import Asked, Form, Posted
+from lexicode_registry.web.forms import Asked, Posted, PostedForm
 from lexicode_registry.web.rendering import address
 from lexicode_registry.web.visits import Visiting, see
 
@@ -19,7 +19,7 @@ _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 @router.get("/sign-in")
 def sign_in_form(visit: Visiting, form: Asked) -> Response:
-    return visit.render("sign_in.html", Form({"next": form["next"]}))
+    return visit.render("sign_in.html", PostedForm({"next": form["next"]}))
 
 
 @router.post("/sign-in")
@@ -43,7 +43,7 @@ def sign_in_keeping(visit: Visiting, form: Posted) -> Response:
     """The link in the header sends the form that is open. Its page takes the same fields back from its address."""
     path, _, query = form["back"].partition("?")
     typed = {name: text for name, text in form.typed.items() if name not in ("back", "csrf", "key")}
-    return visit.render("sign_in.html", Form({"next": address(unquote(path), **dict(parse_qsl(query)) | typed)}))
+    return visit.render("sign_in.html", PostedForm({"next": address(unquote(path), **dict(parse_qsl(query)) | typed)}))
 
 
 @router.post("/sign-out")

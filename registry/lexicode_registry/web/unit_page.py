@@ -13,7 +13,7 @@ from lexicode_registry.browse.coverage import in_need
 from lexicode_registry.browse.languages import optional_tag, paradigm_names
 from lexicode_registry.browse.lookup import look_up
 from lexicode_registry.browse.search import MAX_QUERY, Filters, search
-from lexicode_registry.browse.senses import Sense, senses, senses_of
+from lexicode_registry.browse.senses import UnitSense, senses, senses_of
 from lexicode_registry.browse.snapshot import Snapshot
 from lexicode_registry.browse.views import Equivalent, UnitDetail, UnitSummary
 from lexicode_registry.proposals import drafts, edits, triage
@@ -21,7 +21,7 @@ from lexicode_registry.proposals.drafts import Edit
 from lexicode_registry.proposals.validation import validate
 from lexicode_registry.web import lines
 from lexicode_registry.web.filing import Filing
-from lexicode_registry.web.forms import Form, about
+from lexicode_registry.web.forms import PostedForm, about
 from lexicode_registry.web.labels import FEATURES
 from lexicode_registry.web.languages import TASKS
 from lexicode_registry.web.paradigm_table import grids
@@ -48,8 +48,8 @@ _CHOICES = {
 }
 
 
-class Meaning(NamedTuple):
-    sense: Sense
+class ShownMeaning(NamedTuple):
+    sense: UnitSense
     members: list[Equivalent]  # by the names of their languages
     opened: bool
     leading: list[str]  # languages
@@ -57,14 +57,14 @@ class Meaning(NamedTuple):
 
 @router.get("/units/{unit_id}")
 def show(visit: Visiting, unit_id: str) -> Response:
-    return unit_page(visit, Form(visit.query), unit_id)
+    return unit_page(visit, PostedForm(visit.query), unit_id)
 
 
-def spelling_fields(form: Form) -> list[str]:
+def spelling_fields(form: PostedForm) -> list[str]:
     return [name for name in form.typed if name.startswith("spelling.")]
 
 
-def unit_page(visit: Visit, form: Form, unit_id: str) -> Response:
+def unit_page(visit: Visit, form: PostedForm, unit_id: str) -> Response:
     with visit.snapshot() as snapshot:
         unit = units.describe(snapshot, units.find_unit(snapshot, unit_id))
         editable = not visit.release and unit.status != "deprecated" and unit.kind in (*_WORDS, "concept")
@@ -108,7 +108,7 @@ def can_be_form_of(unit: UnitSummary, other: UnitSummary) -> bool:
     return unit.language == other.language and unit.kind in _WORDS and other.kind in _WORDS
 
 
-def _merging(visit: Visit, snapshot: Snapshot, unit: UnitDetail, form: Form) -> dict[str, Any]:
+def _merging(visit: Visit, snapshot: Snapshot, unit: UnitDetail, form: PostedForm) -> dict[str, Any]:
     """Before a merge: what would move, and which form of the other word this one may be."""
     other = units.find_unit(snapshot, form["into"])
     choices = (
@@ -118,7 +118,7 @@ def _merging(visit: Visit, snapshot: Snapshot, unit: UnitDetail, form: Form) -> 
 
 
 def _paradigm(
-    visit: Visit, snapshot: Snapshot, unit: UnitDetail, form: Form, draft: Sequence[Edit], *, editable: bool
+    visit: Visit, snapshot: Snapshot, unit: UnitDetail, form: PostedForm, draft: Sequence[Edit], *, editable: bool
 ) -> dict[str, Any]:
     """The cells that the unit fills, and the empty ones that words like it have if a part of speech is asked for."""
     stored = {held.features for held in unit.forms} | edits.cells_in(draft)
@@ -163,7 +163,7 @@ def _paradigm(
     }
 
 
-def _meanings(visit: Visit, snapshot: Snapshot, unit: UnitDetail, chosen: str) -> list[Meaning]:
+def _meanings(visit: Visit, snapshot: Snapshot, unit: UnitDetail, chosen: str) -> list[ShownMeaning]:
     usable = [concept for concept in unit.concepts if concept.status != "deprecated"]
     concepts: Sequence[UnitSummary] = [unit] if unit.kind == "concept" else usable
     described, meanings, shown = senses(snapshot, concepts), [], 0
@@ -176,12 +176,12 @@ def _meanings(visit: Visit, snapshot: Snapshot, unit: UnitDetail, chosen: str) -
             {member.language for member in members}, key=lambda tag: (-preferred.get(tag, 0), -speakers(tag), tag)
         )
         opened = concept.code == chosen or shown < _SHOWN_TRANSLATIONS
-        meanings.append(Meaning(described[concept.id], members, opened, tags[:_LEADING_LANGUAGES]))
+        meanings.append(ShownMeaning(described[concept.id], members, opened, tags[:_LEADING_LANGUAGES]))
         shown += len(members)
     return meanings
 
 
-def _candidates(visit: Visit, snapshot: Snapshot, unit: UnitDetail, form: Form) -> dict[str, Any]:
+def _candidates(visit: Visit, snapshot: Snapshot, unit: UnitDetail, form: PostedForm) -> dict[str, Any]:
     """The words to choose from, for a translation or a merge. A word's duplicates are looked for unasked."""
     merging = form["edit"] == "merge"
     query = form.typed.setdefault("q", unit.text if merging else "")[:MAX_QUERY]

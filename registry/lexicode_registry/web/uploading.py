@@ -12,7 +12,7 @@ from lexicode_registry.proposals.changes import Changes
 from lexicode_registry.proposals.validation import validate
 from lexicode_registry.service.limits import MAX_BODY_BYTES
 from lexicode_registry.web import drafting, lines
-from lexicode_registry.web.forms import Asked, Form, Posted
+from lexicode_registry.web.forms import Asked, Posted, PostedForm
 from lexicode_registry.web.visits import Visit, Visiting, see
 
 router = APIRouter()
@@ -46,7 +46,7 @@ _ENCODINGS = {
 def upload_form(visit: Visiting, asked: Asked) -> Response:
     if not visit.account:
         return visit.to_sign_in()
-    with (form := Form()).checking("file"):
+    with (form := PostedForm()).checking("file"):
         if asked["refused"]:
             raise InputError("that file is larger than 2 MB; send it in parts")
     return _page(visit, form)
@@ -66,16 +66,16 @@ def upload(visit: Visiting, form: Posted) -> Response:
             changes = Changes.model_validate({"changes": sheet.changes}).changes
             first = changes[:_PREVIEWED_LINES]
             shown["preview"] = lines.of_plan(validate(snapshot, first), first)
-        previewed, form.typed["previewed"] = form["previewed"], Form().request_key(sheet.changes)
+        previewed, form.typed["previewed"] = form["previewed"], PostedForm().request_key(sheet.changes)
         if form["action"] == "send" and previewed == form["previewed"]:
-            titled = Form(form.typed | {"title": form["title"].strip() or f"Words from {form['name']}"})
+            titled = PostedForm(form.typed | {"title": form["title"].strip() or f"Words from {form['name']}"})
             with visit.service.transaction() as connection:
                 key = form.request_key(sorted(titled.typed.items()))
                 return see(f"/proposals/{drafting.file(connection, account, titled, changes, key)}")
     return _page(visit, form, **shown)
 
 
-def _content(form: Form) -> bytes:
+def _content(form: PostedForm) -> bytes:
     """A browser cannot be given a file back, so the form keeps it as text, to be read again with other choices."""
     if form.upload and form.upload.filename:
         content = form.upload.file.read()
@@ -88,5 +88,5 @@ def _content(form: Form) -> bytes:
     raise InputError("no file was sent; choose a CSV, TSV or .xlsx file")
 
 
-def _page(visit: Visit, form: Form, **shown: object) -> Response:
+def _page(visit: Visit, form: PostedForm, **shown: object) -> Response:
     return visit.render("upload.html", form, limit=_MAX_FILE_BYTES, encodings=_ENCODINGS, **shown)

@@ -21,7 +21,7 @@ from lexicode_registry.people.accounts import Account
 from lexicode_registry.proposals import drafts, triage
 from lexicode_registry.service import Shared
 from lexicode_registry.support.refusals import RefusalError
-from lexicode_registry.web.forms import Form
+from lexicode_registry.web.forms import PostedForm
 from lexicode_registry.web.rendering import address, render
 
 _COOKIE = "lexicode_session"
@@ -82,25 +82,25 @@ class Visit:
         self.secret = self.secret or secrets.token_urlsafe(32)
         return hmac.new(self.secret.encode(), b"form", hashlib.sha256).hexdigest()
 
-    def render(self, template: str, form: Form | None = None, /, **context: Any) -> Response:
-        form = form or Form()
+    def render(self, template: str, form: PostedForm | None = None, /, **context: Any) -> Response:
+        form = form or PostedForm()
         page = render(self.request, template, form.status, form=form, **context)
         return self.keep(page)
 
-    def check_origin(self, form: Form) -> None:
+    def check_origin(self, form: PostedForm) -> None:
         own_site = self.request.headers.get("Sec-Fetch-Site", "same-origin") in ("same-origin", "none")
         if not (own_site and self.secret and hmac.compare_digest(form["csrf"].encode(), self.csrf().encode())):
             message = "this form was out of date or came from another site; check it, and send it again"
             raise RefusalError(403, "stale-form", message)
 
-    def drafter(self, form: Form) -> str:
+    def drafter(self, form: PostedForm) -> str:
         """Let anyone, signed in or not, make one change to their own draft."""
         self.check_origin(form)
         client = self.request.client.host if self.request.client else ""
         self.service.writes.count(self.account.name if self.account else f"({client})")
         return self.owner
 
-    def writer(self, form: Form, role: str) -> Account:
+    def writer(self, form: PostedForm, role: str) -> Account:
         self.check_origin(form)
         if self.account is None:
             raise RefusalError(403, "unauthorized", "you are not signed in; sign in, then send this again")

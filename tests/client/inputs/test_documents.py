@@ -12,7 +12,7 @@ import pytest
 
 from lexicode.errors import InputError
 from lexicode.inputs import documents, storage, textio
-from lexicode.inputs.documents import BadRecords, Reading, read_texts
+from lexicode.inputs.documents import BadRecords, InputOptions, read_texts
 
 TEXTS = ["The bus, at last", "Học sinh; giỏi", 'ශ්\u200dරී "quoted"\u2028on']
 JSON_LINES = "".join(json.dumps({"id": 1, "text": text}, ensure_ascii=False) + "\n" for text in TEXTS)
@@ -21,7 +21,7 @@ QUOTED = ['"' + text.replace('"', '""') + '"' for text in TEXTS]
 
 def read(tmp_path, name, content, **reading):
     (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return list(read_texts([tmp_path / name], Reading(**reading)))
+    return list(read_texts([tmp_path / name], InputOptions(**reading)))
 
 
 @pytest.fixture(params=[5, 1 << 20], autouse=True)
@@ -76,14 +76,14 @@ def test_a_hidden_folder_that_is_named_is_read_without_its_hidden_files(tmp_path
 
 def test_a_links_query_does_not_hide_its_format():
     link = "https://example.org/a.jsonl.gz?download=true"
-    assert Reading().format_of(link) == "jsonl" and storage.is_compressed(link)
+    assert InputOptions().format_of(link) == "jsonl" and storage.is_compressed(link)
 
 
 def test_parquet_is_read_by_its_column(tmp_path):
     pq.write_table(pa.table({"n": [1, 2, 3], "Text": TEXTS}), tmp_path / "a.parquet", row_group_size=2)
     assert list(read_texts([tmp_path])) == TEXTS
     with pytest.raises(InputError, match=r"a.parquet, row 1: 'n' is int"):
-        list(read_texts([tmp_path], Reading(field="n")))
+        list(read_texts([tmp_path], InputOptions(field="n")))
 
 
 def test_a_whole_file_is_kept_exactly_but_for_its_byte_order_mark(tmp_path):
@@ -183,7 +183,7 @@ def test_every_kind_of_bad_record_can_be_skipped(tmp_path, monkeypatch, caplog, 
     monkeypatch.setattr(documents, "MAX_RECORD_BYTES", 50)
     (tmp_path / name).write_bytes(content)
     bad = BadRecords(skip=True)
-    assert list(read_texts([tmp_path], Reading("line", encoding=encoding), bad)) == ["a", "b"]
+    assert list(read_texts([tmp_path], InputOptions("line", encoding=encoding), bad)) == ["a", "b"]
     assert bad.skipped == 1
     assert f"{name}, line 3: " in caplog.text
 

@@ -1,14 +1,14 @@
 import openpyxl
 import pytest
 
-from lexicode.inputs.documents import Reading
+from lexicode.inputs.documents import InputOptions
 from lexicode.inputs.wordlists import listed_words
 
 WORDS = [("kitabu", "sw"), ("term", "en")]
 
 
 def listed(path):
-    return [(word.text, word.language) if not word.fault else word.line for word in listed_words(path, Reading())]
+    return [(word.text, word.language) if not word.fault else word.line for word in listed_words(path, InputOptions())]
 
 
 @pytest.mark.parametrize(

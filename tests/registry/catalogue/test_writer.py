@@ -8,7 +8,7 @@ from lexicode.formats import ids, records
 from lexicode_registry.catalogue import directory, paradigms, writer
 from lexicode_registry.catalogue import facts as f
 from lexicode_registry.catalogue.vetting import Vetted
-from lexicode_registry.store.models import OPEN, Base
+from lexicode_registry.store.models import OPEN, Model
 
 SOURCE = records.Source("test", "CC0-1.0", "lexicon", "Written for the tests", "")
 FIRST = ids.STANDARD.start
@@ -70,7 +70,7 @@ def seal(registry):
 
 
 def test_every_table_is_written_and_a_second_write_changes_nothing(write, held, registry):
-    tables = [name for name, table in Base.metadata.tables.items() if "until" in table.columns]
+    tables = [name for name, table in Model.metadata.tables.items() if "until" in table.columns]
     assert not write(*EVERYTHING).refusals
     before = {table: sorted(held(f"* FROM {table}")) for table in tables}
     # Only a release brings respellings.

@@ -5,7 +5,7 @@ import pytest
 from sqlalchemy import text
 
 from lexicode.formats.records import Source
-from lexicode_registry.catalogue.writer import Report, write
+from lexicode_registry.catalogue.writer import WriteReport, write
 from lexicode_registry.importers import importing
 from lexicode_registry.importers.resource import Resource
 from lexicode_registry.store.models import OPEN
@@ -22,7 +22,7 @@ _HELD = {
 
 
 class Imported(NamedTuple):
-    report: Report
+    report: WriteReport
     remarks: list
     units: list
     forms: list

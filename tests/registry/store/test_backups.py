@@ -7,7 +7,7 @@ from lexicode_registry import releases
 from lexicode_registry.admin.backups import back_up, restore
 from lexicode_registry.people import accounts
 from lexicode_registry.store.database import Registry
-from lexicode_registry.store.models import Base
+from lexicode_registry.store.models import Model
 from tests.registry.store.commands import failure, output, start
 from tests.registry.store.sample import BUS, add_word, change_unit, propose
 
@@ -19,7 +19,7 @@ def blank(new_registry):
 
 def everything(registry):
     with registry.reading() as connection:
-        tables = Base.metadata.tables.items()
+        tables = Model.metadata.tables.items()
         return {name: sorted(map(repr, connection.execute(table.select()))) for name, table in tables}
 
 

@@ -9,7 +9,7 @@ from lexicode.formats.release import Release
 from lexicode_registry import releases
 from lexicode_registry.admin.backups import restore
 from lexicode_registry.people import accounts
-from lexicode_registry.store.models import Base
+from lexicode_registry.store.models import Model
 from tests.frozen.test_stored import FOLDERS as STORED
 from tests.registry.store import sample
 from tests.registry.store.freeze import FROZEN, changed_blocks, freeze_identities
@@ -26,7 +26,7 @@ def test_a_backup_of_each_schema_restores_and_carries_on(new_registry, dump, tmp
     assert sample.propose(registry, "Add cab") == expected["proposal"] + 1
     with registry.reading() as connection:
         assert [(token.account, token.role) for token in accounts.issued_tokens(connection)] == [("ana", "reviewer")]
-        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+        assert compare_metadata(MigrationContext.configure(connection), Model.metadata) == []
 
 
 def test_the_newest_bundled_release_keeps_every_released_identity():

@@ -9,7 +9,7 @@ from lexicode.formats import ids, records
 from lexicode.formats.release import Release
 from lexicode_registry import releases
 from lexicode_registry.releases.loading import is_empty
-from lexicode_registry.store.models import Form, Member, Unit
+from lexicode_registry.store.models import Form, StoredMember, Unit
 from tests.registry.store import sample
 from tests.registry.store.sample import BUS, add_form, add_word, change_unit, held, versions
 
@@ -38,7 +38,7 @@ def test_a_cut_stores_only_what_changed_however_many_follow(registry, tmp_path):
         records.Unit(0x300000 + n, "lemma", word, 1, "active", 0, 0, "sample") for n, word in enumerate(words)
     ]
     releases.load(registry, sample.written(tmp_path / "first", content=content))
-    kept = select(func.count(), func.sum(func.length(Member.content)))
+    kept = select(func.count(), func.sum(func.length(StoredMember.content)))
     with registry.reading() as connection:
         count, size = connection.execute(kept).one()
         for number in range(1, 13):

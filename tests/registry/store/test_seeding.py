@@ -11,7 +11,7 @@ from lexicode.formats import records as r
 from lexicode_registry import releases
 from lexicode_registry.admin.startup import load_in_turn, newer_bundled, open_registry
 from lexicode_registry.releases.tables import TABLES
-from lexicode_registry.store.models import Base, Form, Link, Unit
+from lexicode_registry.store.models import Form, Link, Model, Unit
 from tests.registry.store import sample
 from tests.registry.store.sample import BUS, PRINT, add_form, add_word, held, versions
 
@@ -52,7 +52,7 @@ def test_a_new_registry_is_as_if_it_had_loaded_each_release_in_turn(new_registry
         assert releases.export_release(seeded, release.version, tmp_path / release.version).digest == release.digest
     assert every_row(seeded) == every_row(stepwise)
     with seeded.reading() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+        assert compare_metadata(MigrationContext.configure(connection), Model.metadata) == []
     with pytest.raises(IntegrityError, match="only accumulate"), seeded.writing() as connection:
         connection.execute(delete(Unit))
 

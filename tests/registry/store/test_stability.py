@@ -13,7 +13,7 @@ from lexicode.formats import ids
 from lexicode_registry import releases
 from lexicode_registry.admin.startup import become_root
 from lexicode_registry.store.database import Registry
-from lexicode_registry.store.models import OPEN, Base, Form, Unit
+from lexicode_registry.store.models import OPEN, Form, Model, Unit
 from tests.registry.store.sample import BUS, DOG, OMNIBUS, PRINT, add_form, add_word, change_unit, held
 
 
@@ -117,10 +117,10 @@ def test_only_published_states_are_kept(root):
 def test_models_and_migrations_agree(registry):
     with registry.reading() as connection:
         context = MigrationContext.configure(connection, opts={"compare_server_default": True})
-        assert compare_metadata(context, Base.metadata) == []
+        assert compare_metadata(context, Model.metadata) == []
         # Alembic compares neither of these.
         database = inspect(connection)
-        for table in Base.metadata.tables.values():
+        for table in Model.metadata.tables.values():
             checks = {check.name for check in table.constraints if isinstance(check, CheckConstraint)}
             assert {check["name"] for check in database.get_check_constraints(table.name)} == checks
             assert database.get_pk_constraint(table.name)["constrained_columns"] == table.primary_key.columns.keys()

@@ -18,7 +18,7 @@ from lexicode.cli.running import emit
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.evaluation.differences import changed_bytes
 from lexicode.formats.ids import format_id
-from lexicode.inputs.documents import Reading, read_texts
+from lexicode.inputs.documents import InputOptions, read_texts
 from lexicode.upgrades import Upgrade
 
 
@@ -47,7 +47,7 @@ def diff(
     upgrade = Upgrade.between(before, after, pinned_release(new))
     if upgrade.release is None:
         click.echo("warning: without the new release, succeeded rows count as dropped; name its lock", err=True)
-    texts = read_texts(samples, Reading(field=field, encoding=encoding))
+    texts = read_texts(samples, InputOptions(field=field, encoding=encoding))
     sample = changed_bytes(before, after, texts) if samples else None
     if as_json:
         emit(

@@ -12,7 +12,7 @@ from lexicode.cli.running import emit
 from lexicode.errors import InputError
 from lexicode.evaluation import contenders, report, scores
 from lexicode.inputs import storage
-from lexicode.inputs.documents import BadRecords, Reading, read_texts
+from lexicode.inputs.documents import BadRecords, InputOptions, read_texts
 from lexicode.support.outputs import check_output
 from lexicode.support.progress import reporting
 
@@ -63,7 +63,7 @@ def evaluate(
         *map(contenders.open_peer, against),
     ]
     bad = BadRecords(skip_bad)
-    texts = {name: read_texts([path], Reading(**reading), bad) for path, name in names.items()}
+    texts = {name: read_texts([path], InputOptions(**reading), bad) for path, name in names.items()}
     with reporting("Scoring", len(texts)) as bar:
         scored = scores.evaluate(texts, field, names.get(english or ""), bar.advance)
     bad.sum_up()

@@ -13,7 +13,7 @@ from lexicode.fitting import learning, merging, wordlist
 from lexicode.formats import lockfile
 from lexicode.formats.extension import OPENING, Extension
 from lexicode.formats.records import CODE, NO_LANGUAGE
-from lexicode.inputs.documents import BadRecords, Reading, read_texts
+from lexicode.inputs.documents import BadRecords, InputOptions, read_texts
 from lexicode.pins import building, loading, pinning
 from lexicode.support.outputs import check_output
 from lexicode.support.progress import reporting
@@ -84,7 +84,7 @@ def fit(
     controls = tuple(dict.fromkeys([*extension.controls, *control]))
     if files:
         with reporting("Reading") as bar:
-            texts = read_texts(files, Reading(**reading), bad)
+            texts = read_texts(files, InputOptions(**reading), bad)
             extension = learning.fit(texts, plain, **settings, progress=bar.describe)
     bad.sum_up()
     counted = [entry for entry in extension.words if entry.zipf]

@@ -153,10 +153,10 @@ def refuse_options(reason: str, *names: str) -> None:
 
 def refuse_unused_reading(files: Iterable[str], reading: Mapping[str, Any], used: Collection[str] = ()) -> None:
     """Refuse the reading options that none of the files has a use for, but for those `used` on other files."""
-    from lexicode.inputs.documents import Reading
+    from lexicode.inputs.documents import InputOptions
     from lexicode.inputs.storage import expand
 
-    for name, reason in Reading(**reading).unused(expand(files)).items():
+    for name, reason in InputOptions(**reading).unused(expand(files)).items():
         if name not in used:
             refuse_options(reason, name)
 

@@ -14,7 +14,7 @@ from lexicode.cli.running import emit
 from lexicode.errors import InputError
 from lexicode.formats.ids import format_id
 from lexicode.inputs import storage
-from lexicode.inputs.documents import BadRecords, Reading, read_texts
+from lexicode.inputs.documents import BadRecords, InputOptions, read_texts
 
 if TYPE_CHECKING:
     from lexicode.stock.report import Report
@@ -129,7 +129,7 @@ def _arguments(given: dict[str, Any], output: Path | None) -> dict[str, Any]:
 
     def documents() -> Iterator[str]:
         bad = BadRecords(skip_bad)
-        yield from read_texts(files, Reading(**reading), bad)
+        yield from read_texts(files, InputOptions(**reading), bad)
         bad.sum_up()
 
     return given | {"text": documents() if files else None}

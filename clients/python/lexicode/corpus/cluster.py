@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Callable, Generator
 from functools import lru_cache
 
-from lexicode.corpus.destination import WORK, Destination
+from lexicode.corpus.destination import WORK, CorpusFolder
 from lexicode.corpus.plan import Part
 from lexicode.corpus.worker import Job, Receipt, encode_part
 from lexicode.encoder.tokenizer import Tokenizer
@@ -28,7 +28,7 @@ def on_dask(
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {scheduler}; check the address and that it runs") from error
     with client:
-        with tokenizer.path.open("rb") as table, Destination(job.output).writing(_TABLE) as copy:
+        with tokenizer.path.open("rb") as table, CorpusFolder(job.output).writing(_TABLE) as copy:
             shutil.copyfileobj(table, copy)
         try:
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
@@ -54,7 +54,7 @@ def fetch_table(output: str, digest: str) -> Tokenizer:
     path = cache.copied_table_path(digest)
     with cache.filling(path):
         if not building.is_intact(path) or Table(path).digest != digest:
-            destination = Destination(output)
+            destination = CorpusFolder(output)
             if not destination.system.exists(destination.path(_TABLE)):
                 raise InputError(f"a worker cannot see {output}; write to a folder or URL that all machines share")
             with replacing(path) as scratch:

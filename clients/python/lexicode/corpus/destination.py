@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
-from lexicode.corpus.shard import SHARD_NAME, Entry
+from lexicode.corpus.shard import SHARD_NAME, ShardEntry
 from lexicode.errors import InputError
 from lexicode.inputs import storage
 
 WORK = "unfinished"
 
 
-class Destination:
+class CorpusFolder:
     def __init__(self, url: str) -> None:
         self.url = url
         self.system, self._root = storage.filesystem(url)
@@ -59,7 +59,7 @@ class Destination:
         except (FileNotFoundError, ValueError):
             return None
 
-    def holds(self, shard: Entry) -> bool:
+    def holds(self, shard: ShardEntry) -> bool:
         """Checked by content, since a file renamed just before a power cut may not be whole."""
         try:
             with self.system.open(self.path(shard.name), "rb") as file:
@@ -71,7 +71,7 @@ class Destination:
         if self.system.exists(self.path(WORK)):
             self.system.rm(self.path(WORK), recursive=True)
 
-    def keep_only(self, shards: list[Entry]) -> None:
+    def keep_only(self, shards: list[ShardEntry]) -> None:
         """Remove the shards of an earlier attempt, made before its input was mended."""
         for name in set(self.names()) - {shard.name for shard in shards}:
             if SHARD_NAME.fullmatch(name):

@@ -8,16 +8,16 @@ from contextlib import closing
 from threading import Event
 from typing import Any
 
-from lexicode.corpus.destination import WORK, Destination
+from lexicode.corpus.destination import WORK, CorpusFolder
 from lexicode.corpus.manifest import MANIFEST, manifest_bytes
-from lexicode.corpus.plan import Input, Part, plan
-from lexicode.corpus.shard import Entry
+from lexicode.corpus.plan import CorpusInput, Part, plan
+from lexicode.corpus.shard import ShardEntry
 from lexicode.corpus.worker import Job, Receipt, encode_part
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError, MismatchError
 from lexicode.formats import sealed
 from lexicode.inputs import storage
-from lexicode.inputs.documents import Reading, locate
+from lexicode.inputs.documents import InputOptions, locate
 
 SHARD_BYTES = 32 << 20
 MAX_SHARD_BYTES = 1 << 30
@@ -46,8 +46,10 @@ def encode_corpus(
     """
     from lexicode.support.progress import reporting
 
-    if unknown := reading.keys() - Reading._fields:
-        raise InputError(f"there is no option {min(unknown)!r}; those for reading are {', '.join(Reading._fields)}")
+    if unknown := reading.keys() - InputOptions._fields:
+        raise InputError(
+            f"there is no option {min(unknown)!r}; those for reading are {', '.join(InputOptions._fields)}"
+        )
     if prefix is not None and prefix not in tokenizer.controls:
         raise InputError(f"the table has no control {prefix!r}; it has {', '.join(tokenizer.controls)}")
     if not 0 < shard_bytes <= MAX_SHARD_BYTES or (threads is not None and threads < 1):
@@ -56,20 +58,20 @@ def encode_corpus(
         raise InputError("--threads has no effect with --scheduler, whose workers have their own; leave it out")
     tokenizer.encode("", language)
     row = None if prefix is None else tokenizer.controls[prefix]
-    job = Job(_absolute(output), tokenizer.digest, Reading(**reading), language, row, skip_bad, shard_bytes)
+    job = Job(_absolute(output), tokenizer.digest, InputOptions(**reading), language, row, skip_bad, shard_bytes)
     paths = [files] if isinstance(files, str | os.PathLike) else files
     # The output may lie in a folder of the input, where a resumed job would find its own shards.
     inputs = [_describe(path) for path in map(_absolute, storage.expand(paths)) if not _is_inside(path, job.output)]
     if not inputs:
         raise InputError(f"there is no input outside {job.output}; name some files, and another folder for the output")
     for name, reason in job.reading.unused(file.path for file in inputs).items():
-        if getattr(job.reading, name) != Reading._field_defaults[name]:
+        if getattr(job.reading, name) != InputOptions._field_defaults[name]:
             raise InputError(f"--{name} has no effect {reason}; leave it out")
     parts = plan(inputs, job.reading, shard_bytes)
     identity = sealed.digest([[file.path for file in inputs], job.settings])
     stamps = sealed.digest(inputs)
 
-    destination = Destination(job.output)
+    destination = CorpusFolder(job.output)
     if not _claim(destination, identity, stamps, job):
         with reporting("Encoding", sum(part.size for part in parts)) as bar:
             if scheduler:
@@ -99,16 +101,16 @@ def _is_inside(path: str, folder: str) -> bool:
     return path.removeprefix("file://").startswith(folder.removeprefix("file://").rstrip("/") + "/")
 
 
-def _describe(path: str) -> Input:
+def _describe(path: str) -> CorpusInput:
     system, name = storage.filesystem(path)
     with storage.failing_as(path):
         about = system.info(name)
         if about["size"] is None or (about["type"] != "file" and not system.isfile(name)):
             raise InputError(f"{path} is not a regular file, so the job could not resume; save it to one first")
-        return Input(path, about["size"], str(about.get("mtime") or system.ukey(name)))
+        return CorpusInput(path, about["size"], str(about.get("mtime") or system.ukey(name)))
 
 
-def _claim(destination: Destination, identity: str, stamps: str, job: Job) -> bool:
+def _claim(destination: CorpusFolder, identity: str, stamps: str, job: Job) -> bool:
     """Take the folder for this job, and tell whether the job is done already."""
     names = set(destination.names()) - {WORK}
     claim = {"job": identity, "pin": {"table_digest": job.table}}
@@ -130,11 +132,11 @@ def _claim(destination: Destination, identity: str, stamps: str, job: Job) -> bo
     return finished
 
 
-def _is_intact(manifest: dict[str, Any], destination: Destination) -> bool:
+def _is_intact(manifest: dict[str, Any], destination: CorpusFolder) -> bool:
     fields = dict(manifest)
     if fields.pop("checksum", None) != sealed.digest(fields):
         return False
-    return all(destination.holds(Entry(**shard)) for shard in fields["shards"])
+    return all(destination.holds(ShardEntry(**shard)) for shard in fields["shards"])
 
 
 def _on_threads(
@@ -155,9 +157,9 @@ def _on_threads(
         pool.shutdown(cancel_futures=True)
 
 
-def _collect(parts: list[Part], receipts: Iterable[Receipt], job: Job) -> tuple[list[Entry], int]:
+def _collect(parts: list[Part], receipts: Iterable[Receipt], job: Job) -> tuple[list[ShardEntry], int]:
     """The shards in order, and the number of records skipped. Here faults get their lines in the whole file."""
-    shards: list[Entry] = []
+    shards: list[ShardEntry] = []
     skipped, lines, windows_file = 0, 0, None
     for part, receipt in zip(parts, receipts, strict=True):
         before = []

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from lexicode.corpus.shard import FORMAT, SHARD_NAME, Entry
+from lexicode.corpus.shard import FORMAT, SHARD_NAME, ShardEntry
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import FormatError
 from lexicode.formats import sealed
@@ -14,7 +14,7 @@ _KIND = "corpus manifest"
 _REMEDY = "copy it again, or encode the corpus again"
 
 
-def manifest_bytes(tokenizer: Tokenizer, about: Mapping[str, object], shards: Sequence[Entry]) -> bytes:
+def manifest_bytes(tokenizer: Tokenizer, about: Mapping[str, object], shards: Sequence[ShardEntry]) -> bytes:
     pin = {
         name: tokenizer.metadata.get(name) for name in ("release", "release_digest", "profile", "extension", "encoder")
     }
@@ -28,7 +28,7 @@ def manifest_bytes(tokenizer: Tokenizer, about: Mapping[str, object], shards: Se
     return sealed.seal(_KIND, FORMAT, fields)
 
 
-def read_manifest(folder: Path, *, exact: bool = False) -> tuple[dict[str, Any], str, list[Entry]]:
+def read_manifest(folder: Path, *, exact: bool = False) -> tuple[dict[str, Any], str, list[ShardEntry]]:
     """Its fields, its table's digest and its shards."""
     path = folder / MANIFEST
     if not path.exists():
@@ -37,7 +37,7 @@ def read_manifest(folder: Path, *, exact: bool = False) -> tuple[dict[str, Any],
         )
     fields = sealed.read(path, _KIND, FORMAT, _REMEDY, exact=exact)
     try:
-        shards = [Entry(**shard) for shard in fields["shards"]]
+        shards = [ShardEntry(**shard) for shard in fields["shards"]]
         for shard in shards:
             if not SHARD_NAME.fullmatch(shard.name) or not all(type(n) is int and 0 <= n < 1 << 40 for n in shard[1:4]):
                 raise ValueError(f"{shard.name!r:.40} is not listed as a shard is")

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from lexicode.errors import InputError
 from lexicode.inputs import storage
-from lexicode.inputs.documents import MAX_RECORD_BYTES, Reading, Span
+from lexicode.inputs.documents import MAX_RECORD_BYTES, FilePart, InputOptions
 from lexicode.support.extras import require
 
 _PROBE = 1 << 16
 
 
-class Input(NamedTuple):
+class CorpusInput(NamedTuple):
     path: str
     size: int
     stamp: str  # changes when the file does
@@ -19,12 +19,12 @@ class Input(NamedTuple):
 
 class Part(NamedTuple):
     number: int
-    spans: list[Span]
+    spans: list[FilePart]
     size: int  # as stored
     stamps: list[str]
 
 
-def plan(inputs: list[Input], reading: Reading, shard_bytes: int) -> list[Part]:
+def plan(inputs: list[CorpusInput], reading: InputOptions, shard_bytes: int) -> list[Part]:
     """Large files are cut and small ones gathered, to about `shard_bytes` a part."""
     parts, part = [], Part(0, [], 0, [])
     for file in inputs:
@@ -38,26 +38,26 @@ def plan(inputs: list[Input], reading: Reading, shard_bytes: int) -> list[Part]:
     return [*parts, part]
 
 
-def _spans(path: str, size: int, reading: Reading, shard_bytes: int) -> Iterator[tuple[Span, int]]:
+def _spans(path: str, size: int, reading: InputOptions, shard_bytes: int) -> Iterator[tuple[FilePart, int]]:
     kind = reading.format_of(path)
     if size <= shard_bytes or storage.is_compressed(path) or kind == "csv" or not reading.is_utf8:
-        yield Span(path), size
+        yield FilePart(path), size
     elif kind == "parquet":
         yield from _row_groups(path, size)
     else:
         yield from _byte_ranges(path, size, reading, shard_bytes)
 
 
-def _row_groups(path: str, size: int) -> Iterator[tuple[Span, int]]:
+def _row_groups(path: str, size: int) -> Iterator[tuple[FilePart, int]]:
     with storage.opened(path) as (file, _):
         try:
             groups = require("pyarrow.parquet", "corpus").ParquetFile(file).num_row_groups
         except ValueError as error:
             raise InputError(f"cannot read {path} as Parquet: {error}") from error
-    return ((Span(path, group, group + 1), size // groups) for group in range(groups))
+    return ((FilePart(path, group, group + 1), size // groups) for group in range(groups))
 
 
-def _byte_ranges(path: str, size: int, reading: Reading, shard_bytes: int) -> Iterator[tuple[Span, int]]:
+def _byte_ranges(path: str, size: int, reading: InputOptions, shard_bytes: int) -> Iterator[tuple[FilePart, int]]:
     start, cut, probe = 0, reading.cut(path), min(_PROBE, shard_bytes)
     with storage.opened(path) as (file, _):
         while start < size:
@@ -70,5 +70,5 @@ def _byte_ranges(path: str, size: int, reading: Reading, shard_bytes: int) -> It
                 if found := cut.match(file.read(probe)):
                     stop = at + found.end()
                     break
-            yield Span(path, start, stop), stop - start
+            yield FilePart(path, start, stop), stop - start
             start = stop

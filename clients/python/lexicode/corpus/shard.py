@@ -24,7 +24,7 @@ SHARD_NAME = re.compile(r"[0-9]+-[0-9]+\.lxs")
 _HEADER = struct.Struct("<4sI32sIIQQQ")
 
 
-class Entry(NamedTuple):
+class ShardEntry(NamedTuple):
     """What a manifest says of one shard."""
 
     name: str
@@ -56,7 +56,7 @@ class ShardWriter:
         self._low.append(low.view("<u2"))
         self._high.append(high.astype(self._high_type))
 
-    def write(self, file: IO[bytes], name: str) -> Entry:
+    def write(self, file: IO[bytes], name: str) -> ShardEntry:
         starts, high = np.concatenate(self._starts).astype("<u4"), self._high_type
         counts = len(self._codes), len(starts), self._tokens
         header = _HEADER.pack(MAGIC, FORMAT, bytes.fromhex(self._table), self._rows, high.itemsize, *counts)
@@ -73,7 +73,7 @@ class ShardWriter:
             checksum.update(section.data)
             file.write(section.data)
             size += section.nbytes
-        return Entry(name, len(starts), self._tokens, size, checksum.hexdigest())
+        return ShardEntry(name, len(starts), self._tokens, size, checksum.hexdigest())
 
     @property
     def _high_type(self) -> np.dtype[Any]:
@@ -83,7 +83,7 @@ class ShardWriter:
 class Shard:
     """A mapped shard. Opening checks its shape against the manifest, and `verify` its every byte."""
 
-    def __init__(self, path: Path, entry: Entry, table: str) -> None:
+    def __init__(self, path: Path, entry: ShardEntry, table: str) -> None:
         self._path, self._entry = path, entry
         try:
             self._bytes = np.asarray(np.memmap(path, np.uint8, "r"))

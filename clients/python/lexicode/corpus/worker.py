@@ -7,19 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexicode.corpus.destination import Destination
+from lexicode.corpus.destination import CorpusFolder
 from lexicode.corpus.plan import Part
-from lexicode.corpus.shard import Entry, ShardWriter
+from lexicode.corpus.shard import ShardEntry, ShardWriter
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.formats import sealed
 from lexicode.inputs import storage
-from lexicode.inputs.documents import MAX_LISTED_FAULTS, Batch, Reading, read_span
+from lexicode.inputs.documents import MAX_LISTED_FAULTS, DocumentBatch, InputOptions, read_span
 
 
 class Job(NamedTuple):
     output: str
     table: str
-    reading: Reading
+    reading: InputOptions
     language: str | None
     prefix: int | None  # the row put before each document
     skip_bad: bool
@@ -37,7 +37,7 @@ class Job(NamedTuple):
 class Receipt:
     """What came of a part. Its lines count from the start of each span: only the whole job knows what lay before."""
 
-    shards: list[Entry] = field(default_factory=list)
+    shards: list[ShardEntry] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)  # in each span
     faults: list[tuple[int, int, str]] = field(default_factory=list)  # span, line, cause
     skipped: int = 0
@@ -46,9 +46,9 @@ class Receipt:
 
 def encode_part(part: Part, job: Job, tokenizer: Tokenizer, advance: Callable[[int], None]) -> Receipt:
     """`advance` is told of stored bytes as they are read, and may raise to stop the work."""
-    destination, key = Destination(job.output), sealed.digest([part, job.settings])
+    destination, key = CorpusFolder(job.output), sealed.digest([part, job.settings])
     if noted := destination.recall(key):
-        receipt = Receipt(**noted | {"shards": [Entry(*shard) for shard in noted["shards"]]})
+        receipt = Receipt(**noted | {"shards": [ShardEntry(*shard) for shard in noted["shards"]]})
         if all(map(destination.holds, receipt.shards)):
             advance(part.size)
             return receipt
@@ -58,7 +58,7 @@ def encode_part(part: Part, job: Job, tokenizer: Tokenizer, advance: Callable[[i
         name = f"{part.number:05}-{number:04}.lxs"
         # A compressed file is one part of many shards, so each shard is noted too, to be passed over on a resume.
         noted = destination.recall(f"{key}-{number}")
-        done = Entry(*noted) if noted and destination.holds(Entry(*noted)) else None
+        done = ShardEntry(*noted) if noted and destination.holds(ShardEntry(*noted)) else None
         writer, size = ShardWriter(job.table, tokenizer.vocab_size), 0
         for batch in batches:
             if not done:
@@ -79,7 +79,7 @@ def encode_part(part: Part, job: Job, tokenizer: Tokenizer, advance: Callable[[i
     return receipt
 
 
-def _batches(part: Part, job: Job, receipt: Receipt, advance: Callable[[int], None]) -> Iterator[Batch]:
+def _batches(part: Part, job: Job, receipt: Receipt, advance: Callable[[int], None]) -> Iterator[DocumentBatch]:
     left = part.size
     for index, span in enumerate(part.spans):
         receipt.lines.append(0)
@@ -102,7 +102,7 @@ def _batches(part: Part, job: Job, receipt: Receipt, advance: Callable[[int], No
     advance(left)
 
 
-def _encode(batch: Batch, job: Job, tokenizer: Tokenizer, writer: ShardWriter) -> None:
+def _encode(batch: DocumentBatch, job: Job, tokenizer: Tokenizer, writer: ShardWriter) -> None:
     tokens = tokenizer.encode_batch(batch.texts, threads=1, language=job.language)
     ids, modifiers, starts = tokens.ids, tokens.modifiers, tokens.bounds[int(batch.continues) : -1]
     if job.prefix is not None:

@@ -9,7 +9,7 @@ from lexicode.errors import InputError
 from lexicode.fitting.learning import language_tag
 from lexicode.formats.extension import MAX_SPELLING, Word
 from lexicode.formats.records import NO_LANGUAGE
-from lexicode.inputs.documents import BadRecords, Reading
+from lexicode.inputs.documents import BadRecords, InputOptions
 from lexicode.inputs.wordlists import listed_words
 
 
@@ -37,7 +37,7 @@ def read_words(
     quotes: str | None = None,
     bad: BadRecords | None = None,
 ) -> Iterator[Word]:
-    listed = list(listed_words(path, Reading(encoding=encoding, quotes=quotes)))
+    listed = list(listed_words(path, InputOptions(encoding=encoding, quotes=quotes)))
     if not listed:
         raise InputError(f"{path} lists no word; write one on each line")
     for line, text, own_language, fault in listed:

@@ -18,7 +18,7 @@ _QUOTING_LINES = 1_000
 _MOST_REREADINGS = 10
 
 
-class Row(NamedTuple):
+class DelimitedRow(NamedTuple):
     line: int  # its first
     cells: list[str]
     fault: str = ""  # why it has no cells, and what to do
@@ -32,7 +32,7 @@ class Dialect(NamedTuple):
 
 
 class _Record(NamedTuple):
-    row: Row
+    row: DelimitedRow
     written: list[str]  # its lines
 
 
@@ -41,7 +41,7 @@ def split(line: str, separator: str) -> list[str]:
     return next(csv.reader([line[:10_000].rstrip("\n")], delimiter=separator, skipinitialspace=True), [])
 
 
-def rows(lines: Iterable[str], first: int, dialect: Dialect, name: str, *, exact: bool) -> Iterator[Row]:
+def rows(lines: Iterable[str], first: int, dialect: Dialect, name: str, *, exact: bool) -> Iterator[DelimitedRow]:
     """`exact` says that cells are texts, in which even a pair of quotation marks may belong."""
     csv.field_size_limit(max(csv.field_size_limit(), textio.MAX_LINE))
     lines, quotes = iter(lines), dialect.quotes
@@ -104,11 +104,11 @@ def _swallows_rows(record: _Record, dialect: Dialect, exact: bool) -> bool:
     return {line.count(dialect.separator) for line in record.written if line.strip()} == {len(record.row.cells) - 1}
 
 
-def _literal(lines: Iterable[str], first: int, dialect: Dialect) -> Iterator[Row]:
+def _literal(lines: Iterable[str], first: int, dialect: Dialect) -> Iterator[DelimitedRow]:
     for number, line in enumerate(lines, first):
         fault = textio.line_fault(line, dialect.encoding)
         cells = [] if fault else line.removesuffix("\n").split(dialect.separator)
-        yield Row(number, [cell.lstrip(" ") for cell in cells] if dialect.padded else cells, fault)
+        yield DelimitedRow(number, [cell.lstrip(" ") for cell in cells] if dialect.padded else cells, fault)
 
 
 def _quoted(lines: Iterable[str], first: int, dialect: Dialect, name: str) -> Iterator[_Record]:
@@ -124,13 +124,13 @@ def _quoted(lines: Iterable[str], first: int, dialect: Dialect, name: str) -> It
         try:
             for cells in csv.reader(feed(), delimiter=dialect.separator, skipinitialspace=dialect.padded, strict=True):
                 fault = textio.line_fault(written[0] if len(written) == 1 else "".join(written), dialect.encoding)
-                yield _Record(Row(number, [] if fault else cells, fault), written[:])
+                yield _Record(DelimitedRow(number, [] if fault else cells, fault), written[:])
                 number += len(written)
                 written.clear()
             return
         except csv.Error:
             fault = textio.line_fault(written[0], dialect.encoding) or "its quotation marks do not pair; mend them"
-            yield _Record(Row(number, [], fault), written[:])
+            yield _Record(DelimitedRow(number, [], fault), written[:])
         again.extendleft(reversed(written[1:]))
         number, reread = number + 1, reread + len(written) - 1
         written.clear()

@@ -44,7 +44,7 @@ _BLANK_LINES = re.compile(r"\n(?:[ \t]*\n)++")
 _log = logging.getLogger("lexicode")
 
 
-class Reading(NamedTuple):
+class InputOptions(NamedTuple):
     documents: str = "file"  # in a text file: file, paragraph or line
     field: str = "text"
     format: str | None = None
@@ -79,7 +79,7 @@ class Reading(NamedTuple):
         return textio.codec(self.encoding).name in ("utf-8", "utf-8-sig")
 
 
-class Span(NamedTuple):
+class FilePart(NamedTuple):
     """Part of a file, in bytes, or in row groups for Parquet."""
 
     path: str
@@ -87,7 +87,7 @@ class Span(NamedTuple):
     stop: int | None = None
 
 
-class Batch(NamedTuple):
+class DocumentBatch(NamedTuple):
     """Lines, or Parquet's rows, are counted from the start of the span."""
 
     texts: list[str]
@@ -114,18 +114,18 @@ class BadRecords:
             _log.warning("skipped %d bad records in all", self.skipped)
 
 
-def locate(path: str, line: int, reading: Reading) -> str:
+def locate(path: str, line: int, reading: InputOptions) -> str:
     return f"{path}, {'row' if reading.format_of(path) == 'parquet' else 'line'} {line}"
 
 
 def read_texts(
-    paths: Iterable[str | os.PathLike[str]], reading: Reading | None = None, bad: BadRecords | None = None
+    paths: Iterable[str | os.PathLike[str]], reading: InputOptions | None = None, bad: BadRecords | None = None
 ) -> Iterator[str]:
     """The files' documents. A text file that is one document comes in blocks, which encode as the whole would."""
-    reading = reading or Reading()
+    reading = reading or InputOptions()
     for path in storage.expand(paths):
         with storage.opened(path) as (file, _):
-            for batch in read_span(file, Span(path), reading):
+            for batch in read_span(file, FilePart(path), reading):
                 for line, cause in batch.faults:
                     if bad is None:
                         raise InputError(f"{locate(path, line, reading)}: {cause}")
@@ -133,14 +133,14 @@ def read_texts(
                 yield from batch.texts
 
 
-def read_span(file: IO[bytes], span: Span, reading: Reading) -> Iterator[Batch]:
+def read_span(file: IO[bytes], span: FilePart, reading: InputOptions) -> Iterator[DocumentBatch]:
     readers = {"text": _text, "jsonl": _json_lines, "csv": _table, "parquet": _parquet}
     if reading.documents not in _CUTS or reading.format_of(span.path) not in readers:
         raise InputError(f"documents must be one of {', '.join(_CUTS)}, and the format one of {', '.join(readers)}")
     return readers[reading.format_of(span.path)](file, span, reading)
 
 
-def _text(file: IO[bytes], span: Span, reading: Reading) -> Iterator[Batch]:
+def _text(file: IO[bytes], span: FilePart, reading: InputOptions) -> Iterator[DocumentBatch]:
     for number, batch in enumerate(_blocks(file, span, reading)):
         if reading.documents == "file":
             yield batch._replace(texts=["".join(batch.texts)], continues=bool(number or span.start))
@@ -154,7 +154,7 @@ def _with_line_feeds(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _json_lines(file: IO[bytes], span: Span, reading: Reading) -> Iterator[Batch]:
+def _json_lines(file: IO[bytes], span: FilePart, reading: InputOptions) -> Iterator[DocumentBatch]:
     first = 1
     for batch in _blocks(file, span, reading):
         texts, faults = [], batch.faults
@@ -166,17 +166,17 @@ def _json_lines(file: IO[bytes], span: Span, reading: Reading) -> Iterator[Batch
                     faults.append((number, f"not JSON ({getattr(error, 'msg', error)}); write one object on each line"))
                 except ValueError as error:
                     faults.append((number, str(error)))
-        yield Batch(texts, sorted(faults), batch.lines)
+        yield DocumentBatch(texts, sorted(faults), batch.lines)
         first = batch.lines + 1
 
 
-def _table(file: IO[bytes], span: Span, reading: Reading) -> Iterator[Batch]:
+def _table(file: IO[bytes], span: FilePart, reading: InputOptions) -> Iterator[DocumentBatch]:
     wanted = reading.field.strip().casefold()
 
     def places(cells: list[str]) -> list[int]:
         return [place for place, cell in enumerate(cells) if cell.strip().casefold() == wanted]
 
-    batch, size, headed = Batch([], [], 0), 0, False
+    batch, size, headed = DocumentBatch([], [], 0), 0, False
     for sheet in sheets.read(
         file, span.path, lambda cells: bool(places(cells)), encoding=reading.encoding, quotes=reading.quotes, exact=True
     ):
@@ -198,7 +198,7 @@ def _table(file: IO[bytes], span: Span, reading: Reading) -> Iterator[Batch]:
             size += 16
             if size >= textio.BLOCK:
                 yield batch._replace(lines=row.line)
-                batch, size = Batch([], [], 0), 0
+                batch, size = DocumentBatch([], [], 0), 0
     if not headed:
         raise InputError(
             f"{span.path} has no column headed {wanted!r} in its first {sheets.HEADING_LINES} lines; "
@@ -217,7 +217,7 @@ def _cell_fault(cells: list[str], width: int, column: int, in_workbook: bool) ->
     return ""
 
 
-def _parquet(file: IO[bytes], span: Span, reading: Reading) -> Iterator[Batch]:
+def _parquet(file: IO[bytes], span: FilePart, reading: InputOptions) -> Iterator[DocumentBatch]:
     arrow, done = require("pyarrow", "corpus"), 0
     try:
         table = require("pyarrow.parquet", "corpus").ParquetFile(file, buffer_size=textio.BLOCK, pre_buffer=False)
@@ -229,7 +229,7 @@ def _parquet(file: IO[bytes], span: Span, reading: Reading) -> Iterator[Batch]:
                 values = _values(rows.column(0))
                 faults = [(n, _no_text(column, v)) for n, v in enumerate(values, done + 1) if not isinstance(v, str)]
                 done += len(values)
-                yield Batch([value for value in values if isinstance(value, str)], faults, done)
+                yield DocumentBatch([value for value in values if isinstance(value, str)], faults, done)
     except (ValueError, arrow.ArrowException) as error:
         raise InputError(f"cannot read {span.path} as Parquet: {error}") from error
 
@@ -264,13 +264,13 @@ def _no_text(field: str, value: object) -> str:
     return f"{field!r} is {'null' if value is None else type(value).__name__}, not text; check --field"
 
 
-def _blocks(file: IO[bytes], span: Span, reading: Reading) -> Iterator[Batch]:
+def _blocks(file: IO[bytes], span: FilePart, reading: InputOptions) -> Iterator[DocumentBatch]:
     """Whole records as text: one string, or the stretches between the lines that are not in the encoding."""
     lines, offset = 0, span.start
     for block in _records(_chunks(file, span, reading), reading.cut(span.path)):
         if isinstance(block, _Overlong):
             cause = f"the line or paragraph is past the limit of {MAX_RECORD_BYTES:,} bytes; break it with line feeds"
-            yield Batch([""], [(lines + 1, cause)], lines + block.lines)
+            yield DocumentBatch([""], [(lines + 1, cause)], lines + block.lines)
             lines, offset = lines + block.lines, offset + block.size
             continue
         if not offset and reading.is_utf8:
@@ -279,10 +279,10 @@ def _blocks(file: IO[bytes], span: Span, reading: Reading) -> Iterator[Batch]:
         if not offset:
             texts[0] = texts[0].removeprefix("\ufeff")
         lines, offset = lines + _line_ends(block), offset + len(block)
-        yield Batch(texts, faults, lines)
+        yield DocumentBatch(texts, faults, lines)
 
 
-def _decoded(block: bytes, lines: int, offset: int, reading: Reading) -> tuple[list[str], list[tuple[int, str]]]:
+def _decoded(block: bytes, lines: int, offset: int, reading: InputOptions) -> tuple[list[str], list[tuple[int, str]]]:
     """The stretches of text between a block's bad lines, and those lines' faults."""
     with suppress(UnicodeDecodeError):
         return [block.decode()], []
@@ -304,7 +304,7 @@ def _line_ends(block: bytes) -> int:
     return feeds + block.count(b"\r") - block.count(b"\r\n") if b"\r" in block else feeds
 
 
-def _chunks(file: IO[bytes], span: Span, reading: Reading) -> Iterator[bytes]:
+def _chunks(file: IO[bytes], span: FilePart, reading: InputOptions) -> Iterator[bytes]:
     if not reading.is_utf8:
         for number, text in enumerate(textio.decoded(file, reading.encoding, span.path, textio.ESCAPING)):
             if not number:

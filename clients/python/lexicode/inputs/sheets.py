@@ -12,7 +12,7 @@ from typing import IO, NamedTuple
 
 from lexicode.errors import InputError
 from lexicode.inputs import delimited, storage, textio, workbooks
-from lexicode.inputs.delimited import NO_SEPARATOR, Dialect, Row
+from lexicode.inputs.delimited import NO_SEPARATOR, DelimitedRow, Dialect
 
 HEADING_LINES = 50
 SEPARATORS = "\t,;|"
@@ -25,9 +25,9 @@ Score = Callable[[list[str]], int]
 
 class Sheet(NamedTuple):
     name: str  # empty for a text file
-    title: list[Row]  # what stands above the headings
-    headings: Row | None
-    rows: Iterator[Row]  # those below, but for empty ones
+    title: list[DelimitedRow]  # what stands above the headings
+    headings: DelimitedRow | None
+    rows: Iterator[DelimitedRow]  # those below, but for empty ones
 
 
 def heading_name(cell: str) -> str:
@@ -62,7 +62,7 @@ def _text_sheet(lines: Iterator[str], name: str, score: Score, dialect: Dialect,
         separator = "\t" if storage.suffix(name) == ".tsv" else NO_SEPARATOR
     padded = not exact or (bool(start) and {cell[:1] for cell in start[place].split(separator)[1:]} == {" "})
     dialect = dialect._replace(separator=separator, padded=padded)
-    title = [Row(number, delimited.split(line, separator)) for number, line in enumerate(start[:place], 1)]
+    title = [DelimitedRow(number, delimited.split(line, separator)) for number, line in enumerate(start[:place], 1)]
     rows = delimited.rows(chain(start[place:], lines), place + 1, dialect, name, exact=exact)
     return _sheet(name, "", title, rows, layout.place is not None, exact)
 
@@ -110,7 +110,9 @@ def _heads(cells: list[str], below: list[list[str]]) -> bool:
     return 2 * widths.count(len(cells)) > len(widths)
 
 
-def _sheet(file: str, name: str, title: list[Row], rows: Iterator[Row], headed: bool, exact: bool) -> Sheet:
+def _sheet(
+    file: str, name: str, title: list[DelimitedRow], rows: Iterator[DelimitedRow], headed: bool, exact: bool
+) -> Sheet:
     if not exact:
         rows = (row._replace(cells=[cell.strip() for cell in row.cells]) for row in rows)
     rows = (row for row in rows if row.fault or any(map(str.strip, row.cells)))
@@ -125,7 +127,7 @@ def _sheet(file: str, name: str, title: list[Row], rows: Iterator[Row], headed: 
     return Sheet(name, [row for row in title if _filled(row.cells)], headings, rows)
 
 
-def _looks_like_data(title: list[Row], headings: Row) -> bool:
+def _looks_like_data(title: list[DelimitedRow], headings: DelimitedRow) -> bool:
     """In a list with no headings, the word `entry` would be taken for one, and all the words above it for a title."""
     firsts = []
     for row in reversed(title):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lexicode.errors import InputError
 from lexicode.inputs import sheets, storage, textio, workbooks
-from lexicode.inputs.documents import Reading
+from lexicode.inputs.documents import InputOptions
 
 # Where several columns could hold the word, the heading that comes first here decides.
 WORD_HEADINGS = (
@@ -48,7 +48,7 @@ def repeats(cells: list[str], headings: list[str]) -> bool:
     return [cell.casefold() for cell in cells] == [heading.casefold() for heading in headings]
 
 
-def listed_words(path: Path, reading: Reading) -> Iterator[Listed]:
+def listed_words(path: Path, reading: InputOptions) -> Iterator[Listed]:
     """One word a line, or a table with a column of words and perhaps one of their languages."""
     name = str(path)
     if storage.suffix(name) not in _TABLES:

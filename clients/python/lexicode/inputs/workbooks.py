@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from lexicode.errors import InputError
-from lexicode.inputs.delimited import Row
+from lexicode.inputs.delimited import DelimitedRow
 from lexicode.support.extras import require
 
 MAX_BYTES = 256 << 20
@@ -17,7 +17,7 @@ UNREADABLE = (".xls", ".ods", ".numbers")
 CONVERTED = "#VALUE!"
 
 
-def worksheets(file: IO[bytes], name: str) -> Iterator[tuple[str, Iterator[Row]]]:
+def worksheets(file: IO[bytes], name: str) -> Iterator[tuple[str, Iterator[DelimitedRow]]]:
     """Each sheet's name and rows."""
     openpyxl, stored = require("openpyxl", "corpus"), io.BytesIO(file.read(MAX_BYTES))
     damaged = InputError(f"{name} is not a whole .xlsx workbook; save it again, or as CSV")
@@ -31,11 +31,11 @@ def worksheets(file: IO[bytes], name: str) -> Iterator[tuple[str, Iterator[Row]]
     if book is None:
         raise InputError(f"{name} unpacks to over {MAX_BYTES:,} bytes; save it as CSV")
 
-    def rows(sheet: Any) -> Iterator[Row]:
+    def rows(sheet: Any) -> Iterator[DelimitedRow]:
         try:
             sheet.reset_dimensions()
             for number, cells in enumerate(sheet.iter_rows(), 1):
-                yield Row(number, [_text(cell) for cell in cells])
+                yield DelimitedRow(number, [_text(cell) for cell in cells])
         except Exception as error:
             raise damaged from error
 
