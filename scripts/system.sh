@@ -1,5 +1,5 @@
 #!/bin/sh
-# Install what the system lacks of: python compiler icu postgres browser llama.
+# Install what the system lacks of: python compiler icu postgres browser llama npm.
 # Uses apt, Homebrew or conda-forge. Where none can, prints the one line to run.
 set -eu
 cd "$(dirname "$0")/.."
@@ -21,6 +21,7 @@ has() {
         found initdb
         ;;
     llama) found llama-tokenize ;;
+    npm) found npm ;;
     browser) found chromium || found chromium-browser || found google-chrome ;;
     esac
 }
@@ -35,6 +36,9 @@ packages() {
         apt:icu) printf ' libicu-dev pkg-config' ;;
         apt:postgres) printf ' postgresql' ;;
         apt:browser) printf ' chromium' ;;
+        apt:npm) printf ' npm' ;;
+        brew:npm) printf ' node' ;;
+        conda:npm) printf ' nodejs' ;;
         brew:icu) printf ' icu4c pkgconf' ;;
         brew:postgres) printf ' postgresql@17' ;;
         brew:browser) printf ' chromium' ;;
@@ -54,7 +58,7 @@ fi
 
 missing=$(lacking "$@")
 conda=$(command -v micromamba || command -v mamba || command -v conda || true)
-# Only a few tests need llama.cpp, so its lack is no error. In build/system its libraries would displace the system's.
+# llama.cpp has a folder of its own, since in build/system its libraries would displace the system's.
 case $missing in *llama*)
     missing=$(echo "$missing" | sed 's/ llama//')
     if [ -n "$conda" ]; then
@@ -65,7 +69,7 @@ case $missing in *llama*)
         brew install llama.cpp || true
     fi
     . scripts/environment.sh
-    has llama || echo "note: llama.cpp is not installed, so its tests will be skipped" >&2
+    has llama || { echo "error: the tests need llama.cpp; install it, or micromamba, and run this again" >&2; exit 1; }
     ;;
 esac
 [ -n "$missing" ] || exit 0

@@ -1,6 +1,5 @@
 import codecs
 import json
-import re
 import shutil
 import unicodedata
 from pathlib import Path
@@ -10,15 +9,23 @@ import sentencepiece
 import torch
 from safetensors.torch import load_file
 from tokenizers import Tokenizer, models, pre_tokenizers
-from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedTokenizerFast
+from transformers import (
+    AutoConfig,
+    AutoModelForCausalLM,
+    AutoModelForImageTextToText,
+    AutoModelForMaskedLM,
+    AutoTokenizer,
+    GPT2TokenizerFast,
+    PreTrainedTokenizerFast,
+)
 
 import lexicode
 from lexicode import stock
 from lexicode.errors import InputError
 from lexicode.formats import records
-from lexicode.stock import english
+from lexicode.stock import english, samples
 from lexicode.stock.bpe import Bpe
-from tests.client.stock.bases import ODD, SINHALA, VIETNAMESE
+from tests.client.stock.bases import ODD, SHAPE, SINHALA, VIETNAMESE
 from tests.tiny_release import tiny_tables, write_tiny_release
 
 KINDS = ["smol", "llama", "qwen2", "qwen3", "mistral", "phi"]
@@ -47,8 +54,6 @@ def test_the_tokenizer_goes_on_from_the_base(kind, base, adapted):
     chat = [{"role": "user", "content": "The harbour was empty."}]
     assert new.apply_chat_template(chat)["input_ids"] == old.apply_chat_template(chat)["input_ids"]
     for passage in english.ALL:
-        # This base has seen so little code that a few of its indentations are cut otherwise.
-        passage = re.sub("\n +", "\n", passage)
         assert new.encode(passage) == old.encode(passage)
     for text in (SINHALA, VIETNAMESE, *ODD):
         assert new.decode(ids(new, text)) == old.decode(ids(old, text))
@@ -78,11 +83,67 @@ def test_a_word_of_two_syllables_is_one_token(kind, adapted):
     assert len(ids(AutoTokenizer.from_pretrained(adapted(kind).folder), " học sinh")) == 1
 
 
-def test_a_model_type_that_imposes_its_rule_gets_tokens_for_that_rule(base, adapted, tiny_release, tmp_path):
-    report = adapted("qwen2")
-    assert report.vocabulary.split == "base" and "Qwen2Tokenizer" in report.notes[0]
-    with pytest.raises(InputError, match="Qwen2Tokenizer"):
-        stock.adapt(base("qwen2"), tmp_path / "out", languages=["si"], release=tiny_release.path, split="marks")
+def test_a_model_type_with_its_own_class_keeps_the_new_rule(adapted):
+    assert len(ids(AutoTokenizer.from_pretrained(adapted("qwen2").folder), " බල්ලා")) == 1
+
+
+def test_the_class_of_gpt2_gives_no_other_ids(adapted):
+    with pytest.raises(TypeError):
+        GPT2TokenizerFast.from_pretrained(adapted().folder)
+    assert "`AutoTokenizer`" in (adapted().folder / "README.md").read_text()
+
+
+def test_a_base_with_only_a_sentencepiece_model_is_adapted(base, tiny_release, tmp_path):
+    old = Path(shutil.copytree(base("mistral"), tmp_path / "old"))
+    (old / "tokenizer.json").unlink()
+    folder = stock.adapt(old, tmp_path / "si", languages=["si"], release=tiny_release.path, run=False).folder
+    assert len(ids(AutoTokenizer.from_pretrained(folder), "සහ බල්ලා")) == 2
+
+
+def test_a_model_that_also_sees_is_adapted(base, tiny_release, tmp_path):
+    tokenizer = AutoTokenizer.from_pretrained(base("llama"))
+    text = {"model_type": "mistral", "vocab_size": len(tokenizer), "head_dim": 16, **SHAPE}
+    vision = {"model_type": "pixtral", "image_size": 16, "patch_size": 8, **SHAPE}
+    config = AutoConfig.for_model("mistral3", text_config=text, vision_config=vision, tie_word_embeddings=False)
+    AutoModelForImageTextToText.from_config(config).save_pretrained(tmp_path / "old")
+    tokenizer.save_pretrained(tmp_path / "old")
+    report = stock.adapt(tmp_path / "old", tmp_path / "si", languages=["si"], add=50, release=tiny_release.path)
+    model = AutoModelForImageTextToText.from_pretrained(report.folder)
+    assert len(model.get_input_embeddings().weight) == len(tokenizer) + 50
+
+
+def test_a_masked_model_is_not_run_as_a_causal_one(base, tiny_release, tmp_path):
+    tokenizer = AutoTokenizer.from_pretrained(base())
+    config = AutoConfig.for_model("roberta", vocab_size=len(tokenizer), **SHAPE)
+    AutoModelForMaskedLM.from_config(config).save_pretrained(tmp_path / "old")
+    tokenizer.save_pretrained(tmp_path / "old")
+    with pytest.raises(InputError, match="not a causal one"):
+        stock.adapt(tmp_path / "old", tmp_path / "si", languages=["si"], release=tiny_release.path)
+
+
+def test_a_tokenizer_with_timestamps_is_refused(base, tiny_release, tmp_path):
+    tokenizer = AutoTokenizer.from_pretrained(base())
+    tokenizer.add_tokens(["<|notimestamps|>", "<|0.00|>"])
+    tokenizer.save_pretrained(tmp_path / "old")
+    with pytest.raises(InputError, match="decode as times"):
+        stock.adapt(tmp_path / "old", tmp_path / "si", languages=["si"], release=tiny_release.path, tokenizer_only=True)
+
+
+def test_a_known_language_is_fitted_to_its_pieces(base, adapted, tiny_release, tmp_path, monkeypatch):
+    monkeypatch.setattr(samples, "written_by", lambda *_: [VIETNAMESE] * 8)
+    report = stock.adapt(base(), tmp_path / "vi", languages=["vi"], add=60, release=tiny_release.path)
+    assert any("fitted to do what their pieces did" in note for note in report.notes)
+    model, loaded = AutoModelForCausalLM.from_pretrained(report.folder, output_loading_info=True)
+    assert not any(loaded.values()) and not model.config.tie_word_embeddings
+    assert bits(report.folder, english.ALL[-1]) < 1.05 * bits(base(), english.ALL[-1])
+    assert bits(report.folder, VIETNAMESE) < bits(base(), VIETNAMESE)
+
+
+def test_without_a_number_one_is_chosen_and_explained(base, tiny_release):
+    report = stock.adapt(base(), languages=["si"], release=tiny_release.path, dry_run=True)
+    added = len(report.vocabulary.tokens) - report.vocabulary.first_new
+    assert any(note.startswith(f"{added:,} tokens are added, ") for note in report.notes)
+    assert [figure.text for figure in report.figures] == ["English"]
 
 
 def test_the_marks_rule_keeps_joiners_in_a_word(adapted):
@@ -119,8 +180,7 @@ def test_the_language_gets_likelier_and_english_hardly_changes(kind, base, adapt
     text = " ".join([SINHALA] * 3)
     assert bits(report.folder, text) < bits(plain.folder, text) < bits(base(kind), text)
     assert bits(report.folder, english.ALL[-1]) < 1.05 * bits(base(kind), english.ALL[-1])
-    sinhala, _, in_english = report.figures
-    assert sinhala.bits_per_byte_after < sinhala.bits_per_byte_before and sinhala.tokens_after < sinhala.tokens_before
+    (in_english,) = report.figures
     assert in_english.tokens_after == in_english.tokens_before and plain.figures[0].bits_per_byte_after is None
 
 
@@ -217,7 +277,6 @@ def test_the_same_input_gives_the_same_files(base, adapted, tiny_release, tmp_pa
 @pytest.mark.parametrize(
     ("model", "name"),
     [
-        (models.WordPiece({"[UNK]": 0}), "WordPiece"),
         (models.Unigram([("a", 0.0)], 0), "Unigram"),
         (models.BPE({"a": 0}, []), "BPE without byte fallback"),
         (models.BPE({"a": 0}, [], end_of_word_suffix="</w>"), "BPE with word markers"),

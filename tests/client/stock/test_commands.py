@@ -15,7 +15,7 @@ from tests.tiny_release import write_tiny_release
 def test_adapt_ends_with_tokens_and_loss_and_its_tokens_can_be_read(command, base, tiny):
     lines = command("adapt", base(), "--languages", "SI", "--add", 70, "-o", "si").decode().splitlines()
     assert lines[0].startswith("Wrote si: ") and "70 new tokens for si, from release 1.0.0" in lines[0]
-    assert "bits per byte" in lines[1] and [line.split()[0] for line in lines[2:]] == ["si,", "English"]
+    assert "bits per byte" in lines[1] and [line.split()[0] for line in lines[2:]] == ["English"]
     rows = [line.split() for line in command("vocabulary", "si", "--new").decode().splitlines()]
     unit = format_id(tiny().lookup("පොත").unit_id)
     assert len(rows) == 71 and ["␣පොතක්", unit, "si", "space=leading", "inflection=N;SG;INDF"] in [
@@ -25,7 +25,8 @@ def test_adapt_ends_with_tokens_and_loss_and_its_tokens_can_be_read(command, bas
 
 def test_a_dry_run_needs_no_weights_and_writes_nothing(command, base, project, tmp_path):
     shutil.copytree(base(), tmp_path / "bare", ignore=shutil.ignore_patterns("*.safetensors"))
-    report = command.json("adapt", tmp_path / "bare", "--languages", "si", "--dry-run", "-o", "si")
+    (tmp_path / "si.txt").write_text("පොතක් සහ බල්ලා\n" * 30)
+    report = command.json("adapt", tmp_path / "bare", "--languages", "si", "--text", tmp_path / "si.txt", "--dry-run")
     assert report["figures"][0]["tokens_after"] < 0.2 * report["figures"][0]["tokens_before"]
     assert report["folder"] is None and not list(project.iterdir())
 
@@ -68,8 +69,8 @@ def test_text_is_read_from_any_kind_of_file(command):
 
 
 def test_only_an_earlier_output_is_replaced_and_only_when_asked(command, base):
-    export = ["export", "--languages", "si", "--size", 512, "-o"]
-    command(*export, "own")
+    export = ["export", "--languages", "si", "-o"]
+    command(*export, "own", "--size", 512)
     assert "--force" in command.refusal(*export, "own")
     command(*export, "own", "--force", "--size", 520)
     assert len(stock.read_vocabulary("own").tokens) == 520

@@ -1,5 +1,4 @@
 import json
-import shutil
 import subprocess
 
 import pytest
@@ -10,7 +9,6 @@ from lexicode.errors import InputError
 from lexicode.stock import english
 from tests.client.stock.bases import ODD, SINHALA, VIETNAMESE
 
-needs_llama_cpp = pytest.mark.skipif(not shutil.which("llama-tokenize"), reason="run scripts/system.sh llama")
 OTHERS = "सड़क पर 1,234 लोग। Türkiye'de ภาษาไทย 한국어 مرحبا، Привет!"
 
 
@@ -18,11 +16,11 @@ def run(program, model, *arguments):
     return subprocess.run([program, "-m", model, *arguments], capture_output=True, check=True, timeout=120).stdout
 
 
-@needs_llama_cpp
 @pytest.mark.parametrize("kind", ["smol", "llama", "qwen2", "qwen3", "mistral"])
 def test_llama_cpp_gives_the_same_tokens_and_the_same_text(kind, adapted, tmp_path):
     # Not every build has the rule that Llama 3 gets by default.
-    report = adapted(kind, split="deepseek-v3") if kind == "llama" else adapted(kind)
+    rules = {"smol": "superbpe", "llama": "deepseek-v3", "qwen2": "qwen35", "qwen3": "qwen35", "mistral": "base"}
+    report = adapted(kind, split=rules[kind])
     folder, file = report.folder, tmp_path / "model.gguf"
     stock.to_gguf(folder, file)
     tokenizer = AutoTokenizer.from_pretrained(folder)
@@ -44,14 +42,17 @@ def test_a_rule_that_llama_cpp_lacks_is_refused(adapted, tmp_path):
         stock.to_gguf(adapted("llama", split="marks", tokenizer_only=True).folder, tmp_path / "model.gguf")
 
 
-def test_other_architectures_go_to_the_converter_which_is_told_the_rule(adapted, tmp_path):
-    with pytest.raises(InputError, match=r"a phi model .* --llama-cpp"):
+def test_another_architecture_is_sent_to_the_converter_with_its_rule(adapted, tmp_path):
+    with pytest.raises(InputError, match=r"a phi model .* return 'superbpe'"):
         stock.to_gguf(adapted("phi").folder, tmp_path / "model.gguf")
     assert not list(tmp_path.iterdir())
-    (tmp_path / "convert_hf_to_gguf.py").write_text(
-        "import sys\n"
-        "class TextModel: pass\n"
-        "def main(): open(sys.argv[3], 'w').write(TextModel().get_vocab_base_pre(None))\n"
-    )
-    stock.to_gguf(adapted("phi").folder, tmp_path / "model.gguf", llama_cpp=tmp_path)
-    assert (tmp_path / "model.gguf").read_text() == "superbpe"
+
+
+@pytest.mark.parametrize("kind", ["smol", "qwen2"])
+def test_the_nearest_rule_gives_the_same_tokens_in_the_languages_and_in_english(kind, adapted, tmp_path):
+    report, file = adapted(kind), tmp_path / "model.gguf"
+    assert any("llama.cpp will use its rule" in note for note in report.notes)
+    stock.to_gguf(report.folder, file)
+    (tmp_path / "text").write_bytes((text := " ".join([SINHALA, VIETNAMESE, *english.HELD_OUT])).encode())
+    tokens = run("llama-tokenize", file, "-f", tmp_path / "text", "--ids", "--no-escape", "--log-disable")
+    assert json.loads(tokens) == AutoTokenizer.from_pretrained(report.folder).encode(text)

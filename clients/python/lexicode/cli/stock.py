@@ -45,7 +45,7 @@ def _vocabulary_options(command: Command) -> Command:
 @click.command()
 @click.argument("model")
 @click.option("--output", "-o", type=options.PATH, metavar="DIR", help="The folder to write.")
-@click.option("--add", type=int, default=8000, show_default=True, help="How many tokens to add.")
+@click.option("--add", type=int, help="How many tokens to add.  [default: as many as suit the base and the language]")
 @_vocabulary_options
 @click.option(
     "--split",
@@ -58,11 +58,12 @@ def _vocabulary_options(command: Command) -> Command:
 @click.option(
     "--run/--no-run", default=True, help="Whether to run the model, for better first vectors.  [default: run]"
 )
-@click.option("--dry-run", is_flag=True, help="Print the savings and write nothing. Needs no weights.")
+@click.option("--dry-run", is_flag=True, help="Write nothing; with --text, print the savings. Needs no weights.")
 def adapt(model: str, output: Path | None, as_json: bool, **given: Any) -> None:
     """Teach MODEL, a folder or a name on the Hugging Face hub, the words of some languages.
 
-    The output is an ordinary Hugging Face folder, which loads without Lexicode.
+    MODEL is a causal language model, or an English encoder for embeddings. The output is an ordinary Hugging Face
+    folder, which loads without Lexicode.
     """
     if given["tokenizer_only"]:
         options.refuse_options("with --tokenizer-only", "run")
@@ -107,11 +108,10 @@ def vocabulary(folder: Path, new: bool, as_json: bool) -> None:
 @click.command()
 @click.argument("model", type=options.PATH)
 @click.option("--output", "-o", type=options.FILE, required=True, help="The file to write.")
-@click.option("--llama-cpp", type=options.PATH, metavar="DIR", help="A clone of llama.cpp, for other architectures.")
 @options.force_option
-def gguf(model: Path, output: Path, llama_cpp: Path | None, force: bool) -> None:
+def gguf(model: Path, output: Path, force: bool) -> None:
     """Convert the adapted MODEL for llama.cpp, whose own converter does not know its tokenizer."""
-    stock.to_gguf(model, output, llama_cpp=llama_cpp, force=force)
+    stock.to_gguf(model, output, force=force)
     click.echo(f"Wrote {output}, {output.stat().st_size / 1e6:,.1f} MB")
 
 

@@ -91,12 +91,21 @@ class Dictionary:
         source = self._volume_for(text) if language is None else self._volume(language)
         if into is None or (target := self._volume(into)) is source:
             return source.terms(_checked(text))
-        from lexicode.dictionaries.translating import Target
-
         with self._reading():
-            if target.tag not in self._targets:
-                self._targets[target.tag] = Target(target)
-            return self._targets[target.tag].terms(_checked(text), source)
+            return self._target(target).terms(_checked(text), source)
+
+    def meaning(self, word: str, language: str, *, into: str) -> dict[str, float]:
+        """The words of another language that a word may stand for, with rough shares that sum to 1. All are guesses.
+
+        Unlike `translate`, it also tries the word's stem, and words that sound like it.
+
+        >>> meant = dictionary().meaning("Hunde", "de", into="en")
+        >>> max(meant, key=meant.get)
+        'dog'
+        """
+        source, target = self._volume(language), self._volume(into)
+        with self._reading():
+            return self._target(target).meaning(_checked(word).strip(), source)
 
     def language_of(self, text: str) -> str | None:
         """The likeliest language of a text, or None if no language here is written in its script.
@@ -205,6 +214,11 @@ class Dictionary:
             )
         with self._reading():
             return self._volumes.setdefault(language if len(self._volumes) < 4096 else tag, self._shelf.volume(tag))
+
+    def _target(self, volume: Volume) -> "Target":
+        from lexicode.dictionaries.translating import Target
+
+        return self._targets.get(volume.tag) or self._targets.setdefault(volume.tag, Target(volume))
 
     def _volume_for(self, text: str) -> Volume:
         language = self.language_of(text)

@@ -12,11 +12,11 @@ if TYPE_CHECKING:
     from lexicode.stock.adapting import adapt
     from lexicode.stock.exporting import export
     from lexicode.stock.llama_cpp import to_gguf
-    from lexicode.stock.units import read_vocabulary
+    from lexicode.stock.unit_map import read_vocabulary
 
 __all__ = ["adapt", "export", "read_vocabulary", "to_gguf"]
 
-_MODULES = {"adapt": "adapting", "export": "exporting", "read_vocabulary": "units", "to_gguf": "llama_cpp"}
+_MODULES = {"adapt": "adapting", "export": "exporting", "read_vocabulary": "unit_map", "to_gguf": "llama_cpp"}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,24 +1,36 @@
 """`adapt`: teach a pretrained model a language's words."""
 
+import json
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+from unicodedata import normalize
 
+from tokenizers import Tokenizer
+
+from lexicode.dictionaries.opening import of_release
 from lexicode.errors import InputError
 from lexicode.formats import licenses, records
 from lexicode.formats.extension import Extension
 from lexicode.formats.records import CODE, NO_LANGUAGE
-from lexicode.stock import english, material, samples, splitting, units, vocabulary
+from lexicode.stock import english, material, samples, splitting, unit_map, vocabulary, wordpieces
 from lexicode.stock.base import Base, check_written, quietly
-from lexicode.stock.bpe import Bpe
+from lexicode.stock.bpe import Bpe, Json
+from lexicode.stock.card import write_card
 from lexicode.stock.destination import Destination
-from lexicode.stock.lexicon import Lexicon
 from lexicode.stock.material import Material
+from lexicode.stock.origin import ENGLISH, Origin, open_origin
 from lexicode.stock.report import Figure, Report
-from lexicode.stock.source import ENGLISH, Source, open_source
+from lexicode.stock.samples import Sample
+from lexicode.stock.spellings import Spellings
 from lexicode.stock.usage import Usage, Uses, commonest, mixed
 from lexicode.support.extras import require
 from lexicode.support.files import PathLike
 from lexicode.support.progress import Bar, reporting
+
+if TYPE_CHECKING:
+    from lexicode.stock.teaching import Taught
+    from lexicode.stock.weights import Weights
 
 MAX_ADDED = 250_000
 AUTO = "auto"
@@ -26,17 +38,47 @@ SPLITS = (AUTO, splitting.BASE, splitting.MARKS, *splitting.WIDER)
 
 _PROTECTED_SPELLINGS = 40_000
 _CODE_WEIGHT, _PASSAGE_USES = 0.1, 1e-4
-_ON_LLAMA_CPP = {
-    splitting.MARKS: "llama.cpp has no rule that keeps this base's English; to run it there, use --split superbpe",
-    splitting.NEWEST: "only a recent llama.cpp has the rule k2-horizon; for an older one, use --split deepseek-v3",
-}
+# Without `add`: the most tokens, and how many counted spellings each needs behind it.
+_USUAL_TOKENS, _USUAL_WORD_PIECES, _SPELLINGS_A_TOKEN, _FEWEST_TOKENS = 8000, 60_000, 2, 300
+# Each new token costs a base some of what it knows of a language, so it gets only enough to shorten it to this share.
+_ENOUGH = 0.78
 
 
-class _Learned(NamedTuple):
-    bpe: Bpe
-    material: Material
-    record: units.Vocabulary
+class _Plan(NamedTuple):
+    """What is to be taught, and to which model."""
+
+    base: Base
+    origin: Origin
+    spellings: Spellings
+    taught: dict[str, float]
+    add: int | None
+    text: Iterable[str] | None
+
+    def usage(self, tag: str) -> Usage:
+        return Usage.of(self.spellings, Extension(), tag, _PROTECTED_SPELLINGS)
+
+    def record(self, texts: Sequence[str], split: str, gathered: Material) -> unit_map.Vocabulary:
+        if len(texts) == self.base.first_new:
+            raise InputError(f"{self.base.name} already has a token for each of these words; there is nothing to add")
+        tokenizer = self.base.tokenizer
+        roles = dict.fromkeys(tokenizer.added_tokens_decoder)
+        roles |= {
+            n: name
+            for name in ("UNK", "PAD", "BOS", "EOS")
+            if (n := getattr(tokenizer, f"{name.lower()}_token_id")) in roles
+        }
+        entries = unit_map.entries(texts, self.origin, self.spellings, dict.fromkeys([*self.taught, ENGLISH]), roles)
+        return unit_map.Vocabulary.of(
+            self.origin, self.taught, self.base.name, self.base.first_new, split, gathered.text, entries
+        )
+
+
+class _Adapted(NamedTuple):
+    spec: Json  # of tokenizer.json
+    record: unit_map.Vocabulary
+    shown: list[Sample]
     notes: list[str]
+    taught: "Taught | None" = None
 
 
 def adapt(
@@ -45,7 +87,7 @@ def adapt(
     *,
     languages: Sequence[str] | None = None,
     weights: Mapping[str, float] | None = None,
-    add: int = 8000,
+    add: int | None = None,
     text: Iterable[str] | None = None,
     lock: PathLike | None = None,
     release: PathLike | None = None,
@@ -57,57 +99,64 @@ def adapt(
 ) -> Report:
     """Write `model`, a folder or a name on the hub, into the folder `output` with `add` more tokens.
 
-    The languages are those of `lock` unless they are given. `text` is documents whose counts refine the release's.
-    With `run=False` the model is never loaded whole, and the new rows are not calibrated. A dry run writes nothing.
+    The model is a causal one with a BPE, or an English encoder with WordPiece. The languages are those of `lock`
+    unless they are given. Without `add`, the number is chosen, and a note says why. `text` is documents whose counts
+    refine the release's; a tenth of their lines is held out, and gives the report's figures. With `run=False` the model
+    is never loaded whole, and the new rows are not fitted. A dry run writes nothing.
     """
-    if type(add) is not int or not 1 <= add <= MAX_ADDED:
+    if add is not None and (type(add) is not int or not 1 <= add <= MAX_ADDED):
         raise InputError(f"cannot add {add!r:.40} tokens; use a whole number from 1 to {MAX_ADDED:,}")
     if split not in SPLITS:
         raise InputError(f"there is no splitting rule {split!r:.40}; use one of {', '.join(SPLITS)}")
     if output is None and not dry_run:
         raise InputError("name the folder to write with -o, or use --dry-run")
     destination = None if output is None else Destination(output, [model, lock, release], force)
-    source = open_source(lock, release, languages, weights)
+    source = open_origin(lock, release, languages, weights)
     taught, notes = _taught(source, named=languages is not None)
-    lexicon = Lexicon(source.release)
 
     with quietly(), reporting("Opening the model") as bar:
-        base, checkpoint = Base(model), None
+        plan, checkpoint = _Plan(Base(model), source, Spellings(source.release), taught, add, text), None
         if not tokenizer_only and not dry_run:
             require("torch", "stock")
-            from lexicode.stock import teaching
-            from lexicode.stock import weights as checkpoints
+            from lexicode.stock.weights import Weights
 
             bar.describe("Fetching and opening the weights")
-            checkpoint = checkpoints.Weights(base)
-        learned = _learn(base, source, lexicon, taught, add, text, split, bar)
-        shown = samples.to_measure(learned.material)
-        figures = [Figure(name, _length(base.bpe, texts), _length(learned.bpe, texts)) for name, texts in shown]
+            checkpoint = Weights(plan.base)
+        made = (_adapt_encoder if plan.base.is_word_piece else _adapt_causal)(plan, split, checkpoint, run, bar)
+        notes += [*made.notes, *(made.taught.notes if made.taught else ())]
+        if len(made.shown) == 1:
+            notes.append("figures for the language need real sentences; give twenty lines or more with --text")
         if destination is None or dry_run:
-            return Report(None, learned.record, figures, [*notes, *learned.notes])
-
-        if checkpoint:
-            rows = teaching.first_rows(base, checkpoint, learned.bpe, learned.record.tokens, lexicon)
-            if run:
-                plain = Usage.of(lexicon, Extension(), ENGLISH, _PROTECTED_SPELLINGS)
-                rows, bits = teaching.calibrate(
-                    base, checkpoint, learned.bpe, rows, learned.material, plain, shown, bar
-                )
-                figures = [Figure(*figure[:3], *pair) for figure, pair in zip(figures, bits, strict=True)]
+            return Report(None, made.record, _figures(plan.base, made), notes)
         with destination.writing() as folder:
             bar.describe("Writing")
-            base.write_tokenizer(learned.bpe, folder)
-            learned.record.write(folder)
+            plan.base.write_tokenizer(made.spec, folder)
+            made.record.write(folder)
             licenses.write_beside_model(folder, source.release.read(records.Source))
-            if checkpoint:
+            if checkpoint and made.taught:
                 bar.update(0, checkpoint.shard_count)
-                base.copy_settings(folder)
-                checkpoint.write(rows, folder, bar.advance)
-            check_written(folder, learned.bpe, [text for sample in shown for text in sample.texts[:20]])
-    return Report(destination.folder, learned.record, figures, [*notes, *learned.notes])
+                plan.base.copy_settings(folder)
+                checkpoint.write(made.taught.rows, folder, bar.advance, made.taught.own_head)
+            write_card(folder, made.record, [*made.notes, *(made.taught.notes if made.taught else ())])
+            new = [entry.text for entry in made.record.tokens[-200:]]
+            check_written(folder, made.spec, [*new, *english.HELD_OUT])
+    return Report(destination.folder, made.record, _figures(plan.base, made), notes)
 
 
-def _taught(source: Source, named: bool) -> tuple[dict[str, float], list[str]]:
+def _figures(base: Base, made: _Adapted) -> list[Figure]:
+    plain = {"truncation": None, "padding": None}
+    tokenizers = [
+        Tokenizer.from_str(json.dumps(spec | plain)) for spec in (json.loads(base.backend.to_str()), made.spec)
+    ]
+    bits = (made.taught and made.taught.bits) or [(None, None)] * len(made.shown)
+    figures = []
+    for (name, texts), pair in zip(made.shown, bits, strict=True):
+        before, after = (sum(map(len, each.encode_batch(texts, add_special_tokens=False))) for each in tokenizers)
+        figures.append(Figure(name, before, after, *pair))
+    return figures
+
+
+def _taught(source: Origin, named: bool) -> tuple[dict[str, float], list[str]]:
     """The languages to teach, with notes on what of the lock is left out."""
     if source.profile.languages is None:
         raise InputError("name the languages to teach, as in --languages si, or pin some")
@@ -121,59 +170,123 @@ def _taught(source: Source, named: bool) -> tuple[dict[str, float], list[str]]:
     return taught, notes
 
 
-def _learn(
-    base: Base,
-    source: Source,
-    lexicon: Lexicon,
-    taught: dict[str, float],
-    add: int,
-    text: Iterable[str] | None,
-    split: str,
-    bar: Bar,
-) -> _Learned:
-    gathered = material.gather(source, lexicon, taught, add, text, bar.describe)
+def _adapt_encoder(plan: _Plan, split: str, checkpoint: "Weights | None", run: bool, bar: Bar) -> _Adapted:
+    base, most = plan.base, plan.add or _USUAL_WORD_PIECES
+    if split != AUTO:
+        raise InputError(f"{base.name} has a WordPiece tokenizer, which keeps its rule; leave out --split")
+    words = of_release(plan.origin.release)
+    if lacking := {*plan.taught, ENGLISH} - {*words.languages}:
+        raise InputError(f"an encoder learns from translations, and the release lacks {min(lacking)}; name another")
+    gathered = material.gather(plan.origin, plan.spellings, plan.taught, most, plan.text, bar.describe)
+    bar.describe("Translating the words")
+    protected = {text.strip(): uses for text, uses in _english(plan, gathered.required).items()}
+    spec, meanings = wordpieces.extend(base.backend, gathered.usages, words, protected, gathered.required, most)
+    prefix, tokens = spec["model"]["continuing_subword_prefix"], {n: t for t, n in spec["model"]["vocab"].items()}
+    texts = [tokens.get(number, "") for number in range(max(tokens) + 1)]
+    texts = [
+        normalize("NFC", text[len(prefix) :] if text.startswith(prefix) else text and f" {text}") for text in texts
+    ]
+    notes = [
+        f"{sum(map(bool, meanings)):,} of the {len(meanings):,} new tokens start from English words; others say nothing"
+    ]
+    notes += [f"the release's words gave {len(meanings):,} tokens, of {most:,} at most; --add sets another limit"] * (
+        not plan.add
+    )
+    made = _Adapted(spec, plan.record(texts, splitting.BASE, gathered), samples.to_measure(gathered), notes)
+    if not checkpoint:
+        return made
+    from lexicode.stock import embedding, teaching
+
+    bar.describe("Making the new rows")
+    silent = embedding.silent_row(base, plan.usage(ENGLISH)) if run else None
+    return made._replace(taught=teaching.Taught(embedding.translated_rows(base, checkpoint.rows(), meanings, silent)))
+
+
+def _adapt_causal(plan: _Plan, split: str, checkpoint: "Weights | None", run: bool, bar: Bar) -> _Adapted:
+    base, add = plan.base, plan.add or _USUAL_TOKENS
+    gathered = material.gather(plan.origin, plan.spellings, plan.taught, add, plan.text, bar.describe, own_marks=True)
     # How a model reads numbers and plain punctuation is no matter of language.
     uses = {text: n for text, n in gathered.uses.items() if not text.isascii() or any(map(str.isalpha, text))}
-    split, resplit, notes = _with_rule(base, uses, split)
-    protected = {} if ENGLISH in taught else _english(lexicon, gathered.required)
+    split, resplit = _with_rule(base, uses, split)
+    protected = {} if ENGLISH in plan.taught else _english(plan, gathered.required)
     bar.describe("Merging")
     bar.update(0, add)
     bpe = vocabulary.build(resplit, uses, add, protected, most_digits=1, progress=bar.update)
-    first_new = len(base.bpe.tokens)
-    if len(bpe.tokens) == first_new:
-        raise InputError(f"{base.name} already has a token for each of these words; there is nothing to add")
+    notes = _on_llama_cpp(bpe)
+    if plan.add is None:
+        bpe, reason = _enough(base.bpe, bpe, gathered)
+        add = len(bpe.tokens) - base.first_new
+        notes.append(f"{add:,} tokens are added, {reason}; --add sets another number")
+    notes += gathered.shortfalls(bpe, len(bpe.tokens) - base.first_new, add)
     bar.describe("Finding each token's unit")
-    roles = {getattr(base.tokenizer, f"{name.lower()}_token_id"): name for name in ("UNK", "PAD", "BOS", "EOS")}
-    entries = units.entries(bpe, source, lexicon, dict.fromkeys([*taught, ENGLISH]), roles)
-    record = units.Vocabulary.of(source, taught, base.name, first_new, split, gathered.text, entries)
-    return _Learned(bpe, gathered, record, [*notes, *gathered.shortfalls(bpe, len(bpe.tokens) - first_new, add)])
+    made = _Adapted(bpe.spec, plan.record(bpe.texts, split, gathered), samples.to_measure(gathered), notes)
+    if not checkpoint:
+        return made
+    from lexicode.stock import teaching
 
-
-def _with_rule(base: Base, uses: Uses, asked: str) -> tuple[str, Bpe, list[str]]:
-    if asked == AUTO:
-        name, bpe = splitting.choose(base.bpe, uses)
-    elif base.bpe.byte_level or asked == splitting.BASE:
-        name, bpe = asked, splitting.with_rule(base.bpe, asked)
-    else:
-        raise InputError(f"{base.name} has a BPE with byte fallback, which cuts no words; leave out --split")
-    if name != splitting.BASE and (imposed := base.imposed_class()):
-        cause = f"transformers always loads this model type's tokenizer as {imposed}, with its own splitting rule"
-        if asked != AUTO:
-            raise InputError(f"{cause}; leave out --split")
-        return splitting.BASE, base.bpe, [f"{cause}, so words are still cut at spaces and vowel signs"]
-    return name, bpe, [_ON_LLAMA_CPP[name]] if asked == AUTO and name in _ON_LLAMA_CPP else []
-
-
-def _english(lexicon: Lexicon, required: Sequence[str]) -> Uses:
-    """What must keep its tokens. The project's own words are wanted even if English has them."""
-    words, code = (
-        commonest(Usage.of(lexicon, Extension(), tag, _PROTECTED_SPELLINGS).written(), _PROTECTED_SPELLINGS)
-        for tag in (ENGLISH, CODE)
+    teacher = teaching.Teacher(
+        base, checkpoint, bpe, gathered, teaching.translations(base, made.record.tokens, plan.spellings)
     )
-    protected = mixed([(words, 1), (code, _CODE_WEIGHT), (dict.fromkeys(english.ALL, _PASSAGE_USES), 1)])
+    if not run:
+        return made._replace(taught=teaching.Taught(teacher.first_rows()))
+    return made._replace(taught=teacher.run(plan.usage(ENGLISH), of_release(plan.origin.release), made.shown, bar))
+
+
+def _enough(base: Bpe, bpe: Bpe, gathered: Material) -> tuple[Bpe, str]:
+    """The first of the new tokens, as many as suit the base and the lexicon, and why."""
+    first_new, merged = len(base.tokens), len(bpe.model["merges"]) - len(base.model["merges"])
+    # New characters come before all merges, and the project's own words must get their tokens.
+    required = bpe.encode([" ", *(f" {word}" for word in gathered.required)])
+    least = max(len(bpe.tokens) - max(merged, 0), *(max(ids) + 1 for ids in required))
+
+    most = len(bpe.tokens)
+    reason = "the usual number" if most == first_new + _USUAL_TOKENS else "which is all that the words give"
+    counted = sum(usage.counted for usage in gathered.usages.values())
+    counted += len(gathered.text.uses) if gathered.text else 0
+    if (backed := first_new + max(counted // _SPELLINGS_A_TOKEN, _FEWEST_TOKENS)) < most:
+        most, reason = backed, f"as only {counted:,} spellings have a known frequency"
+
+    if gathered.is_familiar_to(base):
+        uses = gathered.running_words()
+        before = base.counts(uses).sum()
+        sizes = range(max(first_new + _FEWEST_TOKENS, least), most, 100)
+        place = bisect_left(sizes, True, key=lambda size: bpe.first(size).counts(uses).sum() <= _ENOUGH * before)
+        if place < len(sizes):
+            most, reason = sizes[place], "as the base reads the language well, and more would cost it some of that"
+    return bpe.first(max(most, least)), reason
+
+
+def _with_rule(base: Base, uses: Uses, asked: str) -> tuple[str, Bpe]:
+    if asked == AUTO:
+        return splitting.choose(base.bpe, uses)
+    if not base.bpe.byte_level and asked != splitting.BASE:
+        raise InputError(f"{base.name} has a BPE with byte fallback, which cuts no words; leave out --split")
+    return asked, splitting.with_rule(base.bpe, asked)
+
+
+def _on_llama_cpp(bpe: Bpe) -> list[str]:
+    """What will differ or fail there, which is better known before training."""
+    nearest = splitting.nearest_in_llama_cpp(bpe)
+    if not bpe.byte_level:
+        return []
+    if not (rule := nearest or splitting.llama_cpp_name(bpe)):
+        return ["llama.cpp has no splitting rule like this one; to run the model there, use --split superbpe"]
+    notes = [
+        f"llama.cpp will use its rule {rule}, which gives the same tokens in these languages and in English, but may"
+        f" cut other scripts or blank lines otherwise; --split {rule} makes transformers do so too"
+    ] * bool(nearest)
+    if bpe.model.get("ignore_merges") and rule not in splitting.LOOK_UP_CHUNKS:
+        notes.append(
+            f"under the rule {rule}, llama.cpp cuts up the few old tokens that no merge makes, such as ' Việt'"
+        )
+    if rule == splitting.NEWEST:
+        notes.append("only a recent llama.cpp has the rule k2-horizon; for an older one, use --split deepseek-v3")
+    return notes
+
+
+def _english(plan: _Plan, required: Sequence[str]) -> Uses:
+    """What must keep its tokens. The project's own words are wanted even if English has them."""
+    words, code = (commonest(plan.usage(tag).written(), _PROTECTED_SPELLINGS) for tag in (ENGLISH, CODE))
+    protected = mixed([(words, 1), (code, _CODE_WEIGHT), (dict.fromkeys(english.FITTED, _PASSAGE_USES), 1)])
     own = {word.lower() for word in required}
     return {text: uses for text, uses in protected.items() if text.strip().lower() not in own}
-
-
-def _length(bpe: Bpe, texts: Sequence[str]) -> int:
-    return sum(map(len, bpe.encode(texts)))

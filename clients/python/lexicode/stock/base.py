@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,17 +9,33 @@ from typing import Any
 
 import huggingface_hub
 import transformers
+from tokenizers import Tokenizer, models
 from transformers import AutoTokenizer
+from transformers.models.auto import tokenization_auto
 
 from lexicode.errors import InputError
-from lexicode.stock import sentencepiece_model
+from lexicode.stock import sentencepiece_model, splitting
 from lexicode.stock.bpe import Bpe, Json
 from lexicode.support.files import PathLike, checked_path
 
 CONFIG, INDEX, WEIGHTS = "config.json", "model.safetensors.index.json", "model.safetensors"
 _SENTENCEPIECE = "tokenizer.model"
+_PLAIN_MODULE = "tokenization_plain"
+_PLAIN_CODE = """# Naming this file keeps AutoTokenizer to the rule in tokenizer.json.
+# It runs only with trust_remote_code=True.
+from transformers import PreTrainedTokenizerFast
+"""
 # They still hold for the adapted model. The base's README and its other copies of the vocabulary do not.
-_KEPT = ("generation_config.json", "*processor_config.json", "LICENSE*", "NOTICE*", "USE_POLICY*")
+_KEPT = (
+    "generation_config.json",
+    "modules.json",
+    "*sentence*.json",
+    "[0-9]_*/*",
+    "*processor_config.json",
+    "LICENSE*",
+    "NOTICE*",
+    "USE_POLICY*",
+)
 _FETCHED = (CONFIG, INDEX, "*token*.json", "*.model", "vocab.*", "merges.txt", "*chat_template*", *_KEPT)
 
 
@@ -66,9 +81,18 @@ class Base:
             self.tokenizer: Any = AutoTokenizer.from_pretrained(self.folder, trust_remote_code=False)
         if not hasattr(self.tokenizer, "backend_tokenizer"):
             raise InputError(f"{model} has a {type(self.tokenizer).__name__}, which is no BPE; use another model")
-        self.bpe = Bpe.of(self.tokenizer.backend_tokenizer, str(model))
-        if len(self.bpe.model["vocab"]) < 128:
+        self.backend: Tokenizer = self.tokenizer.backend_tokenizer
+        self.is_word_piece = isinstance(self.backend.model, models.WordPiece)
+        if not self.is_word_piece:
+            self.bpe = Bpe.of(self.backend, str(model))
+        if self.backend.get_vocab_size(with_added_tokens=False) < 128:
             raise InputError(f"{model} has no tokenizer; save the model's tokenizer into that folder")
+        self.first_new = max(self.backend.get_vocab().values()) + 1
+        if self.backend.token_to_id("<|notimestamps|>") is not None:
+            raise InputError(
+                f"{model} takes every id after its special tokens for a timestamp, so new words would decode as times;"
+                " fine-tune it with its own tokenizer"
+            )
 
     def shards(self) -> list[str]:
         """The names of the weights' files, which are downloaded if need be."""
@@ -85,43 +109,47 @@ class Base:
             )
         return names
 
-    def imposed_class(self) -> str | None:
-        """For some model types AutoTokenizer takes a class with a rule of its own, whatever the folder says."""
-        if not (self.folder / CONFIG).exists():
-            return None
-        with tempfile.TemporaryDirectory() as trial:
-            shutil.copyfile(self.folder / CONFIG, Path(trial, CONFIG))
-            empty: Json = self.bpe.changed({"vocab": {}, "merges": []}, post_processor=None).spec | {"added_tokens": []}
-            write_json(Path(trial, "tokenizer.json"), empty)
-            write_json(Path(trial, "tokenizer_config.json"), {"tokenizer_class": "PreTrainedTokenizerFast"})
-            loaded = type(AutoTokenizer.from_pretrained(trial, trust_remote_code=False))
-        return None if loaded is transformers.TokenizersBackend else loaded.__name__
-
-    def write_tokenizer(self, bpe: Bpe, folder: Path) -> None:
+    def write_tokenizer(self, spec: Json, folder: Path) -> None:
         self.tokenizer.save_pretrained(folder)
-        for stale in ("vocab.json", "merges.txt", _SENTENCEPIECE):
+        for stale in ("vocab.json", "vocab.txt", "merges.txt", _SENTENCEPIECE):
             (folder / stale).unlink(missing_ok=True)
-        write_json(folder / "tokenizer.json", bpe.spec)
+        write_json(folder / "tokenizer.json", spec)
+        settings = read_json(folder / "tokenizer_config.json")
+        for stale in ("auto_map", "is_local", "local_files_only", "vocab_file", "merges_file"):
+            settings.pop(stale, None)
+        # transformers 4 takes a list under this name only.
+        if isinstance(settings.get("extra_special_tokens"), list):
+            settings["additional_special_tokens"] = settings.pop("extra_special_tokens")
         # A model's own class would build its own splitting rule again. This name is known to transformers 4 as well.
-        settings = read_json(folder / "tokenizer_config.json") | {
+        settings |= {
             "tokenizer_class": "PreTrainedTokenizerFast",
             "model_input_names": self.tokenizer.model_input_names,
         }
-        unwanted = ("auto_map", "is_local", "local_files_only", "vocab_file", "merges_file")
-        write_json(folder / "tokenizer_config.json", {key: settings[key] for key in settings if key not in unwanted})
-        if not bpe.byte_level and (self.folder / _SENTENCEPIECE).exists():
+        if not self.is_word_piece and spec["pre_tokenizer"] != self.bpe.spec["pre_tokenizer"]:
+            settings |= splitting.REFUSED_BY_GPT2
+            if self._imposes_its_class():
+                settings["auto_map"] = {"AutoTokenizer": [None, f"{_PLAIN_MODULE}.PreTrainedTokenizerFast"]}
+                (folder / f"{_PLAIN_MODULE}.py").write_text(_PLAIN_CODE, "utf-8")
+        write_json(folder / "tokenizer_config.json", settings)
+        if not self.is_word_piece and not self.bpe.byte_level and (self.folder / _SENTENCEPIECE).exists():
             with loading(f"{self.folder / _SENTENCEPIECE}"):
-                extended = sentencepiece_model.extended((self.folder / _SENTENCEPIECE).read_bytes(), bpe)
+                extended = sentencepiece_model.extended((self.folder / _SENTENCEPIECE).read_bytes(), Bpe(spec))
             (folder / _SENTENCEPIECE).write_bytes(extended)
+
+    def _imposes_its_class(self) -> bool:
+        """For some model types AutoTokenizer ignores the folder's class, unless the folder also has an `auto_map`."""
+        model_type = (self.folder / CONFIG).exists() and read_json(self.folder / CONFIG).get("model_type")
+        return model_type in tokenization_auto.MODELS_WITH_INCORRECT_HUB_TOKENIZER_CLASS
 
     def copy_settings(self, folder: Path) -> None:
         for path in (path for pattern in _KEPT for path in self.folder.glob(pattern) if path.is_file()):
-            shutil.copyfile(path, folder / path.name)
+            (copy := folder / path.relative_to(self.folder)).parent.mkdir(exist_ok=True)
+            shutil.copyfile(path, copy)
 
     def _download(self, patterns: Sequence[str], revision: str | None = None) -> Path:
         try:
             found = huggingface_hub.snapshot_download(
-                self.name, revision=revision, allow_patterns=list(patterns), ignore_patterns=["*/*"]
+                self.name, revision=revision, allow_patterns=list(patterns), ignore_patterns=["[!0-9]*/*", "*.bin"]
             )
         except (OSError, ValueError) as error:
             cause = str(error).strip().split("\n")[0][:200]
@@ -132,11 +160,14 @@ class Base:
         return Path(found)
 
 
-def check_written(folder: Path, bpe: Bpe, texts: Sequence[str]) -> None:
+def check_written(folder: Path, spec: Json, texts: Sequence[str]) -> None:
     """AutoTokenizer must give the tokens that were meant, which a model type's own class may not."""
     loaded = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-    found = Bpe.of(loaded.backend_tokenizer)
-    if found.tokens != bpe.tokens or found.encode(texts) != bpe.encode(texts):
+    found, meant = (
+        (each.get_vocab(), [each.encode(text, add_special_tokens=False).ids for text in texts])
+        for each in (loaded.backend_tokenizer, Tokenizer.from_str(json.dumps(spec)))
+    )
+    if found != meant:
         raise InputError(
             f"transformers loads this model's tokenizer as {type(loaded).__name__}, which changes the new tokens;"
             " try --split base"

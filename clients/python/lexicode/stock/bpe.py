@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from lexicode.errors import InputError
@@ -57,7 +58,8 @@ class Bpe:
         if kind != "BPE":
             raise InputError(
                 f"{name} has a {kind} tokenizer, which cannot be continued; use a model with a byte-level BPE"
-                " (GPT-2, Llama 3, Qwen, SmolLM2) or a BPE with byte fallback (Llama 2, Mistral, Gemma)"
+                " (GPT-2, Llama 3, Qwen, SmolLM2), a BPE with byte fallback (Llama 2, Mistral, Gemma)"
+                " or, for embeddings, WordPiece (BERT, MiniLM)"
             )
         self.added: dict[int, str] = {token["id"]: token["content"] for token in spec["added_tokens"]}
 
@@ -78,8 +80,13 @@ class Bpe:
             token.encode() if number in self.added else self._read(token) for number, token in enumerate(self.tokens)
         ]
 
+    @property
+    def texts(self) -> list[str]:
+        """The spellings for people to read, with part of a character as `\\xe0`."""
+        return [spelling.decode(errors="backslashreplace") for spelling in self.spellings]
+
     @cached_property
-    def sealed(self) -> frozenset[int]:
+    def unmergeable(self) -> frozenset[int]:
         """The ids that no merge may take: added tokens, and the bytes of a fallback."""
         fallback = () if self.byte_level else filter(_FALLBACK_BYTE.fullmatch, self.model["vocab"])
         return frozenset([*self.added, *map(self.model["vocab"].get, fallback)])
@@ -111,8 +118,14 @@ class Bpe:
             lengths += map(len, batch)
         symbols, owners = np.concatenate(ids), np.repeat(np.arange(len(lengths)), lengths)
         ends = 1 + np.flatnonzero(np.diff(owners << 20 | np.concatenate(chunks), append=-1))
-        symbols[np.isin(symbols, list(self.sealed))] = BREAK
+        symbols[np.isin(symbols, list(self.unmergeable))] = BREAK
         return Cuts(np.insert(symbols, ends, BREAK), np.insert(owners, ends, owners[ends - 1]))
+
+    def counts(self, uses: Mapping[str, float]) -> NDArray[np.float64]:
+        """Of each token, in texts that are used so often."""
+        cuts = self.cut(uses)
+        counts = np.bincount(cuts.symbols + 1, np.array([*uses.values()])[cuts.texts], len(self.tokens) + 1)
+        return counts[1:].astype(np.float64)
 
     def changed(self, model: Json | None = None, **stages: Json | None) -> "Bpe":
         return Bpe(self.spec | stages | {"model": self.model | (model or {})})
@@ -126,6 +139,12 @@ class Bpe:
         vocab = {token: number for number, token in enumerate(tokens) if token}
         written = [[tokens[left], tokens[right]] for left, right in merges]
         return self.changed({"vocab": vocab, "merges": [*self.model["merges"], *written]})
+
+    def first(self, size: int) -> "Bpe":
+        """Without the tokens from `size` on, each of which one of the last merges made."""
+        vocab = {token: number for token, number in self.model["vocab"].items() if number < size}
+        merges = self.model["merges"]
+        return self.changed({"vocab": vocab, "merges": merges[: len(merges) - len(self.tokens[size:])]})
 
     def _read(self, token: str) -> bytes:
         if self.byte_level:

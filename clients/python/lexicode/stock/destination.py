@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from lexicode.errors import InputError
-from lexicode.stock import units
+from lexicode.stock import unit_map
 from lexicode.support.files import PathLike, checked_path
 
 
@@ -31,7 +31,7 @@ class Destination:
             raise InputError(f"there is no folder {self.folder.parent} to hold {self.folder.name}; make it first")
         if not self._real.exists() or (self._real.is_dir() and not any(self._real.iterdir())):
             return
-        if not (self._real / units.NAME).is_file():
+        if not (self._real / unit_map.NAME).is_file():
             raise InputError(f"{self.folder} exists, and neither adapt nor export made it; name a new folder")
         if not self._force:
             raise InputError(f"{self.folder} holds an earlier output; name a new folder, or replace it with --force")

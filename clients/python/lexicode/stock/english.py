@@ -5,5 +5,5 @@ from importlib.resources import files
 _PASSAGES = (files("lexicode.stock") / "english.txt").read_text("utf-8").rstrip("\n").split("\n====\n")
 
 ALL = tuple(_PASSAGES)
-# First vectors are fitted on the one part, and the reported loss is measured on the other.
+# Tokens are chosen and first vectors fitted with the one part, and the reported loss is measured on the other.
 FITTED, HELD_OUT = ALL[:-2], ALL[-2:]

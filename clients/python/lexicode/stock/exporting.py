@@ -11,13 +11,14 @@ from lexicode.errors import ProfileError
 from lexicode.formats import licenses, records
 from lexicode.formats.profile import Profile
 from lexicode.formats.records import CODE, NO_LANGUAGE
-from lexicode.stock import material, splitting, units, vocabulary
+from lexicode.stock import material, splitting, unit_map, vocabulary
 from lexicode.stock.bpe import Bpe, as_bytes
+from lexicode.stock.card import write_card
 from lexicode.stock.destination import Destination
-from lexicode.stock.lexicon import Lexicon
 from lexicode.stock.merging import Merge
+from lexicode.stock.origin import open_origin
 from lexicode.stock.report import Report
-from lexicode.stock.source import open_source
+from lexicode.stock.spellings import Spellings
 from lexicode.stock.usage import Uses, mixed, scaled
 from lexicode.support.files import PathLike
 from lexicode.support.progress import reporting
@@ -49,7 +50,7 @@ def export(
     The profile is that of `lock`, but for what is given here. `text` is documents whose counts refine the release's.
     """
     destination = Destination(output, [lock, release], force)
-    source = open_source(lock, release, languages, weights, size)
+    source = open_origin(lock, release, languages, weights, size)
     controls = {_control_text(name): name for name in (*_CONTROLS, *source.extension.controls)}
     base = _bytes_alone()
     add = source.profile.size - len(base.tokens) - len(_BLANK_MERGES) - len(controls)
@@ -59,8 +60,8 @@ def export(
         )
 
     with reporting("Reading the release", add) as bar:
-        lexicon = Lexicon(source.release)
-        learned = material.gather(source, lexicon, source.weights, add, text, bar.describe)
+        spellings = Spellings(source.release)
+        learned = material.gather(source, spellings, source.weights, add, text, bar.describe)
         uses = mixed([(learned.uses, 1), (_numbers(), _NUMBERS_SHARE)])
         bar.describe("Merging")
         merged = vocabulary.build(base, uses, add, most_digits=source.profile.digits, progress=bar.update)
@@ -69,14 +70,15 @@ def export(
         bpe = Bpe.of(tokenizer)
         bar.describe("Finding each token's unit")
         names = {number: controls[token] for number, token in bpe.added.items()}
-        entries = units.entries(bpe, source, lexicon, source.weights, names)
+        entries = unit_map.entries(bpe.texts, source, spellings, source.weights, names)
 
     named = {tag: weight for tag, weight in source.weights.items() if tag not in (NO_LANGUAGE, CODE)}
-    record = units.Vocabulary.of(source, named, None, 0, splitting.PHRASES, learned.text, entries)
+    record = unit_map.Vocabulary.of(source, named, None, 0, splitting.PHRASES, learned.text, entries)
     with destination.writing() as folder:
         _write_for_transformers(tokenizer, folder)
         _write_for_tiktoken(bpe, folder, f"lexicode-{source.release.version}-{len(bpe.tokens)}")
         record.write(folder)
+        write_card(folder, record, [])
         licenses.write_beside_model(folder, source.release.read(records.Source))
     notes = learned.shortfalls(bpe, len(bpe.tokens), source.profile.size)
     if unused := [name for name in _TABLE_ONLY if getattr(source.profile, name) != getattr(Profile(), name)]:
@@ -115,6 +117,7 @@ def _write_for_transformers(tokenizer: Tokenizer, folder: Path) -> None:
     configuration = {
         "tokenizer_class": "PreTrainedTokenizerFast",
         "clean_up_tokenization_spaces": False,
+        **splitting.REFUSED_BY_GPT2,
         "model_input_names": ["input_ids", "attention_mask"],
         **{f"{name.lower()}_token": _control_text(name) for name in _CONTROLS},
     }

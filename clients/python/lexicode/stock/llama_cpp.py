@@ -1,12 +1,10 @@
 """`to_gguf`: an adapted model for llama.cpp.
 
 llama.cpp's converter knows a byte-level BPE's splitting rule by a hash of some tokens, so it refuses most adapted
-ones. This module names the rule itself. It writes the common architectures, and runs that converter for the others.
+ones. This module names the rule itself.
 """
 
 import logging
-import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -33,26 +31,12 @@ _ARCHITECTURES = {
     "qwen3": gguf.MODEL_ARCH.QWEN3,
 }
 _FILE_TYPES = {torch.bfloat16: gguf.LlamaFileType.MOSTLY_BF16, torch.float16: gguf.LlamaFileType.MOSTLY_F16}
-# llama.cpp's converter, told the rule. Its classes have moved from the script to a package beside it.
-_CONVERT = """
-import os, sys
-folder, rule = sys.argv.pop(1), sys.argv.pop(1)
-sys.path.insert(0, folder)
-import convert_hf_to_gguf as script
-if os.path.isdir(os.path.join(folder, "conversion")):
-    from conversion.base import TextModel
-else:
-    TextModel = script.TextModel
-TextModel.get_vocab_base_pre = lambda self, tokenizer: rule
-script.main()
-"""
 
 
-def to_gguf(model: PathLike, output: PathLike, *, llama_cpp: PathLike | None = None, force: bool = False) -> None:
+def to_gguf(model: PathLike, output: PathLike, *, force: bool = False) -> None:
     """Write the folder `model`, adapted and perhaps trained since, as the file `output`, in its own dtype.
 
-    `llama_cpp` is a clone of llama.cpp, whose converter is then used. Without it the model must be a Llama, a Mistral,
-    a Qwen 2 or a Qwen 3.
+    The model must be a Llama, a Mistral, a Qwen 2 or a Qwen 3.
     """
     folder, path = checked_path(model), checked_path(output)
     if not folder.is_dir():
@@ -62,6 +46,8 @@ def to_gguf(model: PathLike, output: PathLike, *, llama_cpp: PathLike | None = N
     check_output(path, b"GGUF", folder.iterdir(), force)
     with quietly(), reporting("Converting"):
         base = Base(folder)
+        if nearest := splitting.nearest_in_llama_cpp(base.bpe):
+            base.bpe = splitting.with_rule(base.bpe, nearest)
         rule = splitting.llama_cpp_name(base.bpe) if base.bpe.byte_level else "default"
         if rule is None:
             raise InputError(
@@ -69,20 +55,7 @@ def to_gguf(model: PathLike, output: PathLike, *, llama_cpp: PathLike | None = N
                 " adapt with --split superbpe"
             )
         with replacing(path) as scratch:
-            if llama_cpp is None:
-                _write(base, rule, scratch)
-            else:
-                _run_converter(checked_path(llama_cpp), folder, rule, scratch)
-
-
-def _run_converter(clone: Path, folder: Path, rule: str, path: Path) -> None:
-    if not (clone / "convert_hf_to_gguf.py").is_file():
-        raise InputError(f"{clone} has no convert_hf_to_gguf.py; name a clone of llama.cpp")
-    arguments = [clone.resolve(), rule, folder.resolve(), "--outfile", path.resolve(), "--outtype", "auto"]
-    done = subprocess.run([sys.executable, "-c", _CONVERT, *map(str, arguments)], capture_output=True, check=False)
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip().split("\n")[-1]
-        raise InputError(f"llama.cpp's converter failed ({cause}); check that it converts the base model")
+            _write(base, rule, scratch)
 
 
 def _write(base: Base, rule: str, path: Path) -> None:
@@ -92,7 +65,10 @@ def _write(base: Base, rule: str, path: Path) -> None:
     rope = getattr(config, "rope_parameters", None) or {}
     if config.model_type not in _ARCHITECTURES or rope.get("rope_type") not in ("default", "llama3"):
         kind = config.model_type + (f" with {rope['rope_type']} scaling" if config.model_type in _ARCHITECTURES else "")
-        raise InputError(f"a {kind} model needs llama.cpp's own converter; name a clone of it with --llama-cpp")
+        raise InputError(
+            f"a {kind} model cannot be converted here; use llama.cpp's convert_hf_to_gguf.py, and if it does not know"
+            f" the tokenizer, make its get_vocab_base_pre return {rule!r}"
+        )
     writer = gguf.GGUFWriter(path, gguf.MODEL_ARCH_NAMES[_ARCHITECTURES[config.model_type]])
     try:
         writer.add_name(base.name)
@@ -138,7 +114,7 @@ def _add_vocabulary(writer: gguf.GGUFWriter, base: Base, rule: str, size: int) -
             f"{base.name} has {len(bpe.tokens):,} tokens but {size:,} rows; save it with its own tokenizer"
         )
     tokens = [*bpe.tokens, *[""] * (size - len(bpe.tokens))]
-    kinds = dict.fromkeys(bpe.sealed, gguf.TokenType.BYTE) | {
+    kinds = dict.fromkeys(bpe.unmergeable, gguf.TokenType.BYTE) | {
         added["id"]: gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
         for added in bpe.spec["added_tokens"]
     }

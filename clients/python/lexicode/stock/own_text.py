@@ -16,7 +16,7 @@ _LETTERS = r"\p{L}[\p{L}\p{M}\u200c\u200d]{0,39}"
 _CHUNK = regex.compile(rf" ?{_LETTERS}(?:['’]{_LETTERS})?|\p{{N}}{{1,12}}| ?[^\s\p{{L}}\p{{N}}]{{1,16}}\n{{0,2}}")
 _LEAST_PAIRS = 3
 _MOST_DISTINCT = 2_000_000
-_LINES, _LINE_LENGTH = 400, 400
+_LINES, _LINE_LENGTH, _LEAST_TO_SPARE = 400, 400, 20
 # With this many words, the text counts as much as the release.
 _EVEN_WORDS = 100_000
 
@@ -42,11 +42,15 @@ def count(texts: Iterable[str], most: int) -> OwnText:
         raise InputError("the text has no words; check the files, or leave them out")
     spread = prose[:: max(1, len(prose) // _LINES)]
     # A short text is too dear to hold anything back.
-    held_out = set(spread[5::10]) if len(prose) >= _LINES else set()
+    held_out = set(spread[5::10]) if len(prose) >= _LEAST_TO_SPARE else set()
+    # A line that the text repeats would be counted after all.
+    spared = {lines[number].strip() for number in held_out}
+    if len(spared) > len({lines[number].strip() for number in prose}) / 2:
+        held_out, spared = set(), set()
     chunks: Counter[str] = Counter()
     pairs: Counter[tuple[str, str]] = Counter()
-    for number, line in enumerate(lines):
-        if number not in held_out:
+    for line in lines:
+        if line.strip() not in spared:
             found = _CHUNK.findall(line)
             chunks.update(found)
             pairs.update(pairwise(found))
@@ -64,7 +68,12 @@ def count(texts: Iterable[str], most: int) -> OwnText:
     def shown(numbers: Iterable[int]) -> list[str]:
         return [lines[number].strip()[:_LINE_LENGTH] for number in sorted(numbers)]
 
-    return OwnText(commonest(uses, most), words, shown({*spread} - held_out), shown(held_out))
+    return OwnText(
+        commonest(uses, most),
+        words,
+        shown(number for number in spread if lines[number].strip() not in spared),
+        shown(held_out),
+    )
 
 
 def _is_word(chunk: str) -> bool:

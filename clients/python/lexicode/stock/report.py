@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from lexicode.stock.units import Vocabulary
+from lexicode.stock.unit_map import Vocabulary
 
 
 class Figure(NamedTuple):

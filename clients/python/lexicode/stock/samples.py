@@ -1,19 +1,28 @@
-"""Text to fit first vectors on and to measure with: the user's own, or made up from the release's words."""
+"""Text to fit first vectors on and to measure with."""
 
 import random
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
+from lexicode.dictionaries.dictionary import Dictionary
 from lexicode.stock import english
 from lexicode.stock.bpe import Bpe
 from lexicode.stock.material import Material
-from lexicode.stock.usage import Usage
+from lexicode.stock.usage import Usage, commonest
+
+if TYPE_CHECKING:
+    from lexicode.stock.running import Runner
 
 _FITTED_TOKENS, _MOST_FITTED_TOKENS = 2000, 8000
 _ODD_ENGLISH_TOKENS = 800
-_SHOWN_SENTENCES, _MOST_SHOWN_LANGUAGES = 200, 8
+# How many texts the base writes, and of how many tokens: to see whether it knows a language, and then to fit on.
+_TRIAL, _SAMPLED, _PROMPT_TOKENS = (16, 24), (64, 56), 16
+_KNOWN_SHARE = 0.5
+_USUAL_SPELLINGS, _USUAL_SHARE = 30_000, 1e-5
 
 
 class Sample(NamedTuple):
@@ -22,13 +31,9 @@ class Sample(NamedTuple):
 
 
 def to_measure(material: Material) -> list[Sample]:
-    made_up = [
-        Sample(f"{tag}, made up", [usage.sentence(chance) for _ in range(_SHOWN_SENTENCES)])
-        for tag, usage in list(material.usages.items())[:_MOST_SHOWN_LANGUAGES]
-        for chance in [random.Random(f"measure {tag}")]
-    ]
+    """Sentences that played no part in choosing the tokens. Made-up text measures the lexicon against itself."""
     own = [Sample("your text, held out", material.text.held_out)] if material.text and material.text.held_out else []
-    return [*own, *made_up, Sample("English", list(english.HELD_OUT))]
+    return [*own, Sample("English", list(english.HELD_OUT))]
 
 
 def to_fit(material: Material, bpe: Bpe) -> list[list[int]]:
@@ -40,6 +45,43 @@ def to_fit(material: Material, bpe: Bpe) -> list[list[int]]:
         lines = random.Random(0).sample(material.text.lines, len(material.text.lines))
         tokens += taken(lines, bpe, 2 * each)
     return tokens
+
+
+def written_by(runner: "Runner", base: Bpe, material: Material, words: Dictionary) -> list[str]:
+    """What the base writes in the languages, and the user's text. Empty unless it writes them all in real words."""
+    if not set(material.usages) <= set(words.languages) or not material.is_familiar_to(base):
+        return []
+
+    def sampled(tag: str, count: int, length: int) -> list[str]:
+        chance = random.Random(f"prompt {tag} {count}")
+        prompts = [
+            tokens[:_PROMPT_TOKENS]
+            for tokens in base.encode([material.usages[tag].sentence(chance) for _ in range(count)])
+        ]
+        # Left to itself, a small model soon ends the paragraph and drifts into English.
+        counts = base.counts(commonest(material.usages[tag].written(power=1), _USUAL_SPELLINGS))
+        usual = np.flatnonzero(counts > _USUAL_SHARE * counts.sum()).tolist()
+        written = runner.continuations(
+            prompts, length, {token for token in usual if b"\n" not in base.spellings[token]}
+        )
+        return [b"".join(base.spellings[token] for token in tokens).decode(errors="ignore") for tokens in written]
+
+    def listed_share(texts: list[str], tag: str) -> float:
+        """Of the distinct words that are too long to be listed by chance."""
+        found = {word.text: word for text in texts for word in words.analyze(text, tag) if len(word.text.encode()) > 4}
+        return sum(word.lemma is not None and not word.guessed for word in found.values()) / (len(found) + 1)
+
+    if any(listed_share(sampled(tag, *_TRIAL), tag) < _KNOWN_SHARE for tag in material.usages):
+        return []
+    count, length = max(_SAMPLED[0] // len(material.usages), _TRIAL[0]), _SAMPLED[1]
+    texts = [
+        text
+        for tag in material.usages
+        for text in sampled(tag, count, length)
+        if listed_share([text], tag) >= _KNOWN_SHARE / 2
+    ]
+    own = material.text.lines if material.text else []
+    return [*texts, *own[: len(taken(own, base, _FITTED_TOKENS))]]
 
 
 def english_to_fit(usage: Usage, bpe: Bpe) -> list[list[int]]:

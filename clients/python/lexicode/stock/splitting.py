@@ -1,9 +1,12 @@
 """The rule that cuts text into chunks before a byte-level BPE merges within them.
 
 Most bases cut at every space and every vowel sign, so no merge could make a Vietnamese or a Sinhala word. llama.cpp
-runs only the rules that it has by name, so the new rule is one of those wherever one leaves English as it was.
+runs only the rules that it has by name, and each of those also cuts other scripts or code otherwise than the base did.
+So the new rule is the base's own, widened for the new languages' letters alone, and names the nearest of llama.cpp's.
 """
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import chain
@@ -25,6 +28,14 @@ _ENDINGS = "(?i:'s|'t|'re|'ve|'m|'ll|'d)"
 _BLANKS = r"\s*[\r\n]+|\s+(?!\S)|\s+"
 _GPT2 = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 _LLAMA3 = _ENDINGS + r"|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|" + _BLANKS
+_CAPITALS, _SMALL = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
+_LEAD = r"[^\r\n\p{L}\p{N}]?"
+
+
+def _cased(endings: str, digits: str) -> str:
+    words = f"{_LEAD}{_CAPITALS}*{_SMALL}+{endings}|{_LEAD}{_CAPITALS}+{_SMALL}*{endings}"
+    return rf"{words}|\p{{N}}{digits}| ?[^\s\p{{L}}\p{{N}}]+[\r\n/]*|{_BLANKS}"
+
 
 # By llama.cpp's name for them, each as the patterns that it applies in turn.
 RULES: dict[str, tuple[str, ...]] = {
@@ -41,10 +52,15 @@ RULES: dict[str, tuple[str, ...]] = {
         "[一-龥\u3040-ゟ゠-ヿ]+",
         r"[!-/:-@\[-`{-~][A-Za-z]+|[^\r\n\p{L}\p{P}\p{S}]?[\p{L}\p{M}]+| ?[\p{P}\p{S}]+[\r\n]*|" + _BLANKS,
     ),
+    "tekken": (_cased("", ""),),
+    "gpt-4o": (_cased(f"{_ENDINGS}?", "{1,3}"),),
     NEWEST: (_LLAMA3.replace(r"\p{L}+", r"[\p{L}\p{M}\x{200C}\x{200D}]+"),),
 }
-# llama.cpp looks a whole chunk up in the vocabulary before it merges, under this rule alone.
-_LOOKS_UP_CHUNKS = "llama-bpe"
+# llama.cpp looks a whole chunk up in the vocabulary before it merges, under these rules alone.
+LOOK_UP_CHUNKS = ("llama-bpe", "tekken")
+# In transformers 5 GPT2Tokenizer builds its own rule. It cannot take this setting, so it fails and gives no wrong ids.
+REFUSED_BY_GPT2 = {"add_prefix_space": None}
+_NEAREST = re.compile(r"\(\?#nearest in llama\.cpp: ([\w-]+)\)")
 WIDER = (PHRASES, "qwen35", "deepseek-v3", NEWEST)
 
 _MOST_CHANGED = 0.005
@@ -66,7 +82,7 @@ def choose(base: Bpe, uses: Mapping[str, float]) -> tuple[str, Bpe]:
         for name in (*WIDER, MARKS) if weights.sum() < enough else ():
             other = with_rule(base, name)
             if chunks(other) < enough and _keeps_english(base, other):
-                return name, other
+                return name, _widened(base, name, uses)
     return BASE, base
 
 
@@ -76,11 +92,37 @@ def with_rule(base: Bpe, name: str) -> Bpe:
     old = steps(base.spec["pre_tokenizer"])
     to_bytes = next(step for step in old if step["type"] == "ByteLevel") | {"use_regex": False}
     if name == MARKS:
-        return base.changed(pre_tokenizer=_sequence([*_with_marks(old), to_bytes]))
-    model: Json = {"ignore_merges": name == _LOOKS_UP_CHUNKS}
-    if name == PHRASES:
-        model["merges"] = _blanks_last(base)
+        return _with_words(base, _WORD)
+    model: Json = {"merges": _blanks_last(base)} if name == PHRASES else {}
     return base.changed(model, pre_tokenizer=_sequence([*map(_split, RULES[name]), to_bytes]))
+
+
+def _widened(base: Bpe, name: str, uses: Mapping[str, float]) -> Bpe:
+    """The base's rule, in which a word of these scripts goes on as far as under the rule of that name."""
+    seen = {character for text in commonest(dict(uses), 10 * _SAMPLE) for character in text}
+    marks = {character for character in seen if unicodedata.category(character)[0] == "M"}
+    marks |= seen & {"\u200c", "\u200d"} if name in (PHRASES, NEWEST, MARKS) else set()
+    blocks = sorted({ord(character) >> 7 for character in seen if character.isalpha()})
+    first = "".join(rf"\x{{{block << 7:X}}}-\x{{{block << 7 | 127:X}}}" for block in blocks)
+    inside = "".join(rf"\x{{{ord(mark):X}}}" for mark in sorted(marks))
+    word = rf"(?=[{first}])\p{{L}}[\p{{L}}{inside}]*"
+    words = f"{word}(?: {word})*" if name == PHRASES else word
+    return _with_words(base, rf"(?:{words}|\p{{L}}+)" + f"(?#nearest in llama.cpp: {name})" * (name != MARKS))
+
+
+def _with_words(base: Bpe, word: str) -> Bpe:
+    """The base's own steps, with this pattern for a run of letters."""
+    old = steps(base.spec["pre_tokenizer"])
+    to_bytes = next(step for step in old if step["type"] == "ByteLevel") | {"use_regex": False}
+    return base.changed(pre_tokenizer=_sequence([*_replacing_letters(old, word), to_bytes]))
+
+
+def nearest_in_llama_cpp(bpe: Bpe) -> str | None:
+    """The rule that stands in there for one that was widened."""
+    named = _NEAREST.findall(
+        "".join(step.get("pattern", {}).get("Regex", "") for step in steps(bpe.spec["pre_tokenizer"]))
+    )
+    return named[0] if named else None
 
 
 def llama_cpp_name(bpe: Bpe) -> str | None:
@@ -100,19 +142,18 @@ def llama_cpp_name(bpe: Bpe) -> str | None:
 
 def _keeps_english(base: Bpe, other: Bpe) -> bool:
     """Whether a sample of prose and code keeps all its tokens, but for a few that are blank."""
-    before, after = (Counter(chain.from_iterable(bpe.encode(english.ALL))) for bpe in (base, other))
+    before, after = (Counter(chain.from_iterable(bpe.encode(english.FITTED))) for bpe in (base, other))
     lost = before - after
     blank = all(base.spellings[token].isspace() for token in lost)
     return blank and lost.total() <= _MOST_CHANGED * before.total()
 
 
-def _with_marks(splitters: list[Json]) -> Iterator[Json]:
-    """The base's own steps, in which a run of letters goes on over marks and joiners."""
+def _replacing_letters(splitters: list[Json], word: str) -> Iterator[Json]:
     for step in splitters:
         if step["type"] == "ByteLevel":
-            yield from [_split(_GPT2.replace(r"\p{L}+", _WORD))] * step["use_regex"]
+            yield from [_split(_GPT2.replace(r"\p{L}+", word))] * step["use_regex"]
         elif pattern := step.get("pattern", {}).get("Regex"):
-            yield step | {"pattern": {"Regex": pattern.replace(r"\p{L}+", _WORD)}}
+            yield step | {"pattern": {"Regex": pattern.replace(r"\p{L}+", word)}}
         else:
             yield step
 

@@ -9,7 +9,7 @@ from torch import Tensor
 from lexicode.stock.bpe import Bpe
 
 # A model reads a word mostly at its last piece and predicts it by its first, so a row takes this much more of that one.
-_EMPHASIS = 0.3
+_EMPHASIS, _KNOWN_EMPHASIS = 0.3, {0: 0.75, -1: 0.5}
 # The share of its English translation's vector that a word gets.
 _TRANSLATION = 0.3
 
@@ -30,6 +30,14 @@ class Rows(NamedTuple):
         return Rows(self.inputs.lerp(means[0], part), head, self.bias)
 
 
+class OwnHead(NamedTuple):
+    """A head that is not tied to the embedding, in which some old tokens have new rows."""
+
+    name: str
+    tokens: Tensor
+    rows: Tensor
+
+
 def old_pieces(base: Bpe, adapted: Bpe) -> list[list[int]]:
     """The old tokens that each new one stands for."""
     vocab, first_new = adapted.model["vocab"], len(base.tokens)
@@ -46,19 +54,25 @@ def old_pieces(base: Bpe, adapted: Bpe) -> list[list[int]]:
     return pieces
 
 
-def first_rows(old: Rows, pieces: Sequence[list[int]], translations: Mapping[int, int]) -> Rows:
-    """Each new token's rows, in float32. `translations` gives, by a new token's place, the English word's old token."""
+def first_rows(old: Rows, pieces: Sequence[list[int]], translations: Mapping[int, int], known: bool = False) -> Rows:
+    """Each new token's rows, in float32. `translations` gives, by a new token's place, the English word's old token.
+
+    A base that has `known` these pieces for long leans on the first and the last of them the more.
+    """
 
     def blend(table: Tensor, emphasised: int | None) -> Tensor:
         rows = torch.stack([table[each].float().mean(0) for each in pieces])
         if emphasised is not None:
-            rows = rows.lerp(table[[each[emphasised] for each in pieces]].float(), _EMPHASIS)
+            rows = rows.lerp(
+                table[[each[emphasised] for each in pieces]].float(),
+                _KNOWN_EMPHASIS[emphasised] if known else _EMPHASIS,
+            )
         if translations:
             english = table[list(translations.values())].float()
             rows[list(translations)] += _TRANSLATION * (english - english.mean(0))
         return rows
 
     bias = None if old.bias is None else blend(old.bias, 0)
-    if old.head is None:
+    if old.head is None and not known:
         return Rows(blend(old.inputs, None), None, bias)
-    return Rows(blend(old.inputs, -1), blend(old.head, 0), bias)
+    return Rows(blend(old.inputs, -1), blend(old.outputs, 0), bias)

@@ -9,30 +9,36 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
-from transformers import MODEL_FOR_CAUSAL_LM_MAPPING, AutoConfig
+from transformers import MODEL_FOR_CAUSAL_LM_MAPPING, MODEL_FOR_MASKED_LM_MAPPING, AutoConfig
 
 from lexicode.errors import InputError
 from lexicode.stock.base import CONFIG, INDEX, Base, loading, read_json, write_json
-from lexicode.stock.vectors import Rows
+from lexicode.stock.vectors import OwnHead, Rows
 
 # What checkpoints call the two modules.
 _INPUTS = ("embed_tokens", "wte", "embed_in", "word_embeddings", "tok_embeddings", "embeddings", "embedding")
-_HEADS = ("lm_head", "embed_out", "output")
+_HEADS = ("lm_head", "embed_out", "output", "decoder", "predictions", "vocab_projector")
 _FLOATS = ("F32", "F16", "BF16", "F64")
 
 
 class Weights:
     def __init__(self, base: Base) -> None:
         self._folder, self._shards = base.folder, base.shards()
-        self._first_new = len(base.bpe.tokens)
+        self._first_new = base.first_new
         self.bytes = sum((base.folder / shard).stat().st_size for shard in self._shards)
         with loading(f"the configuration of {base.name}"):
             config = AutoConfig.from_pretrained(base.folder, trust_remote_code=False)
             text = config.get_text_config()
             self._old_rows: int = text.vocab_size
-        if type(config) not in MODEL_FOR_CAUSAL_LM_MAPPING or getattr(config, "is_encoder_decoder", False):
-            raise InputError(f"{base.name} is a {config.model_type} model, not a causal one; use --tokenizer-only")
-        self._tied = bool(getattr(config, "tie_word_embeddings", getattr(text, "tie_word_embeddings", False)))
+        self.is_multimodal = text is not config
+        if getattr(config, "is_encoder_decoder", False) or not (base.is_word_piece or _is_causal(text)):
+            raise InputError(
+                f"{base.name} is a {config.model_type} model, not a causal one, and not an encoder with WordPiece;"
+                " use one of those, or write only the tokenizer with --tokenizer-only"
+            )
+        tied = getattr(config, "tie_word_embeddings", getattr(text, "tie_word_embeddings", False))
+        self._tied = bool(tied) or base.is_word_piece
+        self.can_have_own_head = not (self._tied and self.is_multimodal)
         # For each tensor with a row a token: its field in Rows, and its shard.
         self._tensors: dict[str, tuple[str, str]] = {}
         for shard in self._shards:
@@ -74,8 +80,10 @@ class Weights:
             return torch.cat([table, table.mean(0).expand(lacking, *table.shape[1:])])
         return table[: self._first_new]
 
-    def write(self, new: Rows, folder: Path, progress: Callable[[], object]) -> None:
+    def write(self, new: Rows, folder: Path, progress: Callable[[], object], own_head: OwnHead | None = None) -> None:
         """A shard at a time. Those without the embedding or the head are only copied."""
+        roles = {role for role, _ in self._tensors.values()}
+        untied = {}
         size = max(self._old_rows, self._first_new + len(new.inputs))
         added = {"inputs": new.inputs, "head": new.outputs, "bias": new.bias}
         more = {"total_size": 0, "total_parameters": 0}
@@ -84,11 +92,20 @@ class Weights:
             if changed:
                 with _opened(self._folder / shard) as file:
                     tensors, metadata = {name: file.get_tensor(name) for name in file.keys()}, file.metadata()  # noqa: SIM118
+                if own_head and "head" not in roles and "inputs" in changed.values():
+                    inputs = next(tensors[name] for name, role in changed.items() if role == "inputs")
+                    tensors[own_head.name], changed[own_head.name], untied = inputs, "head", {own_head.name: shard}
+                    more = {
+                        "total_size": more["total_size"] + inputs.nbytes,
+                        "total_parameters": more["total_parameters"] + inputs.numel(),
+                    }
                 for name, role in changed.items():
                     old, rows = tensors[name], added[role]
                     assert rows is not None
                     spare = old[self._first_new + len(rows) :]
                     tensors[name] = torch.cat([self.old_part(old), rows.to(old.dtype), spare])
+                    if own_head and role == "head":
+                        tensors[name][own_head.tokens] = own_head.rows.to(old.dtype)
                     more["total_size"] += tensors[name].nbytes - old.nbytes
                     more["total_parameters"] += tensors[name].numel() - old.numel()
                 _save(tensors, metadata, folder / shard)
@@ -98,14 +115,15 @@ class Weights:
             progress()
         if (self._folder / INDEX).exists():
             index = read_json(self._folder / INDEX)
+            index["weight_map"] |= untied
             totals = index.get("metadata", {})
             write_json(
                 folder / INDEX, index | {"metadata": totals | {k: totals[k] + more[k] for k in more if k in totals}}
             )
-        self._write_config(size, folder)
+        self._write_config(size, folder, untied=bool(own_head) and self._tied)
 
-    def _write_config(self, size: int, folder: Path) -> None:
-        config = read_json(self._folder / CONFIG)
+    def _write_config(self, size: int, folder: Path, untied: bool) -> None:
+        config = read_json(self._folder / CONFIG) | ({"tie_word_embeddings": False} if untied else {})
         if "text_config" in config:
             config["text_config"]["vocab_size"] = size
         if "text_config" not in config or "vocab_size" in config:
@@ -117,6 +135,12 @@ class Weights:
     @property
     def shard_count(self) -> int:
         return len(self._shards)
+
+
+def _is_causal(config: Any) -> bool:
+    """RoBERTa has a causal class too, but its checkpoints attend both ways unless they say that they are decoders."""
+    both_ways = type(config) in MODEL_FOR_MASKED_LM_MAPPING and not getattr(config, "is_decoder", False)
+    return type(config) in MODEL_FOR_CAUSAL_LM_MAPPING and not both_ways
 
 
 def _opened(path: Path) -> Any:

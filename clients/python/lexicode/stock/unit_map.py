@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,10 +10,9 @@ from lexicode.errors import FormatError, InputError
 from lexicode.formats.ids import CONTROL_NAMES, CONTROLS
 from lexicode.formats.records import NO_LANGUAGE
 from lexicode.pins import loading
-from lexicode.stock.bpe import Bpe
-from lexicode.stock.lexicon import Lexicon, Reading
+from lexicode.stock.origin import Origin
 from lexicode.stock.own_text import OwnText
-from lexicode.stock.source import Source
+from lexicode.stock.spellings import Spelled, Spellings
 from lexicode.support.files import PathLike, checked_path
 from lexicode.words.casing import case_modifier, standard_casing
 from lexicode.words.order import precedence
@@ -46,7 +45,7 @@ class Vocabulary(NamedTuple):
     @classmethod
     def of(
         cls,
-        source: Source,
+        source: Origin,
         languages: dict[str, float],
         base: str | None,
         first_new: int,
@@ -83,24 +82,26 @@ def read_vocabulary(folder: PathLike) -> Vocabulary:
 
 
 class _Found(NamedTuple):
-    reading: Reading
+    reading: Spelled
     language: str
     case: str
 
 
 def entries(
-    bpe: Bpe, source: Source, lexicon: Lexicon, tags: Iterable[str], controls: Mapping[int, str]
+    texts: Sequence[str], source: Origin, spellings: Spellings, tags: Iterable[str], controls: Mapping[int, str | None]
 ) -> list[Entry]:
-    """A token is read as a word of one of the languages if it can be, else as a character or a group."""
-    texts = [spelling.decode(errors="backslashreplace") for spelling in bpe.spellings]
+    """A token is read as a word of one of the languages if it can be, else as a character or a group.
+
+    `texts` has what each id decodes to, and `controls` the added tokens, with their roles.
+    """
     bare = [text[1:] if text[:1] == " " and text.strip() else text for text in texts]
-    words = _words(set(bare), lexicon, tags)
-    groups = {text: unit for unit, text in lexicon.groups.items()}
+    words = _words(set(bare), spellings, tags)
+    groups = {text: unit for unit, text in spellings.groups.items()}
     private = _private_units(source, set(bare) - words.keys())
 
     def entry(number: int) -> Entry:
         text, word = texts[number], bare[number]
-        if number in bpe.added:
+        if number in controls:
             control = controls.get(number)
             unit = CONTROLS[CONTROL_NAMES.index(control)] if control in CONTROL_NAMES else None
             return Entry(number, text, unit, None, {})
@@ -122,17 +123,17 @@ def entries(
         named = {name: value for name, value in modifiers.items() if value and unit is not None}
         return Entry(number, text, unit, language, named)
 
-    return [entry(number) for number, token in enumerate(bpe.tokens) if token]
+    return [entry(number) for number, text in enumerate(texts) if text]
 
 
-def _words(texts: set[str], lexicon: Lexicon, tags: Iterable[str]) -> dict[str, _Found]:
+def _words(texts: set[str], spellings: Spellings, tags: Iterable[str]) -> dict[str, _Found]:
     """Within a language the release's first reading wins; between languages the commoner, then the earlier."""
     wanted, fold = defaultdict(list), standard_casing().fold
     for text in texts:
         wanted[fold(text)].append(text)
     best: dict[str, _Found] = {}
     for tag in tags:
-        matching = [reading for reading in lexicon.readings(tag) if fold(reading.text) in wanted]
+        matching = [reading for reading in spellings.readings(tag) if fold(reading.text) in wanted]
         own: dict[str, _Found] = {}
         for reading in sorted(
             matching,
@@ -151,7 +152,7 @@ def _words(texts: set[str], lexicon: Lexicon, tags: Iterable[str]) -> dict[str, 
     return best
 
 
-def _private_units(source: Source, texts: set[str]) -> dict[str, tuple[int, str | None, dict[str, str]]]:
+def _private_units(source: Origin, texts: set[str]) -> dict[str, tuple[int, str | None, dict[str, str]]]:
     """The extension's own words have the ids that the project's table gives them."""
     own = {word.text.lower() for word in source.extension.words}
     if not source.lock or not (texts := {text for text in texts if text.lower() in own}):

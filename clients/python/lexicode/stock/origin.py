@@ -16,7 +16,7 @@ from lexicode.words.tags import find_language
 ENGLISH = "en"
 
 
-class Source(NamedTuple):
+class Origin(NamedTuple):
     release: Release
     profile: Profile
     extension: Extension
@@ -24,13 +24,13 @@ class Source(NamedTuple):
     weights: dict[str, float]  # by language, as a table of the profile has them: preferred first, `und` and `zxx` too
 
 
-def open_source(
+def open_origin(
     lock: PathLike | None,
     release: PathLike | None,
     languages: Sequence[str] | None,
     weights: Mapping[str, float] | None,
     size: int | None = None,
-) -> Source:
+) -> Origin:
     """What is given overrides the lock. Without one, that is the nearest, and else the newest release is used."""
     lock = lock or lockfile.find_lock()
     held = None if lock is None else lockfile.read_lock(loading.resolve(checked_path(lock)))
@@ -48,4 +48,4 @@ def open_source(
     opened = releases.open_release(pin)
     table = Languages(opened, profile, extension)
     weighted = {tag: weight / ONE for tag, weight in zip(table.tags, table.weights, strict=True) if weight}
-    return Source(opened, profile, extension, held, weighted)
+    return Origin(opened, profile, extension, held, weighted)

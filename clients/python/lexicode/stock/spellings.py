@@ -5,13 +5,13 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from lexicode.formats.ids import CHARACTERS
-from lexicode.formats.records import BOUND, NO_LANGUAGE, Form, Language, Link, Piece, Unit
+from lexicode.formats.records import BOUND, NO_LANGUAGE, Form, Language, Link, Piece, Respelling, Unit
 from lexicode.formats.release import Release
 
 _WORD_KINDS = ("lemma", "phrase", "sentence")
 
 
-class Reading(NamedTuple):
+class Spelled(NamedTuple):
     text: str
     unit: int
     inflection: str
@@ -25,14 +25,14 @@ def share(zipf: float) -> float:
     return 10 ** (zipf / 10 - 9)
 
 
-class Lexicon:
+class Spellings:
     def __init__(self, release: Release) -> None:
         self._release = release
         self.languages = {language.tag: language for language in release.read(Language)}
         # A profile may have hundreds of languages, so only the last few are kept.
         self.readings = lru_cache(3)(lambda tag: list(self._readings(tag)))
 
-    def _readings(self, tag: str) -> Iterator[Reading]:
+    def _readings(self, tag: str) -> Iterator[Spelled]:
         """Every headword and form that may stand in a text by itself, but for those of deprecated units."""
         if tag == NO_LANGUAGE:
             return
@@ -41,16 +41,19 @@ class Lexicon:
         for unit, kind, text, status, zipf, rank in zip(units, kinds, texts, statuses, zipfs, ranks, strict=True):
             if kind in _WORD_KINDS and status != "deprecated":
                 current.add(unit)
-                yield Reading(text, unit, "", 0, zipf, rank)
+                yield Spelled(text, unit, "", 0, zipf, rank)
         for unit, inflection, variant, text, zipf, rank, _ in zip(*self._release.columns(Form, tag), strict=True):
             if unit in current and inflection != BOUND:
-                yield Reading(text, unit, inflection, variant, zipf, rank)
+                yield Spelled(text, unit, inflection, variant, zipf, rank)
 
     def pieces(self, tag: str) -> dict[str, float]:
         """The groups and characters that spell the language's other words and its punctuation."""
         units, zipfs, _ = self._release.columns(Piece, tag)
         texts = (chr(unit) if unit in CHARACTERS else self.groups.get(unit) for unit in units)
         return {text: share(zipf) for text, zipf in zip(texts, zipfs, strict=True) if text and zipf}
+
+    def respellings(self, tag: str) -> list[Respelling]:
+        return self._release.read(Respelling, tag)
 
     def headword(self, unit: int, tags: Iterable[str]) -> str | None:
         if unit in CHARACTERS:

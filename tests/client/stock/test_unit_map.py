@@ -4,7 +4,7 @@ import pytest
 
 from lexicode import stock
 from lexicode.errors import FormatError, InputError
-from lexicode.stock.units import NAME
+from lexicode.stock.unit_map import NAME
 
 FROZEN = Path(__file__).parents[2] / "frozen" / "unit-map-1"
 
