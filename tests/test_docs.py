@@ -1,18 +1,29 @@
 """Every example in the README and in docs/ runs, and every link between the pages leads somewhere."""
 
+import doctest
 import os
 import re
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from importlib import import_module
 from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
 
+import lexicode
+from lexicode_registry.store.cluster import private_cluster
+
 REPO = Path(__file__).parents[1]
 PAGES = sorted([*REPO.glob("README.md"), *REPO.glob("docs/**/*.md"), *REPO.glob("examples/**/README.md")])
+CLIENT = REPO / "clients/python"
+DOCUMENTED = sorted(
+    ".".join(path.relative_to(CLIENT).with_suffix("").parts).removesuffix(".__init__")
+    for path in CLIENT.glob("lexicode/**/*.py")
+    if ">>> " in path.read_text("utf-8")
+)
 RUNNER = Path(__file__).with_name("page_runner.py")
 
 
@@ -20,12 +31,12 @@ def name(page):
     return page.relative_to(REPO).as_posix()
 
 
-def run_page(page, folder):
+def run_page(page, folder, **variables):
     """Run a page in a process group of its own, so that the servers it starts end with it."""
     work = folder / "work"
     work.mkdir()
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    settings = {**os.environ, "PATH": path, "REPO": str(REPO), "XDG_DATA_HOME": str(folder / "data")}
+    settings = {**os.environ, "PATH": path, "REPO": str(REPO), "XDG_DATA_HOME": str(folder / "data"), **variables}
     settings.pop("DATABASE_URL", None)
     # Loading every bundled release would take minutes a page.
     settings["LEXICODE_SEED"] = "1.0.0"
@@ -51,8 +62,20 @@ def run_page(page, folder):
     "page", [p for p in PAGES if re.search(r"^ *```(python|pycon|console)$", p.read_text("utf-8"), re.M)], ids=name
 )
 def test_examples_run(page, tmp_path):
-    status, log = run_page(page, tmp_path)
+    with ExitStack() as stack:
+        needs_database = "SEARCH_DATABASE" in page.read_text("utf-8")
+        variables = (
+            {"SEARCH_DATABASE": stack.enter_context(private_cluster(tmp_path / "pg")).url} if needs_database else {}
+        )
+        status, log = run_page(page, tmp_path, **variables)
     assert status == 0, log
+
+
+@pytest.mark.parametrize("module", DOCUMENTED)
+def test_docstring_examples_run(module, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    public = {name: getattr(lexicode, name) for name in lexicode.__all__}
+    assert not doctest.testmod(import_module(module), extraglobs=public | {"lexicode": lexicode}).failed
 
 
 @pytest.mark.parametrize(
