@@ -10,10 +10,10 @@ from os.path import commonprefix
 
 import regex
 
-from data.recipes.draft import Draft, Form, Word
+from data.recipes.draft import DraftForm, DraftWord, LanguageDraft
 from data.recipes.recipe import Declaration
 from data.recipes.words import dictionaries
-from data.recipes.words.dictionaries import Entry
+from data.recipes.words.dictionaries import DictionaryEntry
 from lexicode.errors import InputError
 from lexicode.words import features
 
@@ -33,7 +33,7 @@ class Amendments:
     merge_spellings: bool = False
 
 
-def rename_features(draft: Draft, names: Mapping[str, str]) -> None:
+def rename_features(draft: LanguageDraft, names: Mapping[str, str]) -> None:
     def renamed(cell: str) -> str:
         tags = cell.split(";")
         return cell if names.keys().isdisjoint(tags) else features.inflection(";".join(names.get(t, t) for t in tags))
@@ -56,7 +56,9 @@ def _cell(headword: str, form: str, endings: Mapping[str, str]) -> str:
     return next((cell for ending, cell in endings.items() if form.endswith(ending)), "")
 
 
-def add_listed_forms(draft: Draft, entries: Iterable[Entry], source: str, amendments: Amendments) -> None:
+def add_listed_forms(
+    draft: LanguageDraft, entries: Iterable[DictionaryEntry], source: str, amendments: Amendments
+) -> None:
     """Give the commonest verbs the forms that a dictionary lists, where their endings name their cells."""
     endings = {_letters(ending): cell and features.inflection(cell) for ending, cell in amendments.endings.items()}
     spelled = {text for _, text, _ in draft.words} | {form.text for word in draft.words.values() for form in word.forms}
@@ -66,11 +68,11 @@ def add_listed_forms(draft: Draft, entries: Iterable[Entry], source: str, amendm
     for word, entry in verbs[: amendments.verbs]:
         for text in entry.forms:
             if text not in spelled and (cell := _cell(_letters(word.text), _letters(text), endings)):
-                word.forms.append(Form(cell, text, 0, 0, source))
+                word.forms.append(DraftForm(cell, text, 0, 0, source))
                 spelled.add(text)
 
 
-def _band(word: Word) -> int:
+def _band(word: DraftWord) -> int:
     return max([word.zipf, *(form.zipf for form in word.forms)])
 
 
@@ -80,20 +82,20 @@ def _is_respelled(one: str, other: str) -> bool:
     return (first == second or not first or not second) and not _HIRAGANA.fullmatch(one + other)
 
 
-def merge_spellings(draft: Draft, entries: Iterable[Entry], source: str) -> None:
+def merge_spellings(draft: LanguageDraft, entries: Iterable[DictionaryEntry], source: str) -> None:
     """Of the lemmas that are spellings of one word, the commonest takes the others' forms and succeeds them."""
-    families: dict[str, list[Word]] = {}
+    families: dict[str, list[DraftWord]] = {}
     for entry in entries:
         if entry.spelling_of and (word := draft.find(entry.headword)) and word.status != "deprecated":
             families.setdefault(entry.spelling_of, []).append(word)
     for family in families.values():
         heir, *others = sorted(family, key=lambda word: (-_band(word), word.text))
         for word in (word for word in others if _is_respelled(word.text, heir.text)):
-            heir.forms += [Form("", word.text, word.zipf, word.rank, source), *word.forms]
+            heir.forms += [DraftForm("", word.text, word.zipf, word.rank, source), *word.forms]
             draft.deprecate(word, [heir], source)
 
 
-def apply(draft: Draft, declaration: Declaration) -> None:
+def apply(draft: LanguageDraft, declaration: Declaration) -> None:
     try:
         amendments = Amendments(**declaration.amendments)
     except TypeError as error:

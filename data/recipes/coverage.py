@@ -16,7 +16,7 @@ from lexicode.words.features import is_bundle
 _INFLECTED = 1_000
 
 
-class Coverage(NamedTuple):
+class Holdings(NamedTuple):
     words: int  # lemmas and phrases that are not deprecated
     attested: int  # those of them that have a frequency, or a form that has one
     spellings: int  # distinct headwords and forms that have a frequency
@@ -27,7 +27,7 @@ class Coverage(NamedTuple):
     concepts: int
 
 
-def _count(release: Release, tag: str) -> Coverage:
+def _count(release: Release, tag: str) -> Holdings:
     units, forms, links = (release.arrays(table, tag) for table in (Unit, Form, Link))
     kinds, statuses, relations = (
         np.array(each.strings(), str) for each in (units["kind"], units["status"], links["relation"])
@@ -36,7 +36,7 @@ def _count(release: Release, tag: str) -> Coverage:
     words = live & np.isin(kinds, ("lemma", "phrase"))
     used = (units["zipf"] > 0) | np.isin(units["id"], forms["unit"][forms["zipf"] > 0])
     cells = Counter(forms["inflection"].strings())
-    return Coverage(
+    return Holdings(
         int(words.sum()),
         int((words & used).sum()),
         len({*units["text"][words & (units["zipf"] > 0)].strings(), *forms["text"][forms["zipf"] > 0].strings()}),
@@ -48,11 +48,11 @@ def _count(release: Release, tag: str) -> Coverage:
     )
 
 
-def count(release: Release) -> dict[str, Coverage]:
+def count(release: Release) -> dict[str, Holdings]:
     return {tag: _count(release, tag) for tag in release.folders if tag not in (NO_LANGUAGE, CODE)}
 
 
-_TOTALS: dict[str, Callable[[Coverage], int]] = {
+_TOTALS: dict[str, Callable[[Holdings], int]] = {
     "languages with 10,000 words and their frequencies, counting forms": lambda each: each.spellings >= 10_000,
     "the same, counting only lemmas and phrases": lambda each: each.attested >= 10_000,
     "languages with 1,000 words": lambda each: each.words >= 1_000,
@@ -71,13 +71,13 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[object]], align: str =
     return "\n".join(f"| {' | '.join(row)} |" for row in cells)
 
 
-def totals(counts: Mapping[str, Mapping[str, Coverage]]) -> str:
+def totals(counts: Mapping[str, Mapping[str, Holdings]]) -> str:
     """`counts` is by version and language."""
     rows = ([name, *(sum(map(of, each.values())) for each in counts.values())] for name, of in _TOTALS.items())
     return _table(["", *counts], rows)
 
 
-def languages(release: Release, counts: Mapping[str, Coverage], verdicts: Mapping[str, Verdict]) -> str:
+def languages(release: Release, counts: Mapping[str, Holdings], verdicts: Mapping[str, Verdict]) -> str:
     names = {language.tag: f"{language.name} `{language.tag}`" for language in release.read(Language)}
     junk = {tag: f"{found.junk} of {found.judged}" if found.judged else "" for tag, found in verdicts.items()}
     rows = sorted([names[tag], each.words, *each[3:], junk[tag]] for tag, each in counts.items())

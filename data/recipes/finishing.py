@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import count
 
-from data.recipes.draft import Draft, Form, Word
+from data.recipes.draft import DraftForm, DraftWord, LanguageDraft
 from lexicode.formats import records
 from lexicode.words.features import inflection
 from lexicode.words.problems import Problem
@@ -28,8 +28,8 @@ class Finished:
 
 
 class _Finisher:
-    def __init__(self, draft: Draft) -> None:
-        self._draft, self._ids = draft, dict[Word, int]()
+    def __init__(self, draft: LanguageDraft) -> None:
+        self._draft, self._ids = draft, dict[DraftWord, int]()
         self._vetted_text = lru_cache(1 << 10)(vetted_text)
         self.rows = Finished(list(draft.sources.values()), draft.paradigms, draft.attachments)
         # The next variant number of each published cell. A withdrawn spelling's is never given again.
@@ -61,7 +61,7 @@ class _Finisher:
                 (unit, word.kind, word.text, word.homograph, word.status, word.zipf, word.rank, word.source)
             )
 
-    def _vetted(self, word: Word, form: Form) -> tuple[str, str] | None:
+    def _vetted(self, word: DraftWord, form: DraftForm) -> tuple[str, str] | None:
         if (word.id, form.inflection, form.text) in self._draft.variants:
             return form.inflection, form.text
         kind = "morpheme" if form.inflection == records.BOUND else word.kind
@@ -75,7 +75,7 @@ class _Finisher:
             self.rows.refused["forms"] += 1
         return (cell, text) if text else None
 
-    def _add_forms(self, word: Word, unit: int) -> None:
+    def _add_forms(self, word: DraftWord, unit: int) -> None:
         seen, free = {("", word.text)}, dict[str, int]()
         for form in word.forms:
             if (spelled := self._vetted(word, form)) and spelled not in seen:
@@ -87,8 +87,10 @@ class _Finisher:
                     free[cell] = variant + 1
                 self.rows.forms.append((unit, cell, variant, text, form.zipf, form.rank, form.source))
 
-    def _links(self, word: Word, unit: int) -> Iterator[tuple[int, str, int, int, str]]:
-        targets = [self._ids.get(link.target) if isinstance(link.target, Word) else link.target for link in word.links]
+    def _links(self, word: DraftWord, unit: int) -> Iterator[tuple[int, str, int, int, str]]:
+        targets = [
+            self._ids.get(link.target) if isinstance(link.target, DraftWord) else link.target for link in word.links
+        ]
         # An analysis that has lost a part no longer spells its word.
         broken = {link.relation for link, target in zip(word.links, targets, strict=True) if target is None}
         seen = set()
@@ -99,5 +101,5 @@ class _Finisher:
                 yield unit, link.relation, link.position, target, link.source
 
 
-def finish(draft: Draft) -> Finished:
+def finish(draft: LanguageDraft) -> Finished:
     return _Finisher(draft).finish()

@@ -10,23 +10,23 @@ from lexicode.formats.records import NO_LANGUAGE, Form, Identifier, Language, Un
 from lexicode.formats.release import Release
 
 
-class Vocabulary(NamedTuple):
+class PublishedWords(NamedTuple):
     rates: dict[str, float]  # by folded spelling, the commonest first
     names: set[str]  # the folded spellings that are only ever listed with a capital
 
 
-def _vocabulary(release: Release, tag: str) -> Vocabulary:
+def _vocabulary(release: Release, tag: str) -> PublishedWords:
     spellings = [(u.text, u.zipf) for u in release.read(Unit, tag) if u.kind == "lemma"]
     spellings += ((form.text, form.zipf) for form in release.read(Form, tag))
     rates = defaultdict[str, float](float)
     for text, zipf in spellings:
         rates[fold(text)] = max(rates[fold(text)], 10 ** (zipf / 10))
     names = set(rates) - {text for text, _ in spellings}
-    return Vocabulary(dict(sorted(rates.items(), key=lambda item: -item[1])), names)
+    return PublishedWords(dict(sorted(rates.items(), key=lambda item: -item[1])), names)
 
 
 @cache
-def vocabulary(release: Release, tag: str) -> Vocabulary:
+def vocabulary(release: Release, tag: str) -> PublishedWords:
     return cached(f"vocabulary-{tag}", (release.digest, code("published.py")), lambda: _vocabulary(release, tag))
 
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from data.recipes import amendments, concepts, morphology, published, respellings
 from data.recipes.caching import cached, code
-from data.recipes.draft import Draft
+from data.recipes.draft import LanguageDraft
 from data.recipes.finishing import Finished, finish
 from data.recipes.pieces import own
 from data.recipes.recipe import Declaration, Recipe
-from data.recipes.usage import Usage
+from data.recipes.usage import WordUsage
 from data.recipes.words import evidence, minting, readers, sifting
 from lexicode.errors import InputError
 
@@ -32,26 +32,26 @@ class Steps:
             replace(declaration, morphology=None, words=replace(declaration.words, most=0, headword="")),
             code("words/weighing.py", "words/sifting.py", "words/misspellings.py", "published.py"),
         )
-        self._usage: Usage | None = None
+        self._usage: WordUsage | None = None
 
-    def usage(self) -> Usage:
+    def usage(self) -> WordUsage:
         self._usage = self._usage or cached(f"usage-{self.tag}", self._sifted, self._sift)
         return self._usage
 
-    def _sift(self) -> Usage:
+    def _sift(self) -> WordUsage:
         declaration = self.declaration
         if not self._sifts:
             lists = [given for given in declaration.inputs if given.dataset.format in (*readers.LISTS, "glossary")]
             declaration = replace(declaration, inputs=lists)
         found = evidence.gather(declaration, published.vocabulary(self._base, "en").rates)
-        around = sifting.Neighbours(
+        around = sifting.NearbyLanguages(
             self._vocabularies(self.declaration.contact),
             self._vocabularies(self.declaration.related),
             published.highest_rates(self._base, self.declaration.scripts[0]) if self.takes_words else {},
         )
         return sifting.sift(declaration, found, around, sifting.MOST_WORDS * self._sifts)
 
-    def _vocabularies(self, tags: list[str]) -> list[published.Vocabulary]:
+    def _vocabularies(self, tags: list[str]) -> list[published.PublishedWords]:
         for tag in sorted(set(tags) - published.languages(self._base)):
             raise InputError(f"{self.tag}.toml has the contact language {tag}, which is not published; leave it out")
         return [published.vocabulary(self._base, tag) for tag in tags if tag != self.tag]
@@ -82,7 +82,7 @@ class Steps:
         return cached(f"finished-{self.tag}", key, self._finish)
 
     def _finish(self) -> Finished:
-        declaration, draft = self.declaration, Draft(self.declaration.language, self._history)
+        declaration, draft = self.declaration, LanguageDraft(self.declaration.language, self._history)
         amendments.apply(draft, declaration)
         if declaration.morphology is not None:
             morphology.apply(draft, declaration, self._recipe.datasets, self.usage())

@@ -24,7 +24,7 @@ class Attested(NamedTuple):
 
 
 @dataclass
-class Usage:
+class WordUsage:
     turkic: bool
     rates: dict[str, float]  # uses per billion of every folded spelling that is not foreign, the commonest first
     casings: dict[str, dict[str, float]]  # for a folded spelling that is ever capitalized, the share of each spelling

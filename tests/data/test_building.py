@@ -12,7 +12,7 @@ import lexicode
 from data.recipes import junk
 from data.recipes.__main__ import recipes
 from data.recipes.building import build
-from data.recipes.draft import Draft, Form, Link
+from data.recipes.draft import DraftForm, DraftLink, LanguageDraft
 from data.recipes.finishing import finish
 from data.recipes.pinned import CLONES, Repository
 from data.recipes.recipe import Recipe
@@ -167,9 +167,9 @@ def test_a_build_replaces_nothing(folder):
 
 
 def test_a_withdrawn_variants_number_is_not_given_again(base):
-    draft = Draft(r.Language("en", "English", "Latn", "ltr", "default"), [base])
+    draft = LanguageDraft(r.Language("en", "English", "Latn", "ltr", "default"), [base])
     bus = draft.find("bus")
-    bus.forms = [Form("pl;n", "bussen", 0, 0, "tiny"), *(form for form in bus.forms if form.text != "busses")]
+    bus.forms = [DraftForm("pl;n", "bussen", 0, 0, "tiny"), *(form for form in bus.forms if form.text != "busses")]
     plurals = {row[3]: row[2] for row in finish(draft).forms if row[:2] == (bus.id, "N;PL")}
     assert plurals == {"buses": 0, "bussen": 2}
 
@@ -178,16 +178,20 @@ def test_a_number_that_an_older_release_withdrew_is_not_given_again(base, tmp_pa
     forms = serialize(form for form in base.read(r.Form, "en") if form.text != "busses")
     members = {name: base.content(name) for name in base.members} | {member_name(r.Form, "en"): forms}
     later = write_release(tmp_path / "later", "1.1.0", base.unicode, members.items())
-    draft = Draft(r.Language("en", "English", "Latn", "ltr", "default"), [base, later])
-    draft.find("bus").forms.append(Form("N;PL", "bussen", 0, 0, "tiny"))
+    draft = LanguageDraft(r.Language("en", "English", "Latn", "ltr", "default"), [base, later])
+    draft.find("bus").forms.append(DraftForm("N;PL", "bussen", 0, 0, "tiny"))
     assert {row[3]: row[2] for row in finish(draft).forms if row[3] == "bussen"} == {"bussen": 2}
 
 
 def test_what_the_gate_refuses_gets_no_id_and_takes_its_analyses_along():
-    draft = Draft(r.Language("cs", "Czech", "Latn", "ltr", "default"))
+    draft = LanguageDraft(r.Language("cs", "Czech", "Latn", "ltr", "default"))
     word, stem, marked = (draft.add(text, "tiny") for text in ("pejsek", "pes", "ek|"))
-    word.links = [Link("component", 1, stem, "tiny"), Link("component", 2, marked, "tiny")]
-    stem.forms = [Form("N;PL", "psi", 0, 0, "tiny"), Form("N;PL", "psi", 0, 0, "tiny"), Form("N;PL", "—", 0, 0, "tiny")]
+    word.links = [DraftLink("component", 1, stem, "tiny"), DraftLink("component", 2, marked, "tiny")]
+    stem.forms = [
+        DraftForm("N;PL", "psi", 0, 0, "tiny"),
+        DraftForm("N;PL", "psi", 0, 0, "tiny"),
+        DraftForm("N;PL", "—", 0, 0, "tiny"),
+    ]
     rows = finish(draft)
     assert ([row[2] for row in rows.units], [row[3] for row in rows.forms], rows.links) == (
         ["pejsek", "pes"],

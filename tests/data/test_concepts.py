@@ -165,5 +165,5 @@ def test_a_stardict_archive_gives_headwords_but_not_their_inflected_forms(tmp_pa
     (tmp_path / "sources.toml").write_text(f'[words]\nfolder = "."\nformat = "stardict"\n{CREDIT.format("lexicon")}')
     given = dictionaries.Input(Recipe.read(tmp_path).datasets["words"], "pt")
     assert dictionaries.entries(given) == [
-        dictionaries.Entry("casa", [dictionaries.Sense("N", ("house",))], ("casas",))
+        dictionaries.DictionaryEntry("casa", [dictionaries.EntrySense("N", ("house",))], ("casas",))
     ]

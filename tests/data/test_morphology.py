@@ -5,17 +5,17 @@ from pathlib import Path
 import pytest
 
 from data.recipes import morphology
-from data.recipes.draft import Draft, Form
+from data.recipes.draft import DraftForm, LanguageDraft
 from data.recipes.morphology import readers, settings, sources
 from data.recipes.morphology.analogy import Analogy
 from data.recipes.morphology.bundles import PARTS_OF_SPEECH, joined
 from data.recipes.morphology.morphemes import Derivation, add_morphemes
 from data.recipes.morphology.paradigms import Grammar
 from data.recipes.morphology.ranking import rank
-from data.recipes.morphology.settings import Settings
+from data.recipes.morphology.settings import LanguageSettings
 from data.recipes.morphology.wordbook import DraftReading, Example, Wordbook
 from data.recipes.recipe import Declaration, Limits, Recipe
-from data.recipes.usage import Attested, Usage, band
+from data.recipes.usage import Attested, WordUsage, band
 from lexicode.errors import InputError
 from lexicode.formats.records import BOUND, Language
 from lexicode.words.features import cells
@@ -38,19 +38,19 @@ def first(book, text):
 
 
 def usage_of(rates, casings=None):
-    return Usage(
+    return WordUsage(
         False, rates, casings or {}, [Attested(text, band(rate), "test", False) for text, rate in rates.items()]
     )
 
 
 def applied(tag, rates, published=None, provisional=(), casings=None, source="test", **table):
     """A draft after the step. `published` maps a lemma to its forms, each `text` or `text=FEATURES`."""
-    draft = Draft(Language(tag, tag, "Latn", "ltr", "default"))
+    draft = LanguageDraft(Language(tag, tag, "Latn", "ltr", "default"))
     for number, (text, forms) in enumerate((published or {}).items(), 1):
         word = draft.add(text, source, status="provisional" if text in provisional else "active")
         word.id = number
         items = (item.partition("=") for item in forms.split())
-        word.forms = [Form(cell or UNKNOWN, form, 0, 0, source) for form, _, cell in items]
+        word.forms = [DraftForm(cell or UNKNOWN, form, 0, 0, source) for form, _, cell in items]
     declaration = Declaration(tag, tag, ["Latn"], [], Limits(), morphology=table)
     morphology.apply(draft, declaration, RECIPE.datasets, usage_of(rates, casings))
     return draft
@@ -156,7 +156,7 @@ def test_a_function_word_is_read_by_the_table_and_a_lemma_made_of_its_form_gets_
 
 def test_tables_in_latin_letters_serve_a_language_that_respells_them():
     declaration = RECIPE.languages["sr"]
-    chosen, book = Settings.of(declaration, RECIPE.datasets), Wordbook("sr", {"а": 1})
+    chosen, book = LanguageSettings.of(declaration, RECIPE.datasets), Wordbook("sr", {"а": 1})
     readers.read_words(book, chosen, Grammar(chosen, book.key).notation)
     assert first(book, "људима") == ("човек", "N;DAT/INS/ESS;PL")
 
@@ -248,7 +248,7 @@ def test_the_budget_goes_to_the_commonest_forms():
 
 
 def test_a_productive_affix_becomes_a_morpheme_and_a_changed_stem_a_bound_form():
-    draft = Draft(Language("es", "Spanish", "Latn", "ltr", "default"))
+    draft = LanguageDraft(Language("es", "Spanish", "Latn", "ltr", "default"))
     verbs = ["cantar", "lavar", "pagar", "secar", "tocar", "cortar", "montar", "pintar"]
     found = [Derivation(verb[:-2] + "able", verb, "-able") for verb in verbs] + [Derivation("cantor", "cantar", "-or")]
     for text in (*verbs, *(derivation.word for derivation in found)):
@@ -291,7 +291,7 @@ def test_every_table_is_declared_and_can_be_read():
     read = set()
     for declaration in RECIPE.languages.values():
         if declaration.morphology is not None:
-            chosen, book = Settings.of(declaration, RECIPE.datasets), Wordbook(declaration.tag, {"a": 9})
+            chosen, book = LanguageSettings.of(declaration, RECIPE.datasets), Wordbook(declaration.tag, {"a": 9})
             readers.read_words(book, chosen, Grammar(chosen, book.key).notation)
             list(readers.written_examples(chosen))
             read.update(chosen.paths())
@@ -299,8 +299,8 @@ def test_every_table_is_declared_and_can_be_read():
 
 
 def test_an_elision_keeps_its_published_band():
-    draft = Draft(Language("fr", "French", "Latn", "ltr", "default"))
-    draft.add("le", "test").forms.append(Form("", "l'", 73, 0, "test"))
+    draft = LanguageDraft(Language("fr", "French", "Latn", "ltr", "default"))
+    draft.add("le", "test").forms.append(DraftForm("", "l'", 73, 0, "test"))
     declaration = Declaration("fr", "French", ["Latn"], [], Limits(), morphology={})
     morphology.apply(draft, declaration, RECIPE.datasets, usage_of({"le": 2e7, "l": 2e7}))
     assert readings(draft, "l'") == [("le", "", 73)]

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from data.recipes.caching import cached, code
 from data.recipes.concepts import claims, linking
-from data.recipes.concepts.linking import Sense, Statement
-from data.recipes.concepts.meanings import FUNCTION, FUNCTION_WORDS, Inventory, gathered
-from data.recipes.draft import Draft, Word
+from data.recipes.concepts.linking import JudgedSense, Statement
+from data.recipes.concepts.meanings import FUNCTION, FUNCTION_WORDS, ConceptStock, gathered
+from data.recipes.draft import DraftWord, LanguageDraft
 from data.recipes.recipe import Declaration, Input, Recipe
 from lexicode.formats.records import Source
 from lexicode.formats.release import Release
@@ -17,7 +17,7 @@ CODE = ("concepts", "words/dictionaries.py")
 _WORDNETS, _NOT_BY_MACHINE = "omw-", ("omw-wiktionary", "omw-cldr")
 
 
-def inventory(recipe: Recipe, base: Release) -> Inventory:
+def inventory(recipe: Recipe, base: Release) -> ConceptStock:
     return gathered(base, recipe.datasets.get("wordnet"), recipe.datasets.get("cili"))
 
 
@@ -32,7 +32,7 @@ def _declared(given: Input, recipe: Recipe, base: Release) -> Iterator[Statement
         yield Statement(given.dataset.source, claimed, _is_reliable(given.dataset.source))
 
 
-def _published(draft: Draft, read_again: set[str], known: Inventory, base: Release) -> Iterator[Statement]:
+def _published(draft: LanguageDraft, read_again: set[str], known: ConceptStock, base: Release) -> Iterator[Statement]:
     """What the base has from sources that are not read again. Its guesses are made anew."""
     sources, pairs = {source.name: source for source in base.read(Source)}, defaultdict(list)
     for word in draft.words.values():
@@ -44,20 +44,22 @@ def _published(draft: Draft, read_again: set[str], known: Inventory, base: Relea
             yield Statement(sources[name], claims.stated(stated, known), _is_reliable(sources[name]))
 
 
-def _add_english(draft: Draft, senses: dict[Word, list[Sense]], known: Inventory, wordnet: Source) -> None:
+def _add_english(
+    draft: LanguageDraft, senses: dict[DraftWord, list[JudgedSense]], known: ConceptStock, wordnet: Source
+) -> None:
     """English words are the concepts' own, so their senses need no judging."""
     words = linking.Words(draft)
     for text, meanings in known.meanings.items():
         word, is_headword = words.find(text) or (None, False)
         if word and is_headword:
             senses.setdefault(word, []).extend(
-                Sense(concept, share, FUNCTION_WORDS if part == FUNCTION else wordnet)
+                JudgedSense(concept, share, FUNCTION_WORDS if part == FUNCTION else wordnet)
                 for concept, part, share, is_member in meanings
                 if is_member
             )
 
 
-def link(draft: Draft, declaration: Declaration, recipe: Recipe, base: Release) -> None:
+def link(draft: LanguageDraft, declaration: Declaration, recipe: Recipe, base: Release) -> None:
     known, own, of_neighbours = inventory(recipe, base), list[Statement](), list[Statement]()
     for given in declaration.inputs:
         (of_neighbours if given.dataset.cognates else own).extend(_declared(given, recipe, base))

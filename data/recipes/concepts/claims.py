@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from data.recipes.caching import cached, code
-from data.recipes.concepts.meanings import FUNCTION, Inventory, Meaning
+from data.recipes.concepts.meanings import FUNCTION, ConceptStock, Meaning
 from data.recipes.recipe import Input
 from data.recipes.words import dictionaries, readers
-from data.recipes.words.dictionaries import Sense
+from data.recipes.words.dictionaries import EntrySense
 from lexicode.formats import records
 from lexicode.formats.release import Release
 
@@ -47,7 +47,7 @@ class Claims(NamedTuple):
     possible: dict[str, set[int]]
 
 
-def _meanings(inventory: Inventory, gloss: str, part: str) -> list[Meaning]:
+def _meanings(inventory: ConceptStock, gloss: str, part: str) -> list[Meaning]:
     """With their shares among those that fit the part of speech."""
     spellings = [gloss] if part == "PROPN" or gloss == "I" else [gloss[0].lower() + gloss[1:], gloss]
     spellings += [spellings[0].removeprefix("be ").removeprefix("become "), inventory.headwords.get(gloss, "")]
@@ -79,11 +79,11 @@ def _sense_claims(lists: Sequence[list[Meaning]], weight: float) -> Iterator[Cla
 
 
 class _Glosser:
-    def __init__(self, inventory: Inventory) -> None:
+    def __init__(self, inventory: ConceptStock) -> None:
         self._inventory, self._known = inventory, dict[tuple[str, str], list[Meaning]]()
         self.claimed = Claims(defaultdict(list), defaultdict(set))
 
-    def add(self, text: str, sense: Sense, weight: float, *, is_whole: bool = True) -> None:
+    def add(self, text: str, sense: EntrySense, weight: float, *, is_whole: bool = True) -> None:
         """Unless the sense `is_whole`, it may be any minor sense of the English word."""
         for gloss in sense.glosses:
             if (gloss, sense.part) not in self._known:
@@ -96,11 +96,11 @@ class _Glosser:
         )
 
 
-def _commonness(inventory: Inventory, english: str) -> float:
+def _commonness(inventory: ConceptStock, english: str) -> float:
     return float((inventory.rates.get(inventory.headwords.get(english, english), 0) + 100) ** 0.5)
 
 
-def _from_dictionary(given: Input, inventory: Inventory) -> Claims:
+def _from_dictionary(given: Input, inventory: ConceptStock) -> Claims:
     glosser, entries = _Glosser(inventory), dictionaries.entries(given)
     by_headword = {entry.headword: entry for entry in entries}
     for entry in entries:
@@ -116,7 +116,7 @@ def _from_dictionary(given: Input, inventory: Inventory) -> Claims:
     return glosser.claimed
 
 
-def _from_english(tables: Iterable[tuple[str, str, list[str]]], inventory: Inventory) -> Claims:
+def _from_english(tables: Iterable[tuple[str, str, list[str]]], inventory: ConceptStock) -> Claims:
     """A word most likely means the common English words of which it translates most senses."""
     shares = defaultdict[tuple[str, str], dict[str, float]](lambda: defaultdict(float))
     senses = Counter[tuple[str, str]]()
@@ -129,11 +129,11 @@ def _from_english(tables: Iterable[tuple[str, str, list[str]]], inventory: Inven
         for word, times in counted.items():
             share = times / senses[english, part]
             weight = share * _commonness(inventory, english)
-            glosser.add(word, Sense(part, (english,)), weight, is_whole=share > 1 / 2)
+            glosser.add(word, EntrySense(part, (english,)), weight, is_whole=share > 1 / 2)
     return glosser.claimed
 
 
-def _glossary_tables(given: Input, inventory: Inventory) -> Iterator[tuple[str, str, list[str]]]:
+def _glossary_tables(given: Input, inventory: ConceptStock) -> Iterator[tuple[str, str, list[str]]]:
     """A glossary gives no parts of speech, so an English word is taken in its commonest."""
     translations = defaultdict[str, list[str]](list)
     for english, own in readers.translations(given):
@@ -143,7 +143,7 @@ def _glossary_tables(given: Input, inventory: Inventory) -> Iterator[tuple[str, 
         yield english, "V" if meanings and meanings[0].part == "v" else "", words
 
 
-def stated(pairs: Iterable[tuple[str, int | None]], inventory: Inventory) -> Claims:
+def stated(pairs: Iterable[tuple[str, int | None]], inventory: ConceptStock) -> Claims:
     """Senses that a source names itself, in no order. Those that English uses most are taken to be the main ones."""
     claims = defaultdict[str, list[Claim]](list)
     for text, concept in dict.fromkeys(pairs):
@@ -172,7 +172,7 @@ def _emoji_concepts(annotations: Input, base: Release) -> Mapping[str, int]:
     return found
 
 
-def read(given: Input, inventory: Inventory, base: Release) -> Claims | None:
+def read(given: Input, inventory: ConceptStock, base: Release) -> Claims | None:
     """None for a source that says nothing of meanings."""
     match given.dataset.format:
         case "omw":

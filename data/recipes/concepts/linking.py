@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from data.recipes.concepts import cognates
 from data.recipes.concepts.claims import Claim, Claims
-from data.recipes.draft import Draft, Link, Word
+from data.recipes.draft import DraftLink, DraftWord, LanguageDraft
 from lexicode.formats.records import BOUND, Source
 
 _MOST_SENSES, _BORROWED_SENSES = 5, 2
@@ -29,7 +29,7 @@ class Statement(NamedTuple):
     is_reliable: bool = True  # false for a wordnet that was partly built by machine
 
 
-class Sense(NamedTuple):
+class JudgedSense(NamedTuple):
     concept: int
     share: float  # of the word's uses
     source: Source
@@ -52,14 +52,14 @@ def guessed(source: Source) -> Source:
 class Words:
     """A language's words by their spellings."""
 
-    def __init__(self, draft: Draft) -> None:
-        self._draft, self._forms = draft, dict[str, tuple[int, Word]]()
+    def __init__(self, draft: LanguageDraft) -> None:
+        self._draft, self._forms = draft, dict[str, tuple[int, DraftWord]]()
         for word in draft.words.values():
             for form in word.forms:
                 if form.inflection != BOUND and form.rank < self._forms.get(form.text, (form.rank + 1,))[0]:
                     self._forms[form.text] = form.rank, word
 
-    def find(self, text: str) -> tuple[Word, bool] | None:
+    def find(self, text: str) -> tuple[DraftWord, bool] | None:
         """The word, and whether the text is its headword."""
         for spelling in dict.fromkeys((text, _ADDED_MARKS.sub("", text))):
             for kind in ("lemma", "phrase", "sentence"):
@@ -70,7 +70,7 @@ class Words:
         return None
 
 
-def _rate(word: Word) -> float:
+def _rate(word: DraftWord) -> float:
     bands = {form.text: form.zipf for form in word.forms} | {word.text: word.zipf}
     return sum(10 ** (band / 10) for band in bands.values())
 
@@ -85,11 +85,11 @@ def _weights(claims: Iterable[Claim]) -> dict[int, float]:
 
 
 class _Linker:
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: LanguageDraft) -> None:
         self._draft, self._words = draft, Words(draft)
-        self._senses = defaultdict[Word, dict[int, _Support]](lambda: defaultdict(_Support))
+        self._senses = defaultdict[DraftWord, dict[int, _Support]](lambda: defaultdict(_Support))
         # By dictionary, what each word can mean. One dictionary's glosses confirm another source's senses.
-        self._possible = defaultdict[Word, dict[str, set[int]]](dict)
+        self._possible = defaultdict[DraftWord, dict[str, set[int]]](dict)
 
     def add(self, statement: Statement) -> None:
         source, (claims, possible), is_reliable = statement
@@ -108,7 +108,7 @@ class _Linker:
 
     def borrow(self, statements: Iterable[Statement]) -> None:
         """A word that no source explains is guessed to mean what its like does in a neighbouring language."""
-        unexplained = defaultdict[str, list[Word]](list)
+        unexplained = defaultdict[str, list[DraftWord]](list)
         for word in self._draft.words.values():
             if word.kind == "lemma" and word.status != "deprecated" and not self._kept(word):
                 unexplained[cognates.key(word.text)].append(word)
@@ -120,7 +120,7 @@ class _Linker:
                         self._senses[word][concept].weight += weight
                         self._senses[word][concept].sources[source.name] = source
 
-    def _kept(self, word: Word) -> list[Sense]:
+    def _kept(self, word: DraftWord) -> list[JudgedSense]:
         possible, weighed = self._possible.get(word, {}), []
         for concept, support in self._senses.get(word, {}).items():
             agreeing = support.sources.keys() | {name for name, concepts in possible.items() if concept in concepts}
@@ -137,15 +137,15 @@ class _Linker:
             if weight >= weighed[0][1] * (_MINOR_GUESS if source.method == "guess" else _MINOR)
         ]
         total = sum(weight for _, weight, _ in kept)
-        return [Sense(concept, weight / total, source) for concept, weight, source in kept]
+        return [JudgedSense(concept, weight / total, source) for concept, weight, source in kept]
 
-    def senses(self) -> dict[Word, list[Sense]]:
+    def senses(self) -> dict[DraftWord, list[JudgedSense]]:
         return {word: self._kept(word) for word in self._senses}
 
 
 def judged(
-    draft: Draft, statements: Iterable[Statement], of_neighbours: Iterable[Statement]
-) -> dict[Word, list[Sense]]:
+    draft: LanguageDraft, statements: Iterable[Statement], of_neighbours: Iterable[Statement]
+) -> dict[DraftWord, list[JudgedSense]]:
     linker = _Linker(draft)
     for statement in statements:
         linker.add(statement)
@@ -153,13 +153,13 @@ def judged(
     return linker.senses()
 
 
-def write(draft: Draft, senses: Mapping[Word, list[Sense]]) -> None:
+def write(draft: LanguageDraft, senses: Mapping[DraftWord, list[JudgedSense]]) -> None:
     """Replace the draft's concept links. They are numbered from the most used, so that a position orders both a word's
     senses and a concept's members."""
     for word in draft.words.values():
         word.links = [link for link in word.links if link.relation != "concept"]
-    rates, last = {word: _rate(word) for word in senses}, Counter[Word | int]()
+    rates, last = {word: _rate(word) for word in senses}, Counter[DraftWord | int]()
     links = ((rates[word] * sense.share, word, sense) for word, found in senses.items() for sense in found)
     for _, word, (concept, _, source) in sorted(links, key=lambda link: (-link[0], link[1].text, link[2].concept)):
         last[word] = last[concept] = position = max(last[word], last[concept]) + 1
-        word.links.append(Link("concept", position, concept, draft.cite(source)))
+        word.links.append(DraftLink("concept", position, concept, draft.cite(source)))

@@ -39,7 +39,7 @@ class Meaning(NamedTuple):
 
 
 @dataclass
-class Inventory:
+class ConceptStock:
     meanings: dict[str, list[Meaning]] = field(default_factory=dict)  # by English word, the main one first
     by_synset: dict[str, int] = field(default_factory=dict)
     headwords: dict[str, str] = field(default_factory=dict)  # of English forms
@@ -96,7 +96,7 @@ def _usual(senses: list[_Sense]) -> Iterator[str]:
 
 class _Builder:
     def __init__(self, base: Release, wordnet: Dataset, interlingual: Dataset | None) -> None:
-        self.made = Inventory(by_synset=dict(published.concepts(base)), sources=[wordnet.source, FUNCTION_WORDS])
+        self.made = ConceptStock(by_synset=dict(published.concepts(base)), sources=[wordnet.source, FUNCTION_WORDS])
         self._base, self._source, self._synsets = base, wordnet.source.name, _synsets(wordnet)
         self._senses = _senses(wordnet, self._synsets)
         units = (unit for tag in base.folders for unit in base.arrays(Unit, tag)["id"].tolist() if unit in ids.STANDARD)
@@ -155,7 +155,7 @@ class _Builder:
                 self.made.uses[meaning.concept] += round(rates.get(word, 0) * meaning.share)
 
 
-def _build(base: Release, wordnet: Dataset, interlingual: Dataset | None) -> Inventory:
+def _build(base: Release, wordnet: Dataset, interlingual: Dataset | None) -> ConceptStock:
     builder = _Builder(base, wordnet, interlingual)
     builder.add_function_words()
     builder.add_synsets()
@@ -163,9 +163,9 @@ def _build(base: Release, wordnet: Dataset, interlingual: Dataset | None) -> Inv
 
 
 @cache
-def gathered(base: Release, wordnet: Dataset | None, interlingual: Dataset | None) -> Inventory:
+def gathered(base: Release, wordnet: Dataset | None, interlingual: Dataset | None) -> ConceptStock:
     """Without WordNet there are only the published concepts, and no English word leads to them."""
     if wordnet is None:
-        return Inventory(by_synset=published.concepts(base))
+        return ConceptStock(by_synset=published.concepts(base))
     key = (base.digest, wordnet, interlingual, code("concepts/meanings.py", "concepts/function-words.tsv"))
     return cached("concepts", key, lambda: _build(base, wordnet, interlingual))

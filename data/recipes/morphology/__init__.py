@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from data.recipes.draft import Draft
+from data.recipes.draft import LanguageDraft
 from data.recipes.morphology import casing, filing, labelling, readers, sources, variants
 from data.recipes.morphology.analogy import Analogy
 from data.recipes.morphology.clitics import add_clitics
@@ -17,11 +17,11 @@ from data.recipes.morphology.morphemes import add_morphemes, derivations
 from data.recipes.morphology.nesting import demote_nested, join_participles
 from data.recipes.morphology.paradigms import Grammar
 from data.recipes.morphology.ranking import rank
-from data.recipes.morphology.settings import Settings
+from data.recipes.morphology.settings import LanguageSettings
 from data.recipes.morphology.unattested import add_unattested
 from data.recipes.morphology.wordbook import Example, Wordbook
 from data.recipes.recipe import Dataset, Declaration
-from data.recipes.usage import Usage
+from data.recipes.usage import WordUsage
 
 # More examples than this teach nothing new. The written ones are few, so each counts as many.
 _ENOUGH, _WRITTEN = 50_000, 10
@@ -32,11 +32,14 @@ _FEWEST_SPELLINGS = 60_000
 def files(declaration: Declaration, datasets: Mapping[str, Dataset]) -> list[str]:
     """All that the step reads of this package for a language."""
     own = sorted(path for path in Path(__file__).parent.iterdir() if path.is_file())
-    return [*map(str, (*own, *Settings.of(declaration, datasets).paths())), "words/dictionaries.py"]
+    return [*map(str, (*own, *LanguageSettings.of(declaration, datasets).paths())), "words/dictionaries.py"]
 
 
-def apply(draft: Draft, declaration: Declaration, datasets: Mapping[str, Dataset], usage: Usage) -> None:
-    settings, book = Settings.of(declaration, datasets), Wordbook(draft.tag, usage.rates, usage.casings, usage.fold)
+def apply(draft: LanguageDraft, declaration: Declaration, datasets: Mapping[str, Dataset], usage: WordUsage) -> None:
+    settings, book = (
+        LanguageSettings.of(declaration, datasets),
+        Wordbook(draft.tag, usage.rates, usage.casings, usage.fold),
+    )
     grammar, keys = Grammar(settings, book.key), book.commonest(max(settings.forms, _FEWEST_SPELLINGS))
     _read(book, draft, settings, grammar, keys)
     analogy = _label(book, settings, grammar, keys, usage)
@@ -55,7 +58,7 @@ def apply(draft: Draft, declaration: Declaration, datasets: Mapping[str, Dataset
         draft.cite(datasets[name].source)
 
 
-def _read(book: Wordbook, draft: Draft, settings: Settings, grammar: Grammar, keys: list[str]) -> None:
+def _read(book: Wordbook, draft: LanguageDraft, settings: LanguageSettings, grammar: Grammar, keys: list[str]) -> None:
     withdrawn = {*sources.DERIVED, *settings.lexicons, *[sources.INFLECTED] * bool(grammar)} - {*settings.keep}
     readers.read_published(book, draft, settings, withdrawn=withdrawn)
     if settings.cased:
@@ -72,7 +75,7 @@ def _read(book: Wordbook, draft: Draft, settings: Settings, grammar: Grammar, ke
     variants.merge(book, [*twins, *variants.twins(book, settings.twins), *variants.unmarked(book, settings.variants)])
 
 
-def _label(book: Wordbook, settings: Settings, grammar: Grammar, keys: list[str], usage: Usage) -> Analogy:
+def _label(book: Wordbook, settings: LanguageSettings, grammar: Grammar, keys: list[str], usage: WordUsage) -> Analogy:
     """Name the cells of the forms, and find more: by paradigms, or failing those by the analogy that is returned."""
     taught = [*readers.teaching_examples(settings), *_WRITTEN * list(readers.written_examples(settings))]
     labelling.estimate_parts(book, taught)
@@ -100,7 +103,7 @@ def _some(examples: Iterable[Example], taught: list[Example]) -> list[Example]:
     return [Example(lemma.lower(), text.lower(), cell) for lemma, text, cell, _ in (*kept, *taught)]
 
 
-def _apply_rules(book: Wordbook, settings: Settings, keys: list[str]) -> None:
+def _apply_rules(book: Wordbook, settings: LanguageSettings, keys: list[str]) -> None:
     demote_nested(book)
     if settings.forms_first:
         filing.prefer_forms(book)
@@ -113,7 +116,7 @@ def _apply_rules(book: Wordbook, settings: Settings, keys: list[str]) -> None:
     labelling.start_with_parts(book, capitalized_nouns=settings.capitalized_nouns)
 
 
-def _weigh(book: Wordbook, settings: Settings) -> None:
+def _weigh(book: Wordbook, settings: LanguageSettings) -> None:
     casing.add_cased_words(book)
     casing.weigh_cases(book, capitalized_nouns=settings.capitalized_nouns)
     rank(book)

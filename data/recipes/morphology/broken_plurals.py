@@ -30,7 +30,7 @@ _PLURAL = re.compile("|".join(_PATTERNS.values()).replace("C", "[ء-ي]"))
 _LIGHTEST, _USUAL, _HEAVIEST = 0.2, 2.5, 100
 
 
-def _commonness(entry: dictionaries.Entry) -> float:
+def _commonness(entry: dictionaries.DictionaryEntry) -> float:
     nominal = [sense for sense in entry.senses if sense.part != "V"]
     words = (gloss for sense in nominal[:2] for gloss in sense.glosses if " " not in gloss)
     return max((wordfreq.word_frequency(word, "en") for word in words), default=0) or 1e-7

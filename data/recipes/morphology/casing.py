@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from data.recipes.caching import cached
 from data.recipes.morphology import sources
-from data.recipes.morphology.settings import Settings
+from data.recipes.morphology.settings import LanguageSettings
 from data.recipes.morphology.wordbook import Wordbook
 
 # With this share, a spelling in capitals or mixed case is a word of its own, and not shouting or a slip.
@@ -21,7 +21,7 @@ _COMMON = 300
 _RAREST_LOGARITHM = -17
 
 
-def counted(book: Wordbook, settings: Settings) -> dict[str, Mapping[str, float]]:
+def counted(book: Wordbook, settings: LanguageSettings) -> dict[str, Mapping[str, float]]:
     """The share of each way to write a key, in a corpus that keeps letter case."""
     given = settings.given("spacy-lookups", settings.cased)
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from data.recipes.morphology import sources
 from data.recipes.morphology.bundles import joined, part_of
-from data.recipes.morphology.settings import Settings
+from data.recipes.morphology.settings import LanguageSettings
 from data.recipes.morphology.wordbook import DraftReading, Lemma, Wordbook
 from lexicode.words import features
 
@@ -36,7 +36,7 @@ class _Rule(NamedTuple):
     features: str
 
 
-def _rules(settings: Settings) -> Iterator[_Rule]:
+def _rules(settings: LanguageSettings) -> Iterator[_Rule]:
     for _, hosts, clitics in settings.rows("clitics"):
         for host, item in product(hosts.split(), clitics.split()):
             ending, _, restored = host.replace("0", "").partition(">")
@@ -61,7 +61,7 @@ def _joined(inflection: str, clitic: str) -> str:
     return features.inflection(f"{inflection};{added}")
 
 
-def add_clitics(book: Wordbook, settings: Settings, keys: Iterable[str]) -> None:
+def add_clitics(book: Wordbook, settings: LanguageSettings, keys: Iterable[str]) -> None:
     by_suffix = defaultdict(list)
     for rule in _rules(settings):
         by_suffix[rule.suffix].append(rule)

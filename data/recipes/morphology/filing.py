@@ -4,10 +4,10 @@ import heapq
 from collections import defaultdict
 from collections.abc import Container, Iterator
 
-from data.recipes.draft import Draft, Form, Word
+from data.recipes.draft import DraftForm, DraftWord, LanguageDraft
 from data.recipes.morphology import sources
 from data.recipes.morphology.bundles import OPEN_CLASSES, joined, part_of
-from data.recipes.morphology.settings import Settings
+from data.recipes.morphology.settings import LanguageSettings
 from data.recipes.morphology.wordbook import DraftReading, Lemma, Wordbook
 from data.recipes.usage import band
 from lexicode.formats.records import BOUND
@@ -93,7 +93,7 @@ def _is_twin(book: Wordbook, lemma: Lemma) -> bool:
     return lemma.text.istitle() and any(reading.text.islower() for reading in readings)
 
 
-def _chosen_lemmas(book: Wordbook, settings: Settings) -> dict[Lemma, float]:
+def _chosen_lemmas(book: Wordbook, settings: LanguageSettings) -> dict[Lemma, float]:
     """The published lemmas and the most used new ones, commonest first."""
     uses: dict[Lemma, float] = defaultdict(float)
     attested: dict[Lemma, int] = defaultdict(int)
@@ -168,7 +168,7 @@ def _chosen_spellings(
         yield rate, kept
 
 
-def _own_cells(lemma: Lemma, word: Word, further: int) -> Iterator[Form]:
+def _own_cells(lemma: Lemma, word: DraftWord, further: int) -> Iterator[DraftForm]:
     """The headword's cells. That of its usual part of speech has the headword's rank, and the rest `further` ones."""
     others, votes = 1 - sum(lemma.parts.values()), sum(lemma.votes.values())
 
@@ -184,14 +184,16 @@ def _own_cells(lemma: Lemma, word: Word, further: int) -> Iterator[Form]:
     for part in parts:
         own = {cell: source for cell, source in lemma.cells.items() if part_of(cell) == part}
         for bundle in joined(own):
-            yield Form(bundle, word.text, word.zipf * leads, word.rank if leads else further, next(iter(own.values())))
+            yield DraftForm(
+                bundle, word.text, word.zipf * leads, word.rank if leads else further, next(iter(own.values()))
+            )
             leads, further = False, further + (not leads)
 
 
-def file(book: Wordbook, draft: Draft, settings: Settings) -> tuple[dict[Lemma, Word], int]:
+def file(book: Wordbook, draft: LanguageDraft, settings: LanguageSettings) -> tuple[dict[Lemma, DraftWord], int]:
     """Returns the words, commonest first, and what is left of the budget of forms."""
     lemmas, room = _chosen_lemmas(book, settings), settings.forms
-    words: dict[Lemma, Word] = {}
+    words: dict[Lemma, DraftWord] = {}
     for lemma in lemmas:
         word = words[lemma] = draft.add(lemma.text, lemma.source)
         word.status, word.source = "active" if lemma.vouched else "provisional", lemma.source
@@ -210,7 +212,7 @@ def file(book: Wordbook, draft: Draft, settings: Settings) -> tuple[dict[Lemma, 
                 again = (reading.lemma, reading.text, reading.share) in counted
                 counted.add((reading.lemma, reading.text, reading.share))
                 zipf = 0 if again else band(uses)
-                word.forms.append(Form(reading.inflection, reading.text, zipf, rank, reading.source))
+                word.forms.append(DraftForm(reading.inflection, reading.text, zipf, rank, reading.source))
                 room -= 1
     for word in words.values():
         word.forms.sort(key=lambda form: -form.zipf)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from data.recipes.morphology import sources
 from data.recipes.morphology.bundles import OPEN_CLASSES, joined, part_of
 from data.recipes.morphology.paradigms import Ending, Grammar, Paradigm, tail
-from data.recipes.morphology.settings import Settings
+from data.recipes.morphology.settings import LanguageSettings
 from data.recipes.morphology.wordbook import UNLABELLED, DraftReading, Lemma, Wordbook
 
 # A spelling that is this much commoner than all its supposed siblings together is some other word.
@@ -49,7 +49,7 @@ class _SortedSpellings:
 
 
 class Matcher:
-    def __init__(self, book: Wordbook, grammar: Grammar, settings: Settings) -> None:
+    def __init__(self, book: Wordbook, grammar: Grammar, settings: LanguageSettings) -> None:
         self.book, self.grammar, self.settings = book, grammar, settings
         # The attested keys of each folded spelling, the commonest first.
         self.attested: dict[str, list[str]] = {}

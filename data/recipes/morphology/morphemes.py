@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from data.recipes.caching import cached
-from data.recipes.draft import Draft, Form, Link, Word
+from data.recipes.draft import DraftForm, DraftLink, DraftWord, LanguageDraft
 from data.recipes.morphology import sources
-from data.recipes.morphology.settings import Settings
+from data.recipes.morphology.settings import LanguageSettings
 from data.recipes.morphology.wordbook import WORD
 from data.recipes.recipe import Input
-from data.recipes.usage import Usage, band
+from data.recipes.usage import WordUsage, band
 from lexicode.formats.records import BOUND
 from lexicode_registry.catalogue import facts
 from lexicode_registry.importers import morphemes
@@ -49,12 +49,12 @@ def _read(tag: str, given: Input) -> Iterator[Derivation]:
                     yield Derivation(fact.unit.text, base.text, affix.text)
 
 
-def derivations(settings: Settings) -> list[Derivation]:
+def derivations(settings: LanguageSettings) -> list[Derivation]:
     given = settings.given(sources.MORPHYNET, settings.derivations)
     return cached("derivations", (settings.tag, given.pin()), lambda: list(_read(settings.tag, given)))
 
 
-def add_morphemes(draft: Draft, found: list[Derivation], usage: Usage) -> None:
+def add_morphemes(draft: LanguageDraft, found: list[Derivation], usage: WordUsage) -> None:
     """Analyse each lemma that a productive affix forms from a shorter lemma."""
     lemmas = {word.text: word for word in draft.words.values() if word.kind == "lemma" and word.status != "deprecated"}
     usable = [d for d in found if d.word in lemmas and d.base in lemmas and len(d.base) < len(d.word) and d.stem]
@@ -62,7 +62,7 @@ def add_morphemes(draft: Draft, found: list[Derivation], usage: Usage) -> None:
     # Of two analyses, that with the longer base has one affix where the other has a run of them.
     ordered = sorted(usable, key=lambda derivation: (len(derivation.stem), formed[derivation.affix]))
     chosen = {derivation.word: derivation for derivation in ordered if formed[derivation.affix] >= _PRODUCTIVE}
-    uses: dict[Word, float] = defaultdict(float)
+    uses: dict[DraftWord, float] = defaultdict(float)
     name = sources.MORPHYNET
     for derivation in chosen.values():
         word, base, stem = lemmas[derivation.word], lemmas[derivation.base], derivation.stem
@@ -70,9 +70,9 @@ def add_morphemes(draft: Draft, found: list[Derivation], usage: Usage) -> None:
             continue
         affix = draft.add(derivation.affix, name, "morpheme")
         parts = (affix, base) if derivation.affix.endswith("-") else (base, affix)
-        word.links += [Link("component", place, part, name) for place, part in enumerate(parts, 1)]
+        word.links += [DraftLink("component", place, part, name) for place, part in enumerate(parts, 1)]
         uses[affix] += usage.rates.get(usage.fold(word.text), 0)
         if stem != base.text.lower() and not any(f.inflection == BOUND and f.text == stem for f in base.forms):
-            base.forms.append(Form(BOUND, stem, 0, 0, name))
+            base.forms.append(DraftForm(BOUND, stem, 0, 0, name))
     for affix, total in uses.items():
         affix.zipf = affix.zipf or band(total)

@@ -10,7 +10,7 @@ import regex
 
 from data.recipes.morphology import notation
 from data.recipes.morphology.bundles import part_of
-from data.recipes.morphology.settings import Settings, blaming
+from data.recipes.morphology.settings import LanguageSettings, blaming
 
 # In place of a change's sign: the stem is irregular, and only a list can give it.
 LISTED_STEM = "?"
@@ -54,7 +54,7 @@ def tail(prefix: str, suffix: str) -> str:
 
 
 class Grammar:
-    def __init__(self, settings: Settings, key: Callable[[str], str]) -> None:
+    def __init__(self, settings: LanguageSettings, key: Callable[[str], str]) -> None:
         """`key` gives a spelling as the frequency lists have it."""
         self.notation, self._key = notation.Notation(settings.respelled), key
         self.paradigms: list[Paradigm] = []

@@ -10,11 +10,11 @@ from pathlib import Path
 from simplemma.strategies.dictionaries.dictionary_factory import _load_dictionary_from_disk
 
 from data.recipes.caching import cached
-from data.recipes.draft import Draft
+from data.recipes.draft import LanguageDraft
 from data.recipes.morphology import notation, sources
 from data.recipes.morphology.bundles import PARTS_OF_SPEECH, joined, markedness, part_of
 from data.recipes.morphology.lexicons import LEXICONS
-from data.recipes.morphology.settings import Settings, blaming
+from data.recipes.morphology.settings import LanguageSettings, blaming
 from data.recipes.morphology.wordbook import CERTAIN, UNLABELLED, WORD, DraftReading, Example, Lemma, Wordbook
 from data.recipes.pinned import NLTK_DATA, Repository
 from data.recipes.words import dictionaries
@@ -42,7 +42,7 @@ _SENSE_PARTS = {"1": "N", "2": "V", "3": "ADJ", "4": "ADV", "5": "ADJ"}
 _SYNSET_PARTS = {"n": "N", "v": "V", "a": "ADJ", "r": "ADV"}
 
 
-def read_published(book: Wordbook, draft: Draft, settings: Settings, *, withdrawn: set[str]) -> None:
+def read_published(book: Wordbook, draft: LanguageDraft, settings: LanguageSettings, *, withdrawn: set[str]) -> None:
     """Take the draft's lemmas with their forms, except those of the `withdrawn` sources."""
     for word in draft.words.values():
         if word.kind == "lemma" and word.status != "deprecated" and word.homograph == 1:
@@ -65,7 +65,7 @@ def read_published(book: Wordbook, draft: Draft, settings: Settings, *, withdraw
                     book.add(DraftReading(lemma, cell, form.text, form.source, published=True))
 
 
-def _most_used(book: Wordbook, forms: Mapping[str, str], settings: Settings) -> Iterator[str]:
+def _most_used(book: Wordbook, forms: Mapping[str, str], settings: LanguageSettings) -> Iterator[str]:
     """Of headwords with their forms, one a line: those that are in use, and known or among the commonest."""
     rates, vacancies = book.rates, _CANDIDATES * settings.lemmas
     keys = book.key("\t".join(f"{lemma}\n{texts}" for lemma, texts in forms.items())).split("\t")
@@ -104,25 +104,25 @@ def _unimorph(tag: str, path: Path) -> list[Example]:
     return list(dict.fromkeys(filter(all, found)))
 
 
-def _unimorph_file(path: Path, settings: Settings) -> Iterator[Example]:
+def _unimorph_file(path: Path, settings: LanguageSettings) -> Iterator[Example]:
     for example in _unimorph(settings.tag, path):
         part = part_of(example.inflection)
         yield example._replace(inflection=part) if part in settings.mislabelled else example
 
 
-def unimorph_examples(settings: Settings) -> Iterator[Example]:
+def unimorph_examples(settings: LanguageSettings) -> Iterator[Example]:
     """The declared files, each `REPOSITORY/COMMIT/FILE`."""
     for name, commit, file in (place.split("/", 2) for place in settings.unimorph):
         yield from _unimorph_file(Repository(f"https://github.com/unimorph/{name}", commit).path(file), settings)
 
 
-def teaching_examples(settings: Settings) -> Iterator[Example]:
+def teaching_examples(settings: LanguageSettings) -> Iterator[Example]:
     """A sample of UniMorph, which gives no words."""
     if settings.examples:
         yield from _unimorph_file(settings.given("sigmorphon-2018", settings.examples).path(), settings)
 
 
-def written_examples(settings: Settings) -> Iterator[Example]:
+def written_examples(settings: LanguageSettings) -> Iterator[Example]:
     """The table of model words, which only teach. A row holds a lemma and its forms, each `text=FEATURES`."""
     for path, lemma, items in settings.rows("examples"):
         with blaming(path, lemma):
@@ -130,7 +130,7 @@ def written_examples(settings: Settings) -> Iterator[Example]:
                 yield from (Example(lemma, text, cell) for cell in notation.cells(written))
 
 
-def read_lexicons(book: Wordbook, settings: Settings, spellings: list[str]) -> None:
+def read_lexicons(book: Wordbook, settings: LanguageSettings, spellings: list[str]) -> None:
     for source, name in settings.lexicons.items():
         given = settings.given(source, name)
         if given.dataset.format not in LEXICONS:
@@ -143,7 +143,7 @@ def _canonical(written: str) -> str:
     return features.inflection(written)
 
 
-def read_lexicon(book: Wordbook, examples: Iterable[Example], source: str, settings: Settings) -> None:
+def read_lexicon(book: Wordbook, examples: Iterable[Example], source: str, settings: LanguageSettings) -> None:
     """Take the paradigms of which the frequency lists have some spelling."""
     paradigms: dict[str, dict[str, list[Example]]] = defaultdict(dict)
     for example in examples:
@@ -183,13 +183,13 @@ def _simplemma(name: str) -> dict[str, str]:
     return {lemma.decode(): b"\n".join(texts).decode() for lemma, texts in forms.items()}
 
 
-def read_lemma_list(book: Wordbook, settings: Settings) -> None:
+def read_lemma_list(book: Wordbook, settings: LanguageSettings) -> None:
     name = settings.lemma_list
     lists = cached("lemma-list", (name, version("simplemma")), lambda: _simplemma(name))
     _read_list(book, _respelled(lists, settings), sources.LEMMA_LISTS, settings, _CHOSEN)
 
 
-def _respelled(lists: Mapping[str, str], settings: Settings) -> dict[str, str]:
+def _respelled(lists: Mapping[str, str], settings: LanguageSettings) -> dict[str, str]:
     """In the language's own letters. All headwords are done at once, which is far quicker."""
     headwords = orthography(settings.tag).recoded(settings.respelled("\n".join(lists))).split("\n")
     forms = settings.respelled("\t".join(lists.values())).split("\t")
@@ -199,7 +199,9 @@ def _respelled(lists: Mapping[str, str], settings: Settings) -> dict[str, str]:
     return respelled
 
 
-def _read_list(book: Wordbook, lists: Mapping[str, str], source: str, settings: Settings, weight: float) -> None:
+def _read_list(
+    book: Wordbook, lists: Mapping[str, str], source: str, settings: LanguageSettings, weight: float
+) -> None:
     for place, headword in enumerate(_most_used(book, lists, settings)):
         lemma, own_key, texts = book.lemma(headword, source), book.key(headword), lists[headword].split("\n")
         if len(texts) <= _LARGEST_PARADIGM:
@@ -216,7 +218,7 @@ def _read_list(book: Wordbook, lists: Mapping[str, str], source: str, settings: 
                 book.add(DraftReading(lemma, UNLABELLED, cased, source, weight), key)
 
 
-def read_dictionaries(book: Wordbook, settings: Settings) -> None:
+def read_dictionaries(book: Wordbook, settings: LanguageSettings) -> None:
     """The dictionaries of the declaration's `[sources]` give headwords, parts of speech and some forms."""
     habits = orthography(settings.tag)
 
@@ -247,7 +249,7 @@ def _senses(tag: str, *place: str) -> dict[str, list[str]]:
     return {habits.unmarked(habits.recoded(text), from_dictionary=True): synsets for text, synsets in words}
 
 
-def read_wordnets(book: Wordbook, settings: Settings) -> None:
+def read_wordnets(book: Wordbook, settings: LanguageSettings) -> None:
     """Wiktionary gives headwords and parts of speech. A wordnet, which is partly made by machine, only the latter."""
     if settings.wiktionary:
         for written, synsets in _senses(book.tag, "extended_omw", "wikt", f"wn-wikt-{settings.wiktionary}.tab").items():
@@ -273,7 +275,7 @@ def read_tagged(book: Wordbook, place: str) -> None:
             lemma.vote(_SENSE_PARTS[position[0]], int(times) + 0.1)
 
 
-def read_pronunciations(book: Wordbook, settings: Settings) -> None:
+def read_pronunciations(book: Wordbook, settings: LanguageSettings) -> None:
     """A pronunciation lexicon vouches for a lemma if it has the headword, or two of its forms."""
     lines = settings.given(sources.PRONUNCIATIONS, settings.pronunciations).path().read_text("utf-8").splitlines()
     seen = dict.fromkeys(book.lemmas.values(), 0)
@@ -288,7 +290,7 @@ def read_pronunciations(book: Wordbook, settings: Settings) -> None:
 # The table of words
 
 
-def read_words(book: Wordbook, settings: Settings, sets: notation.Notation) -> list[tuple[Lemma, Lemma]]:
+def read_words(book: Wordbook, settings: LanguageSettings, sets: notation.Notation) -> list[tuple[Lemma, Lemma]]:
     """Closed classes, irregular forms and abbreviations. Returns the lemmas that are only spellings of others."""
     table = _WordTable(book)
     for path, first, body in settings.rows("words"):

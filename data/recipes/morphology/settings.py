@@ -15,7 +15,7 @@ TABLES = Path(__file__).with_name("tables")
 
 
 @dataclass(frozen=True)
-class Settings:
+class LanguageSettings:
     """docs/reference/morphology.md says what each key means."""
 
     declaration: Declaration
@@ -48,7 +48,7 @@ class Settings:
     forms: int = 30_000
 
     @classmethod
-    def of(cls, declaration: Declaration, datasets: Mapping[str, Dataset]) -> "Settings":
+    def of(cls, declaration: Declaration, datasets: Mapping[str, Dataset]) -> "LanguageSettings":
         table, where = declaration.morphology or {}, f"[morphology] of {declaration.tag}"
         known = [each.name for each in fields(cls)[2:]]
         for key in table.keys() - known:

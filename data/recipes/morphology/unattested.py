@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
-from data.recipes.draft import Form, Word
+from data.recipes.draft import DraftForm, DraftWord
 from data.recipes.morphology import sources
 from data.recipes.morphology.analogy import Analogy, Edit, edit
 from data.recipes.morphology.bundles import OPEN_CLASSES, part_of
@@ -22,7 +22,9 @@ _PRINCIPAL_PARTS, _MODELS = 4, 8_000
 _FEWEST_MODELS, _AGREEMENT = 3, 0.9
 
 
-def add_unattested(book: Wordbook, words: Mapping[Lemma, Word], analogy: Analogy, room: int, *, guesses: bool) -> None:
+def add_unattested(
+    book: Wordbook, words: Mapping[Lemma, DraftWord], analogy: Analogy, room: int, *, guesses: bool
+) -> None:
     """`words` come commonest first. A form is worth its lemma's rank, and the number of lemmas that attest its cell."""
     if room <= 0:
         return
@@ -30,7 +32,7 @@ def add_unattested(book: Wordbook, words: Mapping[Lemma, Word], analogy: Analogy
         form.inflection for word in words.values() for form in word.forms if form.zipf and _leads(form, word)
     )
     classes = _Classes(words.values() if guesses else (), shown)
-    offered: dict[str, tuple[float, Word, list[Form]]] = {}
+    offered: dict[str, tuple[float, DraftWord, list[DraftForm]]] = {}
     for place, (lemma, word) in enumerate(words.items(), _HEAD_START):
         if len(offered) >= _CANDIDATES * room:
             break
@@ -42,7 +44,7 @@ def add_unattested(book: Wordbook, words: Mapping[Lemma, Word], analogy: Analogy
                 worth = (shown[cell] + 1) / place * (_GUESS if source == sources.GUESSES else 1)
                 _, owner, rows = offered.setdefault(text, (worth, word, []))
                 if owner is word:
-                    rows.append(Form(cell, text, 0, len(rows), source))
+                    rows.append(DraftForm(cell, text, 0, len(rows), source))
     for _, word, rows in sorted(offered.values(), key=lambda offer: -offer[0]):
         if (room := room - len(rows)) < 0:
             break
@@ -52,12 +54,12 @@ def add_unattested(book: Wordbook, words: Mapping[Lemma, Word], analogy: Analogy
 class _Classes:
     """Lemmas that form the commonest cells of their part of speech in the same ways form the others alike."""
 
-    def __init__(self, words: Iterable[Word], shown: Counter[str]) -> None:
+    def __init__(self, words: Iterable[DraftWord], shown: Counter[str]) -> None:
         parts: dict[str, list[str]] = defaultdict(list)
         for cell, _ in shown.most_common():
             if ";" in cell and part_of(cell) in OPEN_CLASSES and len(parts[part_of(cell)]) < _PRINCIPAL_PARTS:
                 parts[part_of(cell)].append(cell)
-        self._classes: dict[Word, list[object]] = defaultdict(list)
+        self._classes: dict[DraftWord, list[object]] = defaultdict(list)
         seen: dict[object, dict[str, Counter[Edit]]] = defaultdict(lambda: defaultdict(Counter))
         for word in islice(words, _MODELS):
             edits = {form.inflection: edit(word.text, form.text) for form in reversed(word.forms) if _leads(form, word)}
@@ -71,7 +73,7 @@ class _Classes:
                             seen[name][cell][prefix, "", strip, append] += 1
         self._rules = {name: list(_agreed(cells)) for name, cells in seen.items()}
 
-    def forms(self, word: Word) -> Iterator[tuple[str, str, str]]:
+    def forms(self, word: DraftWord) -> Iterator[tuple[str, str, str]]:
         for name in self._classes.get(word, ()):
             for cell, (prefix, _, strip, append) in self._rules[name]:
                 if word.text.endswith(strip):
@@ -85,7 +87,7 @@ def _agreed(cells: Mapping[str, Counter[Edit]]) -> Iterator[tuple[str, Edit]]:
             yield cell, change
 
 
-def _leads(form: Form, word: Word) -> bool:
+def _leads(form: DraftForm, word: DraftWord) -> bool:
     return not form.rank and form.text != word.text
 
 

@@ -24,7 +24,7 @@ _MARK = regex.compile(r"[\p{M}\u200c\u200d\u0e33\u0eb3\u1100-\u11ff]")
 _CLUSTER = regex.compile(r"\X(?:(?<=\p{ccc=Virama}\u200d|\u200d\p{ccc=Virama})\X)*")
 
 
-class Sample(NamedTuple):
+class PieceSample(NamedTuple):
     """A word that stands for a part of the text that pieces must spell."""
 
     text: str
@@ -91,7 +91,10 @@ class _Paths:
 
 
 def learn(
-    samples: Sequence[Sample], thresholds: Sequence[float], candidates: Iterable[str] = (), free: Iterable[str] = ()
+    samples: Sequence[PieceSample],
+    thresholds: Sequence[float],
+    candidates: Iterable[str] = (),
+    free: Iterable[str] = (),
 ) -> dict[str, float]:
     """Pieces with their frequencies, found by BPE unless `candidates` are given, the likeliest first.
 

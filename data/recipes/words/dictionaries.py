@@ -46,14 +46,14 @@ _JMDICT_PARTS = {"adverb (": "ADV", "adjectiv": "ADJ", "pronoun": "PRO", "noun (
 _LONGEST_GLOSS = 3  # in words. A longer one is a definition.
 
 
-class Sense(NamedTuple):
+class EntrySense(NamedTuple):
     part: str  # UniMorph's part of speech, or empty where it is not given
     glosses: tuple[str, ...]  # English words, the closest first
 
 
-class Entry(NamedTuple):
+class DictionaryEntry(NamedTuple):
     headword: str
-    senses: list[Sense]  # the main one first
+    senses: list[EntrySense]  # the main one first
     forms: tuple[str, ...] = ()  # other spellings, inflected or not, and transcriptions
     spelling_of: str = ""  # the usual headword of the word, where this is known to be no other word
 
@@ -69,7 +69,7 @@ def glosses(definition: str) -> tuple[str, ...]:
     return tuple(item for item in items if item and item.count(" ") < _LONGEST_GLOSS)
 
 
-def _wiktionary_entry(headword: str, article: str, forms: list[str]) -> Entry:
+def _wiktionary_entry(headword: str, article: str, forms: list[str]) -> DictionaryEntry:
     senses, spelling_of = [], ""
     for part, items in re.findall(r"<i>(\w+)</i><br><ol>(.*?)</ol>", article, re.DOTALL):
         for definition in map(html.unescape, re.findall(r"<li>(.*?)</li>", items, re.DOTALL)):
@@ -78,11 +78,11 @@ def _wiktionary_entry(headword: str, article: str, forms: list[str]) -> Entry:
             if found := _SPELLING_OF.search(definition):
                 spelling_of = spelling_of or found[1]
             elif not _FORM_OF.search(definition):
-                senses.append(Sense(_PARTS[part], glosses(definition)))
-    return Entry(headword, senses, tuple(forms), spelling_of)
+                senses.append(EntrySense(_PARTS[part], glosses(definition)))
+    return DictionaryEntry(headword, senses, tuple(forms), spelling_of)
 
 
-def _stardict(given: Input) -> Iterator[Entry]:
+def _stardict(given: Input) -> Iterator[DictionaryEntry]:
     """An archive of StarDict's files, whose articles are Wiktionary's parts of speech and definitions."""
     files = {}
     with tarfile.open(given.path()) as archive:
@@ -107,13 +107,13 @@ def _articles(given: Input) -> Iterator[tuple[str, str, str, str]]:
             yield headword, _PARTS[part], head, plain
 
 
-def _dsl(given: Input) -> Iterator[Entry]:
+def _dsl(given: Input) -> Iterator[DictionaryEntry]:
     """A dictionary into English. Its senses are in alphabetical order."""
-    senses = defaultdict[str, list[Sense]](list)
+    senses = defaultdict[str, list[EntrySense]](list)
     for headword, part, _, definition in _articles(given):
         if not _FORM_OF.search(definition):
-            senses[headword].append(Sense(part, glosses(definition)))
-    return (Entry(headword, found) for headword, found in senses.items())
+            senses[headword].append(EntrySense(part, glosses(definition)))
+    return (DictionaryEntry(headword, found) for headword, found in senses.items())
 
 
 def translation_tables(given: Input) -> Iterator[tuple[str, str, list[str]]]:
@@ -122,49 +122,51 @@ def translation_tables(given: Input) -> Iterator[tuple[str, str, list[str]]]:
         yield english, part, [word.strip() for word in re.split("[,;]", _ASIDE.sub("", words))]
 
 
-def _jmdict(given: Input) -> Iterator[Entry]:
+def _jmdict(given: Input) -> Iterator[DictionaryEntry]:
     """Jamdict's database of JMdict. A spelling has the senses of the first word that is commonly so written."""
     with closing(sqlite3.connect(":memory:")) as database:
         database.deserialize(lzma.decompress(given.path().read_bytes()))
         spellings = database.execute(_JMDICT_SPELLINGS).fetchall()
-        senses = defaultdict[int, list[Sense]](list)
+        senses = defaultdict[int, list[EntrySense]](list)
         for word, kind, definition in database.execute(_JMDICT_SENSES):
             part = next((part for start, part in _JMDICT_PARTS.items() if start in (kind or "")), "")
-            senses[word].append(Sense(part, glosses(definition)))
+            senses[word].append(EntrySense(part, glosses(definition)))
     usual, own = {word: text for word, text, _ in reversed(spellings)}, defaultdict[str, list[int]](list)
     for word, text, _ in sorted(spellings, key=lambda spelling: not spelling[2]):
         own[text].append(word)
     for text, (word, *others) in own.items():
-        yield Entry(text, senses[word], spelling_of="" if others or len(own[usual[word]]) > 1 else usual[word])
+        yield DictionaryEntry(
+            text, senses[word], spelling_of="" if others or len(own[usual[word]]) > 1 else usual[word]
+        )
 
 
-def _cedict(given: Input) -> Iterator[Entry]:
+def _cedict(given: Input) -> Iterator[DictionaryEntry]:
     """CC-CEDICT. A line has a word in traditional and in simplified characters, its reading and its senses."""
-    senses = defaultdict[str, list[Sense]](list)
+    senses = defaultdict[str, list[EntrySense]](list)
     lines = re.findall(r"(?m)^(\S+) (\S+) \[(.*?)\] /(.*)/", gzip.decompress(given.path().read_bytes()).decode())
     # A name's reading has a capital. Its senses come after those of the common word.
     for *spellings, _, definitions in sorted(lines, key=lambda line: line[2][:1].isupper()):
         for definition in definitions.split("/"):
             if not _UNUSUAL.match(definition) and (found := glosses(definition)) and found[0].isascii():
                 for spelling in dict.fromkeys(spellings):
-                    senses[spelling].append(Sense(_written_part(definition), found))
-    return (Entry(headword, found) for headword, found in senses.items())
+                    senses[spelling].append(EntrySense(_written_part(definition), found))
+    return (DictionaryEntry(headword, found) for headword, found in senses.items())
 
 
-def _written(given: Input) -> Iterator[Entry]:
+def _written(given: Input) -> Iterator[DictionaryEntry]:
     """A line has a headword, a tab, and senses between `;`. A verb's starts with `to`, and a name's is capitalized."""
     for line in given.path().read_text("utf-8").splitlines():
         if line and not line.startswith("#"):
             headword, _, senses = line.partition("\t")
             listed = [sense.strip() for sense in senses.split(";")]
-            yield Entry(headword, [Sense(_written_part(sense), glosses(sense)) for sense in listed])
+            yield DictionaryEntry(headword, [EntrySense(_written_part(sense), glosses(sense)) for sense in listed])
 
 
 def _written_part(sense: str) -> str:
     return "V" if sense.startswith("to ") else "PROPN" if sense[:1].isupper() and sense != "I" else ""
 
 
-FORMATS: dict[str, Callable[[Input], Iterator[Entry]]] = {
+FORMATS: dict[str, Callable[[Input], Iterator[DictionaryEntry]]] = {
     "stardict": _stardict,
     "dsl": _dsl,
     "jmdict": _jmdict,
@@ -174,6 +176,6 @@ FORMATS: dict[str, Callable[[Input], Iterator[Entry]]] = {
 
 
 @lru_cache(maxsize=4)
-def entries(given: Input) -> list[Entry]:
+def entries(given: Input) -> list[DictionaryEntry]:
     """The entries that have a sense in ordinary use, or are another spelling of one."""
     return [entry for entry in FORMATS[given.dataset.format](given) if entry.senses or entry.spelling_of]

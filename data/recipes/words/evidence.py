@@ -25,15 +25,15 @@ class WordList(NamedTuple):
     floor: float  # the rate of its rarest words
 
 
-class Lexicon(NamedTuple):
+class Headwords(NamedTuple):
     entries: dict[str, dict[str, bool]]  # by folded spelling: its spellings, and whether each is an entry of its own
 
 
-class Evidence(NamedTuple):
+class SourceEvidence(NamedTuple):
     """By the place of the input in the declaration. A glossary is both a list and a lexicon."""
 
     lists: dict[int, WordList]
-    lexicons: dict[int, Lexicon]
+    lexicons: dict[int, Headwords]
 
 
 class _Cleaner:
@@ -81,16 +81,16 @@ def _estimated(glossary: Input, english: Mapping[str, float]) -> readers.Counts:
             yield from ((part, rate / len(owns) / len(parts)) for part in parts)
 
 
-def _lexicon(entries: dict[str, bool], clean: _Cleaner) -> Lexicon:
+def _lexicon(entries: dict[str, bool], clean: _Cleaner) -> Headwords:
     found = dict[str, dict[str, bool]]()
     for (text, folded), is_entry in zip(clean(entries), entries.values(), strict=False):
         spellings = found.setdefault(folded, {})
         spellings[text] = is_entry or spellings.get(text, False)
-    return Lexicon(found)
+    return Headwords(found)
 
 
-def gather(declaration: Declaration, english: Mapping[str, float]) -> Evidence:
-    clean, evidence = _Cleaner(declaration), Evidence({}, {})
+def gather(declaration: Declaration, english: Mapping[str, float]) -> SourceEvidence:
+    clean, evidence = _Cleaner(declaration), SourceEvidence({}, {})
     for place, given in enumerate(declaration.inputs):
         name = given.dataset.format
         if name in readers.LISTS or name == "glossary":

@@ -2,13 +2,13 @@
 
 import regex
 
-from data.recipes.draft import Draft
+from data.recipes.draft import LanguageDraft
 from data.recipes.recipe import Limits
 from data.recipes.respellings import Typed
-from data.recipes.usage import Usage
+from data.recipes.usage import WordUsage
 
 
-def add_words(draft: Draft, usage: Usage, limits: Limits, typed: Typed) -> None:
+def add_words(draft: LanguageDraft, usage: WordUsage, limits: Limits, typed: Typed) -> None:
     spelled = {usage.fold(word.text) for word in draft.words.values() if word.kind not in ("morpheme", "class")}
     spelled.update(usage.fold(form.text) for word in draft.words.values() for form in word.forms)
     # Unless a lexicon has it, a spelling that the encoder will read as a commoner word is that word.

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import regex
 
-from data.recipes.published import Vocabulary
+from data.recipes.published import PublishedWords
 from data.recipes.recipe import Declaration
-from data.recipes.usage import Attested, Usage, band
+from data.recipes.usage import Attested, WordUsage, band
 from data.recipes.words import weighing
-from data.recipes.words.evidence import Evidence
+from data.recipes.words.evidence import SourceEvidence
 from data.recipes.words.misspellings import Shape, Twins
 from lexicode_registry.catalogue.vetting import vetted_text
 
@@ -47,16 +47,16 @@ _HAN = regex.compile(r"\p{Han}")
 _NO_VOWEL = regex.compile(r"[b-df-hj-np-tv-xz]+")
 
 
-class Neighbours(NamedTuple):
+class NearbyLanguages(NamedTuple):
     """The published languages whose words may be in a language's lists."""
 
-    contacts: Sequence[Vocabulary]
-    related: Sequence[Vocabulary]
+    contacts: Sequence[PublishedWords]
+    related: Sequence[PublishedWords]
     highest: Mapping[str, float]  # each spelling's highest rate in any language of the script
 
 
 class _Sieve:
-    def __init__(self, declaration: Declaration, evidence: Evidence, around: Neighbours) -> None:
+    def __init__(self, declaration: Declaration, evidence: SourceEvidence, around: NearbyLanguages) -> None:
         datasets = [given.dataset for given in declaration.inputs]
         self._tag, self._limits, self._around = declaration.tag, declaration.words, around
         self._refused = regex.compile(rf"'$|{self._limits.refuse}")
@@ -183,7 +183,7 @@ class _Sieve:
         return {letter for letter, count in letters.items() if count >= self._cased * letters.total() * _OWN_LETTER}
 
 
-def sift(declaration: Declaration, evidence: Evidence, around: Neighbours, most: int) -> Usage:
+def sift(declaration: Declaration, evidence: SourceEvidence, around: NearbyLanguages, most: int) -> WordUsage:
     sieve = _Sieve(declaration, evidence, around)
     words = list(islice(sieve.words(), most))
-    return Usage(declaration.casing == "turkic", sieve.rates, sieve.casings, words)
+    return WordUsage(declaration.casing == "turkic", sieve.rates, sieve.casings, words)

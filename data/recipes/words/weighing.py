@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from data.recipes.published import Vocabulary
+from data.recipes.published import PublishedWords
 from data.recipes.recipe import Dataset
 from data.recipes.usage import BILLION
 from data.recipes.words.evidence import WordList
@@ -54,7 +54,7 @@ def merged(lists: Sequence[Weighted]) -> dict[str, float]:
     return dict(zip(map(spellings.__getitem__, order.tolist()), means[order].tolist(), strict=True))
 
 
-def strays(rates: dict[str, float], other: Vocabulary) -> set[str]:
+def strays(rates: dict[str, float], other: PublishedWords) -> set[str]:
     """Spellings that quoted foreign text suffices to explain, such as `the` in Dutch."""
     commonest = islice(filter(str.isalpha, other.rates), _COMMONEST)
     shares = sorted(rates.get(word, 0) / other.rates[word] for word in commonest)
