@@ -108,4 +108,5 @@ def test_no_page_is_clipped_on_a_phone_and_every_field_has_a_label(site, visit):
         page.goto(path)
         assert page.locator("main *").evaluate_all(clipped) == [], path
         assert page.locator("input, select, textarea").evaluate_all(unlabelled) == 0, path
+    page.goto("/languages")
     expect(page.get_by_role("row", name="English").get_by_text("98%")).to_be_visible()

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 from tests.registry.service.samples import PLURAL, word
 
@@ -14,7 +13,7 @@ def test_schemathesis_finds_no_server_error_and_no_undeclared_answer(site, tmp_p
     site.change(PLURAL)
     site.propose(word("blorp"))
     command = [
-        *(Path(sys.executable).with_name("schemathesis"), "run", f"{site.url}/openapi.json", "--seed=1"),
+        *(sys.executable, "-m", "schemathesis.cli", "run", f"{site.url}/openapi.json", "--seed=1"),
         *("--checks=not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance",),
         *("--phases=examples,fuzzing", f"--max-examples={EXAMPLES}", "--suppress-health-check=all"),
         *("--header", f"Authorization: Bearer {site.tokens['admin']}", "--request-timeout=120"),
