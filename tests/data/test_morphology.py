@@ -304,3 +304,9 @@ def test_an_elision_keeps_its_published_band():
     declaration = Declaration("fr", "French", ["Latn"], [], Limits(), morphology={})
     morphology.apply(draft, declaration, RECIPE.datasets, usage_of({"le": 2e7, "l": 2e7}))
     assert readings(draft, "l'") == [("le", "", 73)]
+
+
+def test_a_shouted_word_gets_no_id_and_a_short_acronym_does():
+    casings = {"nato": {"NATO": 0.9, "nato": 0.1}, "urgente": {"URGENTE": 0.5, "urgente": 0.5}}
+    draft = applied("it", dict.fromkeys(casings, 9000), dict.fromkeys(casings, ""), casings=casings)
+    assert (bool(draft.find("NATO")), bool(draft.find("URGENTE"))) == (True, False)

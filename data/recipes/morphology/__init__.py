@@ -51,6 +51,7 @@ def apply(draft: LanguageDraft, declaration: Declaration, datasets: Mapping[str,
     add_unattested(book, words, analogy, room, guesses=settings.generate and bool(analogy))
     if settings.derivations:
         add_morphemes(draft, derivations(settings), usage)
+    casing.drop_shouted(draft)
     named = {word.source for word in draft.words.values()}
     named.update(form.source for word in draft.words.values() for form in word.forms)
     named.update(link.source for word in draft.words.values() for link in word.links)

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from data.recipes.caching import cached
+from data.recipes.draft import LanguageDraft
 from data.recipes.morphology import sources
 from data.recipes.morphology.settings import LanguageSettings
 from data.recipes.morphology.wordbook import Wordbook
@@ -17,7 +18,7 @@ _OWN_CASE = 0.3
 _NAME, _ALSO_NAME = 0.9, 0.3
 # With this share, an acronym that a lexicon lists is more than the word shouted.
 _ACRONYM = 0.05
-_COMMON = 300
+_COMMON, _LONGEST_ACRONYM = 300, 4
 _RAREST_LOGARITHM = -17
 
 
@@ -84,3 +85,16 @@ def share_by_case(book: Wordbook) -> None:
             for reading in readings:
                 reading.share *= shares[reading.text] / total / best[reading.text]
             readings.sort(key=lambda reading: -reading.share)
+
+
+def drop_shouted(draft: LanguageDraft) -> None:
+    """A new word that has only its odd letter case to show for it gets no id, unless it is a short acronym.
+
+    Most are shouted headings or slips. One that another word points to stays, as the true spelling of that word.
+    """
+    targets = {link.target for word in draft.words.values() for link in word.links}
+    for identity, word in list(draft.words.items()):
+        is_acronym = word.text.isupper() and len(word.text) <= _LONGEST_ACRONYM
+        is_odd = word.text[1:] != word.text[1:].lower() and not is_acronym
+        if is_odd and not word.id and word.source == sources.RULES and not word.forms and word not in targets:
+            del draft.words[identity]
