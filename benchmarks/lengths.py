@@ -15,7 +15,7 @@ from statistics import mean
 import lexicode
 from benchmarks import word_list_bpe
 from lexicode.evaluation import contenders
-from lexicode.evaluation.scores import Score, evaluate
+from lexicode.evaluation.scores import ContenderScore, evaluate
 from lexicode.formats.release import Release
 from lexicode.inputs.documents import InputOptions, read_texts
 
@@ -24,7 +24,7 @@ OTHER_LINES = 200
 CODE_CHARACTERS = 1_000_000
 OURS, ATTACH, BPE = "Lexicode", "with `attach`", "word-list BPE"
 
-Scores = dict[str, dict[str, Score]]
+Scores = dict[str, dict[str, ContenderScore]]
 
 
 def read(parallel: Path, languages: Sequence[str]) -> dict[str, list[str]]:
@@ -141,7 +141,7 @@ def main() -> None:
         if not trained.exists():
             word_list_bpe.train(release, default.vocab_size, trained)
         peers = {BPE: str(trained), **peers, "cl100k": arguments.cl100k}
-    field = [contenders.Table(OURS, default), contenders.Table(ATTACH, attached)]
+    field = [contenders.TableContender(OURS, default), contenders.TableContender(ATTACH, attached)]
     field += [contenders.open_peer(source, name) for name, source in peers.items()]
     if arguments.tokens_only:
         figures = report_tokens(texts, field, first_twenty)

@@ -11,7 +11,7 @@ import lexicode
 from benchmarks.experiment.corpus import Corpus
 from benchmarks.experiment.model import Ends, Tokens
 from lexicode.fitting import fit
-from lexicode.formats import sealed
+from lexicode.formats import checksummed
 from lexicode.formats.release import Release
 from lexicode.torch import Embedding, Head
 
@@ -81,7 +81,7 @@ class Factored:
         profile = {"release": release.path, "languages": corpus.languages, "size": rows, **fields}
         self.tokenizer = lexicode.load(**profile)
         if fitted:
-            extension = folder / f"{sealed.digest([corpus.digest, self.tokenizer.digest, phrases])[:16]}.fit"
+            extension = folder / f"{checksummed.digest([corpus.digest, self.tokenizer.digest, phrases])[:16]}.fit"
             if not extension.exists():
                 folder.mkdir(parents=True, exist_ok=True)
                 fit([corpus.pool], self.tokenizer, phrases=phrases, language=self._language).write(extension)

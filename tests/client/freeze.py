@@ -11,7 +11,7 @@ from pathlib import Path
 from lexicode import Profile, load
 from lexicode.corpus import encode_corpus, shard
 from lexicode.formats import lockfile
-from lexicode.formats.extension import Extension, Word
+from lexicode.formats.extension import Extension, OwnWord
 from lexicode.pins import pinning, releases
 from tests.tiny_release import write_tiny_release
 
@@ -30,7 +30,7 @@ def tokens(lock):
 
 def freeze(folder, scratch):
     write_tiny_release(scratch / "release").pack(folder / "release.zip")
-    extension = Extension((Word("wombat", "en", 50),), {"bat": 45}, ("USER",))
+    extension = Extension((OwnWord("wombat", "en", 50),), {"bat": 45}, ("USER",))
     release, profile = releases.pin_release(folder / "release.zip"), Profile(size=4096, attach=True)
     pinning.pin_with(folder / "tiny.lock", release, profile, extension, folder / "tiny.fit")
     pinning.pin(folder / "seed.lock", releases.bundled("1.0.0"), Profile(), None)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import lexicode
 from lexicode.errors import InputError, MismatchError
 from lexicode.exchange import Exchange
-from lexicode.formats.extension import Extension, Word
+from lexicode.formats.extension import Extension, OwnWord
 
 PROFILES = [{}, {"share": "surface"}, {"share": "concept", "markers": True}, {"attach": True}, {"languages": ["de"]}]
 WORDS = ["On the table.", " Busses", " Hunde", " chó", " hoà bình", " ho\u0323c", " පොතක්", "ꙮ", "\n", " HOUND", "é"]
@@ -38,8 +38,8 @@ def test_a_homograph_keeps_its_unit(tiny):
 
 
 def test_private_words_and_controls_go_by_name(project):
-    Extension((Word("frob", "en"), Word("quux", "en")), controls=("user",)).write(project / "a")
-    Extension((Word("quux", "en"),), controls=("system", "user")).write(project / "b")
+    Extension((OwnWord("frob", "en"), OwnWord("quux", "en")), controls=("user",)).write(project / "a")
+    Extension((OwnWord("quux", "en"),), controls=("system", "user")).write(project / "b")
     first, second = lexicode.load(extension=project / "a"), lexicode.load(extension=project / "b")
     sent = Exchange(first).to_portable([first.controls["user"], first.lookup("quux").row], [0, 0])
     assert Exchange(second).from_portable(sent)[0].tolist() == [second.controls["user"], second.lookup("quux").row]

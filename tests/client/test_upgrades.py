@@ -5,7 +5,7 @@ import pytest
 
 import lexicode
 from lexicode.errors import InputError, MismatchError
-from lexicode.formats.extension import Extension, Word
+from lexicode.formats.extension import Extension, OwnWord
 from lexicode.formats.records import Form
 from lexicode.upgrades import Upgrade, carry_embedding
 from tests.client.encoder.sample import sample_tables
@@ -48,7 +48,7 @@ def test_a_concepts_row_starts_from_its_words(project):
 def test_private_units_match_by_spelling_and_never_by_id(project, newer):
     tables = []
     for name, words in (("a", ["frob", "kennel"]), ("b", ["quux", "frob"])):
-        Extension(tuple(Word(word, "en") for word in words)).write(project / name)
+        Extension(tuple(OwnWord(word, "en") for word in words)).write(project / name)
         tables.append(lexicode.load(extension=project / name))
     first, second = tables
     assert sources(first, second, "frob") == {"frob": 1}

@@ -66,25 +66,18 @@ public:
     u32 expected(u32 hint) const { return hint != NEUTRAL ? hint & 255 : favourite_; }
 
     void emit(Item* items, u32 expected, const Passes& passes) {
-        const bool hinted = emitter_.context.hint != NEUTRAL, plain = !emitter_.traces && !table_.settings.markers;
-        const Rivalry rivalry = rivalry_of(expected, hinted);
+        const Rivalry rivalry = rivalry_of(expected);
         items[chunks_.count - 1].flags |= ENDS;
         for (u32 first = 0; first < chunks_.count;) {
-            const int rival = opens_line(items, first) ? rivalry.opening : rivalry.floor;
-            const u32 doubt =
-                plain ? passes.find_doubt(items, first, chunks_.count, rival, rivalry, cache_.pieces.data()) : first;
-            const auto [from, stop] = doubt == chunks_.count ? Stretch{doubt, doubt}
-                                      : plain                ? stretch_around(items, first, doubt, rivalry)
-                                                             : Stretch{first, next_line(items, first)};
-            emit_as_expected(items, first, from, expected, passes);
-            if (!hinted) vote(expected, int(from - first));
-            if (from < stop) {
-                find_path(items, from, stop, opens_line(items, from) ? NEUTRAL : expected);
-                if (const u32 language = path_.finish(); language != NEUTRAL && !hinted)
-                    vote(language, int(stop - from));
-                emit_on_path(items, from, stop, expected);
+            const Stretch doubtful = next_doubtful(items, first, rivalry, passes);
+            emit_as_expected(items, first, doubtful.first, expected, passes);
+            vote(expected, doubtful.first - first);
+            if (doubtful.first < doubtful.stop) {
+                const u32 language = find_path(items, doubtful, expected);
+                if (language != NEUTRAL) vote(language, doubtful.stop - doubtful.first);
+                emit_on_path(items, doubtful, expected);
             }
-            first = stop;
+            first = doubtful.stop;
         }
     }
 
@@ -100,8 +93,11 @@ private:
         return chunk;
     }
 
-    Rivalry rivalry_of(u32 expected, bool hinted) const {
-        const int switch_cost = int(table_.rules.switch_cost), entry = hinted ? 0 : int(table_.entry_cost(expected));
+    bool is_hinted() const { return emitter_.context.hint != NEUTRAL; }
+
+    Rivalry rivalry_of(u32 expected) const {
+        const int switch_cost = int(table_.rules.switch_cost),
+                  entry = is_hinted() ? 0 : int(table_.entry_cost(expected));
         const int others_entry =
             expected == FIRST_LANGUAGE ? next_lowest_entry_ : int(table_.entry_cost(FIRST_LANGUAGE));
         return {.opening = entry,
@@ -111,40 +107,62 @@ private:
                 .most_at_end = std::min(others_entry, -UNKNOWN_LEAD - switch_cost) - 1};
     }
 
-    // `first` opens a line, or is such a place itself.
+    static int first_rival(const Item* items, u32 chunk, const Rivalry& rivalry) {
+        return opens_line(items, chunk) ? rivalry.opening : rivalry.floor;
+    }
+
+    static int rival_after(int rival, int lead, const Rivalry& rivalry) {
+        return lead == UNKNOWN_LEAD ? rivalry.ceiling
+                                    : std::min(std::max(rival, rivalry.floor) - lead, rivalry.ceiling);
+    }
+
+    // The next items whose path must be searched. It is empty, and at the block's end, if there are none.
+    Stretch next_doubtful(const Item* items, u32 first, const Rivalry& rivalry, const Passes& passes) const {
+        // Traces and markers need the language of every word.
+        if (emitter_.traces || table_.settings.markers) return {first, next_line(items, first)};
+        const int rival = first_rival(items, first, rivalry);
+        const u32 doubt = passes.find_doubt(items, first, chunks_.count, rival, rivalry, cache_.pieces.data());
+        return doubt == chunks_.count ? Stretch{doubt, doubt} : stretch_around(items, first, doubt, rivalry);
+    }
+
+    // The path is settled at the ends of a line, and wherever no rival is left. It is settled at `first`.
     static Stretch stretch_around(const Item* items, u32 first, u32 doubt, const Rivalry& rivalry) {
-        u32 from = doubt;
-        while (from > first && !opens_line(items, from)) --from;
-        int rival = opens_line(items, from) ? rivalry.opening : rivalry.floor;
-        for (u32 chunk = from;; ++chunk) {
-            const int lead = items[chunk].lead;
-            rival = lead == UNKNOWN_LEAD ? rivalry.ceiling
-                                         : std::min(std::max(rival, rivalry.floor) - lead, rivalry.ceiling);
-            const bool alone = rival < rivalry.floor;
-            if (items[chunk].flags & ENDS || (alone && chunk > doubt)) return {from, next_item(items, chunk)};
-            if (alone) from = next_item(items, chunk);
+        u32 settled = doubt;
+        while (settled > first && !opens_line(items, settled)) --settled;
+        int rival = first_rival(items, settled, rivalry);
+        for (u32 chunk = settled;; ++chunk) {
+            rival = rival_after(rival, items[chunk].lead, rivalry);
+            const bool unrivalled = rival < rivalry.floor;
+            if (items[chunk].flags & ENDS || (unrivalled && chunk > doubt)) return {settled, next_item(items, chunk)};
+            if (unrivalled) settled = next_item(items, chunk);
         }
     }
 
     void emit_as_expected(Item* items, u32 chunk, u32 stop, u32 expected, const Passes& passes) {
         Tokens& out = *emitter_.out;
         emitter_.context.language = expected;
+        // Copying ends at the first item that does not fit, so the one at `stop` is made such for a while.
         const u16 own_bits = std::exchange(items[stop].language_bits, NO_LANGUAGE_FITS);
-        for (u32 next; chunk < stop; chunk = next) {
+        while (chunk < stop) {
             Stream stream{out.rows.data(), out.modifiers.data(), out.count, EVERY_LANGUAGE_FITS, true};
-            next = chunk = passes.copy_tokens(items, chunk, stream), out.count = stream.count;
-            if (chunk == stop) break;
-            const Item& item = items[chunk];
-            next = next_item(items, chunk);
-            if (item.flags & IN_PIECES)
-                copy_pieces(item, out);
-            else if (item.flags & BY_PLACE &&
-                     !is_case_forced(table_, chunks_, chunks_.begin(chunk), chunks_.starts[next]))
-                out.push(item.row, item.modifiers);
-            else
-                emitter_.emit(items, chunk, next);
+            chunk = passes.copy_tokens(items, chunk, stream);
+            out.count = stream.count;
+            if (chunk < stop) chunk = emit_uncopied(items, chunk, out);
         }
         items[stop].language_bits = own_bits;
+    }
+
+    // Returns the chunk after the item.
+    [[gnu::always_inline]] u32 emit_uncopied(const Item* items, u32 chunk, Tokens& out) {
+        const Item& item = items[chunk];
+        const u32 next = next_item(items, chunk);
+        if (item.flags & IN_PIECES)
+            copy_pieces(item, out);
+        else if (item.flags & BY_PLACE && !is_case_forced(table_, chunks_, chunks_.begin(chunk), chunks_.starts[next]))
+            out.push(item.row, item.modifiers);
+        else
+            emitter_.emit(items, chunk, next);
+        return next;
     }
 
     // None of them is a word, or its lead would be unknown.
@@ -156,28 +174,31 @@ private:
         modifiers[0] |= item.space(), out.count += item.modifiers;
     }
 
-    [[gnu::noinline]] void find_path(const Item* items, u32 chunk, u32 last_stop, u32 settled_language) {
-        for (const Item& item : std::span(items + chunk, items + last_stop)) {
+    // Returns the language that the path ends in.
+    [[gnu::noinline]] u32 find_path(const Item* items, Stretch stretch, u32 expected) {
+        for (const Item& item : std::span(items + stretch.first, items + stretch.stop)) {
             const Reading* readings = &table_.readings[item.flags & SINGLE ? 0 : item.link()];
             __builtin_prefetch(readings), __builtin_prefetch(readings + 5), __builtin_prefetch(readings + 10);
         }
-        path_.start(emitter_.context.hint, settled_language, chunks_.text.length);
-        for (u32 stop; chunk < last_stop; chunk = stop) {
-            const Item& item = items[chunk];
-            stop = next_item(items, chunk);
-            if (item.flags & SINGLE) {
-                if (item.lead)
-                    path_.add_word(chunks_.starts[chunk], [&](auto count) {
-                        count(table_.speaks_for(item.language(), true), std::abs(item.lead));
-                    });
-            } else if (!(item.flags & IN_PIECES) || (item.link() && item.lead != UNKNOWN_LEAD)) {
-                add_word(words_.word_of(item, chunk,
-                                        stop - chunk > 1 ? phrase_end(chunks_, items, stop - 1) : chunks_.end(chunk)),
-                         chunk);
-            } else if (item.lead) {
-                for (u32 i = 0; i < item.modifiers; ++i)
-                    add_piece(cache_.pieces[item.row + i], chunks_.starts[chunk] + i);
-            }
+        path_.start(emitter_.context.hint, opens_line(items, stretch.first) ? NEUTRAL : expected, chunks_.text.length);
+        for (u32 chunk = stretch.first, next; chunk < stretch.stop; chunk = next)
+            add_item(items, chunk, next = next_item(items, chunk));
+        return path_.finish();
+    }
+
+    [[gnu::always_inline]] void add_item(const Item* items, u32 chunk, u32 next) {
+        const Item& item = items[chunk];
+        const u32 place = chunks_.starts[chunk];
+        const bool is_listed = !(item.flags & IN_PIECES) || (item.link() && item.lead != UNKNOWN_LEAD);
+        if (item.flags & SINGLE) {
+            if (!item.lead) return;
+            const u8 language = table_.speaks_for(item.language(), true);
+            path_.add_word(place, [&](auto count) { count(language, std::abs(item.lead)); });
+        } else if (is_listed) {
+            const u32 end = next - chunk > 1 ? phrase_end(chunks_, items, next - 1) : chunks_.end(chunk);
+            add_word(words_.word_of(item, chunk, end), chunk);
+        } else if (item.lead) {
+            for (u32 i = 0; i < item.modifiers; ++i) add_piece(cache_.pieces[item.row + i], place + i);
         }
     }
 
@@ -216,10 +237,11 @@ private:
         });
     }
 
-    [[gnu::noinline]] void emit_on_path(const Item* items, u32 first, u32 last_stop, u32 expected) {
+    [[gnu::noinline]] void emit_on_path(const Item* items, Stretch stretch, u32 expected) {
         Context& context = emitter_.context = Context(emitter_.context.hint);
-        for (u32 chunk = first, stop; chunk < last_stop; chunk = stop) {
-            stop = next_item(items, chunk), context.language = path_.language_at(chunks_.starts[chunk]);
+        for (u32 chunk = stretch.first, stop; chunk < stretch.stop; chunk = stop) {
+            stop = next_item(items, chunk);
+            context.language = path_.language_at(chunks_.starts[chunk]);
             if (context.language == expected && !(items[chunk].flags & UNSETTLED) && !emitter_.traces)
                 emitter_.emit_settled(items[chunk], chunk);
             else
@@ -228,8 +250,10 @@ private:
     }
 
     // Boyer and Moore's vote for a majority, with a short memory.
-    void vote(u32 language, int chunks) {
+    void vote(u32 language, u32 votes) {
         constexpr int MAX_MAJORITY = 200;
+        if (is_hinted()) return;
+        const int chunks = int(votes);
         majority_ = std::min(majority_ + (language == favourite_ ? chunks : -chunks), MAX_MAJORITY);
         if (majority_ < 0) favourite_ = language, majority_ = std::min(-majority_, MAX_MAJORITY);
     }

@@ -5,15 +5,15 @@ import pytest
 
 import lexicode
 from lexicode.errors import FormatError
-from lexicode.formats import lockfile, sealed
+from lexicode.formats import checksummed, lockfile
 from lexicode.formats.release import write_release
 from lexicode.pins import cache
 
 
-def reseal(path, **changes):
+def rewrite_lock(path, **changes):
     fields = json.loads(path.read_text()) | changes
     del fields["checksum"]
-    path.write_bytes(sealed.seal("lock", fields["format"], fields))
+    path.write_bytes(checksummed.dumps("lock", fields["format"], fields))
 
 
 @pytest.fixture
@@ -156,7 +156,7 @@ def test_a_lock_checked_out_on_windows_is_the_same_lock(command, project):
 )
 def test_a_lock_that_cannot_be_honoured_says_why(command, project, changes, message):
     command("pin")
-    reseal(project / "lexicode.lock", **changes)
+    rewrite_lock(project / "lexicode.lock", **changes)
     assert message in command.refusal("compile", "-o", "table.lxc")
     assert message in command.refusal("verify")
     assert not (project / "table.lxc").exists()

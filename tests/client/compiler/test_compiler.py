@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 
 from lexicode.errors import FormatError, ProfileError
-from lexicode.formats.extension import Extension, Word
+from lexicode.formats.extension import Extension, OwnWord
 from lexicode.formats.ids import PROJECT_PRIVATE, REGISTRY_PRIVATE, format_id
 from lexicode.formats.records import Form, Link, Unit
 from tests.client.crowd import CROWD, unit_of
@@ -60,7 +60,9 @@ def test_the_first_ranked_reading_of_a_spelling_wins(build):
 
 
 def test_a_projects_words_get_private_ids_and_known_ones_keep_theirs(build):
-    tok = build(extension=Extension((Word("frobnicate", "en"), Word("rarex", zipf=60), Word("mbuzi", "sw", 60))))
+    tok = build(
+        extension=Extension((OwnWord("frobnicate", "en"), OwnWord("rarex", zipf=60), OwnWord("mbuzi", "sw", 60)))
+    )
     assert (tok.lookup("Frobnicate").unit_id, tok.lookup("mbuzi").language) == (PROJECT_PRIVATE.start, "sw")
     assert tok.lookup("rarex").unit_id == unit_of(tiny_tables(CROWD), "rarex").id
 

@@ -3,7 +3,7 @@
 import pytest
 
 from lexicode import Tokenizer
-from lexicode.formats.extension import Extension, Word
+from lexicode.formats.extension import Extension, OwnWord
 from lexicode.formats.ids import REGISTRY_PRIVATE
 from lexicode.formats.records import PROPOSAL, Form, Identifier, Language
 from lexicode.formats.table import Table
@@ -52,7 +52,7 @@ def test_a_unit_that_someone_vouches_for_brings_all_its_forms(compiled, few_form
         add_word(few_forms, "other", source=CONTRIBUTOR.name)
         few_forms[Form, "en"][-1] = few_forms[Form, "en"][-1]._replace(source=CONTRIBUTOR.name)
     include = {"word": ["snorkified"], "id": [unit]}.get(way, [])
-    tok = compiled(few_forms, Extension((Word("snorkify", "en"),) * (way == "fit")), include=include, share=share)
+    tok = compiled(few_forms, Extension((OwnWord("snorkify", "en"),) * (way == "fit")), include=include, share=share)
     assert units(tok, SPELLINGS) == [unit] * 4
     assert "omissions" not in tok.metadata
 
@@ -85,7 +85,7 @@ def test_forms_that_cannot_be_tokens_are_reported(compiled):
 def test_a_mixed_case_spelling_that_is_asked_for_keeps_the_releases_id(compiled):
     tables = tiny_tables(CROWD)
     unit = add_word(tables, "youtube", 10)
-    for tok in (compiled(tables, include=["YouTube"]), compiled(tables, Extension((Word("YouTube", "en"),)))):
+    for tok in (compiled(tables, include=["YouTube"]), compiled(tables, Extension((OwnWord("YouTube", "en"),)))):
         assert units(tok, ["YouTube", "youtube", "YOUTUBE"]) == [unit] * 3
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lexicode.evaluation.contenders import Table
+from lexicode.evaluation.contenders import TableContender
 from lexicode.exchange import Exchange
 
 
@@ -123,7 +123,7 @@ def test_a_headword_inside_an_unknown_word_is_a_fragment(sample):
     (pen,) = (token for token in tok.explain("qxpenzv", "en") if token.text == "pen")
     assert (pen.kind, pen.row, pen.modifiers["role"]) == ("fragment", tok.lookup("pen").row, "fragment")
     assert "fragment" in [token.kind for token in tok.describe(tok.encode("qxpenzv"))]
-    assert Table("sample", tok).cut("qxpenzv").fallbacks == len(tok.encode("qxpenzv"))
+    assert TableContender("sample", tok).cut("qxpenzv").fallbacks == len(tok.encode("qxpenzv"))
 
 
 def test_a_word_with_no_row_borrows_another_language_s_as_a_fragment(sample):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lexicode.fitting.merging import BREAK, METHODS, Merger
+from lexicode.fitting.merging import BREAK, METHODS, PieceMerger
 
 
 def merged(words, method, least, longest=6):
@@ -13,7 +13,7 @@ def merged(words, method, least, longest=6):
     text = "".join(f"{word} " for word in words)
     symbols = np.array([BREAK if letter == " " else ord(letter) for letter in text], np.int64)
     weights = np.array([count for word, count in words.items() for _ in f"{word} "], np.int64)
-    merger = Merger(symbols, weights, 128, longest)
+    merger = PieceMerger(symbols, weights, 128, longest)
     merger.merge(method, least)
     used = Counter({chr(letter): int(count) for letter, count in enumerate(merger.counts[:128])})
     for run, count in merger.runs():

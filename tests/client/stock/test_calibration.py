@@ -2,7 +2,7 @@ import torch
 
 from lexicode.stock.calibration import Expected, calibrated
 from lexicode.stock.running import States
-from lexicode.stock.vectors import Rows
+from lexicode.stock.vectors import TokenRows
 
 WIDTH, SHARES = 16, torch.tensor([0.6, 0.25, 0.1, 0.05])
 
@@ -35,7 +35,7 @@ def probabilities(rows, foreign):
 
 def calibrate(spread):
     torch.manual_seed(0)
-    model, rows = Model(), Rows(torch.randn(4, WIDTH), spread * torch.randn(4, WIDTH), None)
+    model, rows = Model(), TokenRows(torch.randn(4, WIDTH), spread * torch.randn(4, WIDTH), None)
     return model, rows, calibrated(model, rows, Expected(SHARES, torch.zeros(4)), [], states(400, foreign=False))
 
 

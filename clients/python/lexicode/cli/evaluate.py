@@ -59,7 +59,10 @@ def evaluate(
     short = len({Path(path).name for path in paths}) == len(set(paths))
     names = {path: Path(path).name if short else path for path in paths}
     field = [
-        *(contenders.Table(str(table or "lexicode"), options.open_tokenizer(table)) for table in tables or [None]),
+        *(
+            contenders.TableContender(str(table or "lexicode"), options.open_tokenizer(table))
+            for table in tables or [None]
+        ),
         *map(contenders.open_peer, against),
     ]
     bad = BadRecords(skip_bad)

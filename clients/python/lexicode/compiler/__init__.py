@@ -1,8 +1,7 @@
 """From a release and a profile to a table.
 
 The steps, each in its module: `reading` fills a lexicon, `project` adds a project's own words, `selection` values the
-candidate rows and keeps the best, `assembly` lays them out, and `encoder2` adds what that version needs. `rules` holds
-all that differs between the versions.
+candidate rows and keeps the best, and `assembly` lays them out. `rules` holds what encoder 1 lacks.
 
 Everything here is part of the encoder version: integers only, and every tie is broken by a stated order.
 """
@@ -12,11 +11,11 @@ from pathlib import Path
 
 from lexicode.compiler.assembly import assemble
 from lexicode.compiler.cells import within_cells
-from lexicode.compiler.encoder2 import complete
 from lexicode.compiler.languages import Languages
 from lexicode.compiler.omissions import omissions
 from lexicode.compiler.project import extend
 from lexicode.compiler.reading import read_lexicon
+from lexicode.compiler.respellings import with_respelled
 from lexicode.compiler.rules import RULES
 from lexicode.compiler.selection import select
 from lexicode.errors import FormatError
@@ -58,11 +57,11 @@ def compile_table(
         report("choosing rows")
         selection = within_cells(lexicon, select(lexicon, profile, own_words, own.controls[len(_SPARES) :]), profile)
         omitted = omissions(lexicon, selection, profile)
-        meaning = assemble(lexicon, selection, profile)
+        respellings = [release.read(Respelling, tag) if rules.respellings else [] for tag in languages.tags[1:-1]]
+        meaning = assemble(lexicon, selection, profile, [[], *respellings])
         del lexicon, selection
-        if rules.language_path:
-            respellings = {tag: release.read(Respelling, tag) for tag in languages.tags}
-            meaning = complete(meaning, languages, profile, respellings, meaning.pop("borrowings"))
+        if rules.respellings:
+            meaning = with_respelled(meaning, [[], *respellings])
     except (KeyError, IndexError, OverflowError, ValueError) as error:
         raise FormatError(
             f"the release {release.path} contradicts itself ({error!r}); report it to its registry"

@@ -1,13 +1,15 @@
 """Lays the chosen rows out as a table's sections."""
 
 import json
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lexicode.compiler import evidence
 from lexicode.compiler.cells import Cells
-from lexicode.compiler.evidence import Evidence
+from lexicode.compiler.evidence import LanguageEvidence
 from lexicode.compiler.lexicon import Lexicon
 from lexicode.compiler.roles import CLUSTER_COST, Roles
 from lexicode.compiler.selection import Selection
@@ -15,11 +17,16 @@ from lexicode.formats import sections
 from lexicode.formats.extension import MAX_SPELLING
 from lexicode.formats.mapped import with_end
 from lexicode.formats.profile import Profile
+from lexicode.formats.records import KINDS, Respelling
+from lexicode.formats.sections import Meaning, Rules
 from lexicode.support.arrays import Numbers, Records, best_of_each, records
 from lexicode.support.texts import ABSENT, Texts
 from lexicode.words.listing import CONCEPT
 
 _MAX_ATTACHMENTS = (1 << sections.ATTACHMENT_BITS) - 1
+_MAX_AFTER_BESIDE_ENDINGS = (1 << sections.ENDING_SHIFT - sections.AFTER_SHIFT) - 1
+# Costs and weights are in bands: tenths of a power of ten.
+_RULES = Rules(switch_cost=40, evidence_floor=20, minor_cost=9, passage=4096, own_case=1, final_dots=1, fragments=1)
 
 
 class _Forms(NamedTuple):
@@ -30,7 +37,8 @@ class _Forms(NamedTuple):
     cells: Numbers
 
 
-def assemble(lexicon: Lexicon, selection: Selection, profile: Profile) -> dict[str, NDArray[Any]]:
+def assemble(lexicon: Lexicon, selection: Selection, profile: Profile, respellings: list[list[Respelling]]) -> Meaning:
+    """`respellings` are by language. Every section has its end record."""
     cells, roles, size = Cells(lexicon, selection), Roles(lexicon, profile), len(selection.units)
     forms = _first_of_each_cell(lexicon, selection, cells)
     baked = _bake(forms, size) if profile.share == "surface" else 0
@@ -38,13 +46,13 @@ def assemble(lexicon: Lexicon, selection: Selection, profile: Profile) -> dict[s
     numbers[forms.spellings] = np.arange(len(forms.spellings))
     split_forms, parts = _splits(selection, numbers, len(forms.spellings))
     forms = _joined(forms, split_forms)
-    evidence = _evidence(lexicon, forms, roles, size) if lexicon.rules.language_path else None
-    if evidence:
-        # A witness is a split word with no parts, and the encoder cuts what a word's parts leave over.
-        starts = len(parts) + np.arange(len(evidence.witnesses))
-        forms = _joined(forms, _Forms(evidence.witnesses, np.full(len(starts), size), starts))
-        parts += [sections.END_OF_PARTS] * len(starts)
-    text = _Text(_labels(lexicon, selection), lexicon.texts(forms.spellings), forms.rows)
+    found = _evidence(lexicon, forms, roles, size)
+    # A witness is a split word with no parts, and the encoder cuts what a word's parts leave over.
+    starts = len(parts) + np.arange(len(found.witnesses))
+    forms = _joined(forms, _Forms(found.witnesses, np.full(len(starts), size), starts))
+    parts += [sections.END_OF_PARTS] * len(starts)
+    labels = _labels(lexicon, selection)
+    text = _Text(labels, lexicon.texts(forms.spellings), forms.rows)
 
     units = lexicon.units.take(selection.units)
     rows = records(
@@ -60,28 +68,52 @@ def assemble(lexicon: Lexicon, selection: Selection, profile: Profile) -> dict[s
     meaning: dict[str, Any] = {
         "settings": [_settings(lexicon, profile, cells, roles)],
         "rows": np.append(rows, np.zeros(1, rows.dtype)),  # the row of the words that are split
-        "forms": _form_records(lexicon, forms, roles, text, size),
+        "forms": _form_records(lexicon, forms, roles, text, size, found.weights),
         "text": text.pool,
         "parts": parts,
         "schema": _schema(lexicon, cells),
-        **lexicon.unicode.sections(),
+        **lexicon.unicode.sections(line_breaks=lexicon.rules.margins),
         **_attachments(lexicon, numbers, forms, size),
     }
     arrays = {name: with_end(np.asarray(meaning.pop(name), sections.MEANING[name])) for name in list(meaning)}
     arrays["rows"]["first_form"] = np.searchsorted(forms.rows, np.arange(size + 2))
-    if evidence:
-        arrays["forms"]["weight"][:-1], arrays["borrowings"] = evidence.weights, evidence.borrowings
-    return arrays
+    if not lexicon.rules.language_path:
+        return arrays
+
+    evidence.weigh_code(lexicon, arrays)
+    lent_by_words = np.isin(arrays["rows"]["kind"], sections.WORD_KINDS)[forms.rows[found.borrowings["form"]]]
+    added = {
+        "rules": np.array([_rules(lexicon, units["kind"], labels, profile)], sections.ADDED_MEANING["rules"]),
+        "languages": evidence.language_records(lexicon, arrays, respellings),
+        "borrowings": found.borrowings[lent_by_words],
+    }
+    return arrays | {name: with_end(section) for name, section in added.items()}
 
 
 def _joined(forms: _Forms, more: _Forms) -> _Forms:
     return _Forms(*map(np.concatenate, zip(forms, more, strict=True)))
 
 
-def _evidence(lexicon: Lexicon, forms: _Forms, roles: Roles, size: int) -> Evidence:
+def _evidence(lexicon: Lexicon, forms: _Forms, roles: Roles, size: int) -> LanguageEvidence:
+    if not lexicon.rules.language_path:
+        return LanguageEvidence(lexicon.weights(forms.spellings), records(sections.BORROWING, 0), forms.spellings[:0])
     spellings = lexicon.spellings.take(forms.spellings)
     are_words = (roles.of(spellings) & (sections.WORD | sections.CLAIMS) > 0) & (spellings["language"] > 0)
-    return Evidence(lexicon, forms.spellings, are_words, size)
+    return evidence.gather(lexicon, forms.spellings, are_words, most_witnesses=size)
+
+
+def _rules(lexicon: Lexicon, kinds: Numbers, labels: Texts, profile: Profile) -> Rules:
+    """The margins are the rows that follow the controls. Attached words take the bits of a prefix."""
+    first, tags = int(np.argmax(kinds != KINDS.index("control"))), lexicon.languages.tags
+    following = labels[first : first + len(sections.PREFIXES) + len(sections.ENDINGS)].strings()
+    prefixes = len([*takewhile(sections.PREFIXES.__contains__, following)])
+    endings = len([*takewhile(sections.ENDINGS.__contains__, following[prefixes:])])
+    if profile.share == "surface":  # which is for comparing with plain tokenizers, where a line end is a token
+        endings = 0
+    if profile.attach:
+        first, prefixes = first + prefixes, 0
+    code_language = tags.index(evidence.CODE_LANGUAGE) if evidence.CODE_LANGUAGE in tags else sections.NEUTRAL
+    return _RULES._replace(code_language=code_language, first_margin=first, prefixes=prefixes, endings=endings)
 
 
 def _settings(lexicon: Lexicon, profile: Profile, cells: Cells, roles: Roles) -> tuple[int, ...]:
@@ -165,7 +197,7 @@ class _Text:
         self.form_offsets, self.form_lengths = offsets[of_form], lengths.astype(np.uint8)[of_form]
 
 
-def _form_records(lexicon: Lexicon, forms: _Forms, roles: Roles, text: _Text, size: int) -> Records:
+def _form_records(lexicon: Lexicon, forms: _Forms, roles: Roles, text: _Text, size: int, weights: Numbers) -> Records:
     spellings = lexicon.spellings.take(forms.spellings)
     own_roles, languages = np.where(forms.rows < size, roles.of(spellings), sections.WORD), spellings["language"]
     return records(
@@ -178,7 +210,7 @@ def _form_records(lexicon: Lexicon, forms: _Forms, roles: Roles, text: _Text, si
         length=text.form_lengths,
         language=np.where(languages == lexicon.languages.code, sections.NEUTRAL, languages),
         roles=own_roles | np.array(lexicon.languages.turkic)[languages] * sections.TURKIC,
-        weight=lexicon.weights(forms.spellings),
+        weight=weights,
         rank=spellings["rank"],
         cost=roles.costs(spellings, own_roles),
     )
@@ -195,6 +227,11 @@ def _attachments(lexicon: Lexicon, numbers: Numbers, forms: _Forms, size: int) -
                 continue
             if (form := int(numbers[spelling])) != ABSENT and forms.rows[form] < size:
                 found[entry.slot][form, text != entry.text] = int(lexicon.spellings["uses"][spelling])
-    return {
+    ranked = {
         slot: sorted(uses, key=lambda value: (-uses[value], value))[:_MAX_ATTACHMENTS] for slot, uses in found.items()
     }
+    if lexicon.rules.margins:  # a line's end is then a modifier of its own, and takes some of the bits
+        texts = lexicon.texts(forms.spellings[[form for form, _ in ranked["after"]]]).strings()
+        within_lines = [value for value, text in zip(ranked["after"], texts, strict=True) if "\n" not in text]
+        ranked["after"] = within_lines[:_MAX_AFTER_BESIDE_ENDINGS]
+    return ranked

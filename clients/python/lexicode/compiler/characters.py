@@ -101,12 +101,16 @@ class Unicode:
                 composed.append(point)
         return "".join(map(chr, composed))
 
-    def sections(self) -> dict[str, Any]:
-        both: NDArray[Any] = self.groups.astype(np.int32) << 8 | self._traits
+    def sections(self, line_breaks: bool) -> dict[str, Any]:
+        """With `line_breaks`, LF and CR have a group of their own, so that a line's end is a chunk."""
+        groups = self.groups.copy()
+        if line_breaks:
+            groups[[ord("\n"), ord("\r")]] = sections.LINE_BREAK
+        both: NDArray[Any] = groups.astype(np.int32) << 8 | self._traits
         starts = np.flatnonzero(np.diff(both, prepend=-1)).tolist()
         spans = zip(starts, [*starts[1:], 0x110000], strict=True)
         return {
-            "ranges": [(first, stop - 1, self.groups[first], self._traits[first], 0) for first, stop in spans],
+            "ranges": [(first, stop - 1, groups[first], self._traits[first], 0) for first, stop in spans],
             "casings": self._casings,
             "composites": self._composites,
         }

@@ -1,6 +1,7 @@
 """The part of a release that a profile can use, as two arrays of records: its units, and their spellings.
 
-Everywhere in the compiler, "a unit" or "a spelling" is its place in one of them.
+Everywhere in the compiler, "a unit" or "a spelling" is its place in one of them. Millions of Python objects would not
+fit the memory that a first load may take, so each method works on arrays of such places, and text lies in one pool.
 """
 
 from collections import defaultdict
@@ -103,8 +104,9 @@ class Lexicon:
         turkic = np.array(self.languages.turkic)[self.spellings["language"][spellings]]
         if turkic.all() or not turkic.any():
             return self.unicode.lower(self.texts(spellings), turkic.any())
-        apart = self.keys(spellings[~turkic]) + self.keys(spellings[turkic])
-        return apart[np.where(turkic, (~turkic).sum() + turkic.cumsum(), (~turkic).cumsum()) - 1]
+        others_first = self.keys(spellings[~turkic]) + self.keys(spellings[turkic])
+        place_among_others, place_among_turkic = (~turkic).cumsum() - 1, turkic.cumsum() - 1
+        return others_first[np.where(turkic, (~turkic).sum() + place_among_turkic, place_among_others)]
 
     def of_unit(self, field: str, spellings: Numbers) -> Numbers:
         """A field of each spelling's unit."""
@@ -148,10 +150,13 @@ class Lexicon:
         """Each text's reading, and its fit: -1 for none, else its weight, and more if it has the text's case."""
         words = self.words[language]
         words = words[np.argsort(self.spellings["rank"][words], kind="stable")]
-        places = self.unicode.lower(sought, self.languages.turkic[language]).places_in(self.keys(words))
-        exact = sought.places_in(self.texts(words)) if self.rules.cased_readings else np.full(len(sought), ABSENT)
-        readings = words[np.where(exact == ABSENT, places, exact)]
-        return readings, np.where(places == ABSENT, -1, self.weights(readings) + (exact != ABSENT) * _SAME_CASE)
+        in_any_case = self.unicode.lower(sought, self.languages.turkic[language]).places_in(self.keys(words))
+        in_own_case = np.full(len(sought), ABSENT)
+        if self.rules.cased_readings:
+            in_own_case = sought.places_in(self.texts(words))
+        readings = words[np.where(in_own_case == ABSENT, in_any_case, in_own_case)]
+        fits = self.weights(readings) + (in_own_case != ABSENT) * _SAME_CASE
+        return readings, np.where(in_any_case == ABSENT, -1, fits)
 
     def add_variant(self, word: int, text: str) -> int:
         """Add another spelling of a word's cell, as common as it. A full cell leaves the word as it is."""
@@ -173,15 +178,19 @@ class Lexicon:
         texts = self.store(Texts.of(strings))
         units = records(UNIT, len(new), text=texts.spans, id=ids, kind=kinds, status=statuses, language=languages)
         added = self.add_spellings(texts, unit=self.unit_store.extend(units), language=languages)
-        is_character, is_piece = units["kind"] == CHARACTER, np.isin(kinds, (CHARACTER, GROUP))
-        self._characters[units["id"][is_character]] = added[is_character]
-        self.pieces = np.append(self.pieces, added[is_piece])
-        for language in set(languages) - {NEUTRAL}:
-            self.words[language] = np.append(self.words[language], added[units["language"] == language])
-        vars(self).pop("by_id", None)
-        if GROUP in kinds:
-            vars(self).pop("groups", None)
+        self._index(units, added)
         return added
+
+    def _index(self, units: Records, headwords: Numbers) -> None:
+        """Make new units known to all that finds one."""
+        is_character, is_piece = units["kind"] == CHARACTER, np.isin(units["kind"], (CHARACTER, GROUP))
+        self._characters[units["id"][is_character]] = headwords[is_character]
+        self.pieces = np.append(self.pieces, headwords[is_piece])
+        for language in set(units["language"].tolist()) - {NEUTRAL}:
+            self.words[language] = np.append(self.words[language], headwords[units["language"] == language])
+        vars(self).pop("by_id", None)
+        if GROUP in units["kind"]:
+            vars(self).pop("groups", None)
 
     def store(self, texts: Texts) -> Texts:
         """Move packed texts into the pool that the records' spans refer to."""

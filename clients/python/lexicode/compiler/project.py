@@ -8,7 +8,7 @@ import numpy as np
 from lexicode.compiler.lexicon import Lexicon, NewUnit
 from lexicode.compiler.usable import USES
 from lexicode.compiler.wanted import in_own_case
-from lexicode.formats.extension import Extension, Word
+from lexicode.formats.extension import Extension, OwnWord
 from lexicode.formats.ids import PROJECT_PRIVATE
 from lexicode.formats.records import KINDS
 from lexicode.formats.sections import NEUTRAL
@@ -60,7 +60,7 @@ class _Additions:
             self._pieces[text] = self._add(NewUnit(next(self._fresh_ids), GROUP, text, status=PROVISIONAL))
         return self._pieces[text]
 
-    def words(self, entries: tuple[Word, ...]) -> list[int]:
+    def words(self, entries: tuple[OwnWord, ...]) -> list[int]:
         lexicon = self._lexicon
         numbers = {tag: number for number, tag in enumerate(lexicon.languages.tags)}
         languages, listed = np.array([numbers[entry.language] for entry in entries]), np.full(len(entries), ABSENT)
@@ -71,7 +71,7 @@ class _Additions:
         keys = zip(*(lexicon.unicode.lower(texts, turkic).strings() for turkic in (False, True)), strict=True)
         return list(map(self._word, entries, languages.tolist(), listed.tolist(), keys))
 
-    def _word(self, entry: Word, language: int, listed: int, keys: tuple[str, str]) -> int:
+    def _word(self, entry: OwnWord, language: int, listed: int, keys: tuple[str, str]) -> int:
         """`keys` is the text in lower case, and in Turkic lower case."""
         turkic = self._lexicon.languages.turkic
         if language == NEUTRAL:

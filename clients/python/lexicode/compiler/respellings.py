@@ -1,5 +1,6 @@
 """Gives each form its other spellings, as forms of the same row with a `respelling` in their cell."""
 
+import json
 import re
 from collections.abc import Iterator
 from itertools import compress
@@ -10,11 +11,13 @@ import numpy as np
 from lexicode.formats import sections
 from lexicode.formats.extension import MAX_SPELLING
 from lexicode.formats.records import Respelling
+from lexicode.formats.sections import CELL_SHIFT, Meaning
 from lexicode.support.arrays import Numbers, Records, opens_run
 
 MARK = "mark"
 _BETWEEN = "\0"
 _SUSPECT_BANDS = 10
+_RESPELLED_RANK = 1 << 15
 
 
 class Respelled(NamedTuple):
@@ -40,7 +43,62 @@ def marks_of(respellings: list[Respelling]) -> list[int]:
     return sorted({ord(each.typed) for each in respellings if each.rule == MARK})
 
 
-def respell(
+def with_respelled(meaning: Meaning, by_language: list[list[Respelling]]) -> Meaning:
+    """Each respelled form follows its listed one, and every cell makes room for the number of a rule."""
+    respelled = _of_all_languages(meaning, by_language)
+    used = sorted({each.rule for each in respelled})
+    schema = json.loads(meaning["schema"][:-1].tobytes()) | {"respellings": [sections.RESPELLINGS[n] for n in used]}
+    meaning["schema"] = np.frombuffer(json.dumps(schema, separators=(",", ":")).encode() + b"\0", np.uint8)
+    if not respelled:
+        return meaning
+    bits, listed = len(used).bit_length(), meaning["forms"]
+    listed["cell"][listed["row"] < len(meaning["rows"]) - 2] <<= bits
+    meaning["rows"]["baked"] <<= bits
+    meaning["settings"]["language_shift"][0] += bits
+
+    sources = np.concatenate([each.forms for each in respelled])
+    fresh = listed[sources]
+    values = np.repeat([used.index(each.rule) + 1 for each in respelled], [len(each.forms) for each in respelled])
+    fresh["cell"] |= values.astype(np.uint32) << CELL_SHIFT
+    fresh["rank"] |= _RESPELLED_RANK
+    fresh["roles"][fresh["roles"] & sections.CLAIMS == 0] &= sections.WORD | sections.TURKIC
+    meaning["text"] = _store_texts(meaning["text"], fresh, [text for each in respelled for text in each.texts])
+    order = np.argsort(sources, kind="stable")
+    meaning["forms"] = np.insert(listed, sources[order] + 1, fresh[order])
+    _renumber_forms(meaning, sources[order])
+    return meaning
+
+
+def _of_all_languages(meaning: Meaning, by_language: list[list[Respelling]]) -> list[Respelled]:
+    forms = meaning["forms"]
+    is_word = (forms["roles"] & (sections.WORD | sections.CLAIMS) > 0) & (forms["row"] < len(meaning["rows"]) - 2)
+    languages = forms["language"] * is_word
+    order = np.argsort(languages, kind="stable")
+    bounds = np.searchsorted(languages[order], np.arange(len(by_language) + 1))
+    capitals = {point: upper for point, _, upper in meaning["casings"][:-1].tolist()}
+    return [
+        respelled
+        for own, start, stop in zip(by_language, bounds, bounds[1:], strict=False)
+        for respelled in _of_language(forms, meaning["text"], order[start:stop], own, capitals)
+    ]
+
+
+def _store_texts(pool: Numbers, forms: Records, texts: list[str]) -> Numbers:
+    units = np.frombuffer(("\0".join(texts) + "\0").encode("utf-16-le"), "<u2")
+    lengths = np.diff(np.flatnonzero(units == 0), prepend=-1) - 1
+    forms["text"], forms["length"] = len(pool) - 1 + lengths.cumsum() - lengths, lengths
+    return np.concatenate([pool[:-1], units[units != 0], pool[-1:]])
+
+
+def _renumber_forms(meaning: Meaning, sources: Numbers) -> None:
+    """`sources` are the sorted numbers of the forms after which one was put."""
+    references = [meaning[name]["form"][:-1] for name in ("before", "after", "borrowings")]
+    for numbers in (*references, meaning["parts"][:-1], meaning["rows"]["first_form"]):
+        moved = numbers != sections.END_OF_PARTS
+        numbers[moved] += np.searchsorted(sources, numbers[moved]).astype(np.uint32)
+
+
+def _of_language(
     forms: Records, pool: Numbers, numbers: Numbers, respellings: list[Respelling], capitals: dict[int, int]
 ) -> Iterator[Respelled]:
     """Apply one language's rules to its forms. A spelling that it lists, or that an earlier rule gives, is left out."""

@@ -32,6 +32,8 @@ class CompileRules(NamedTuple):
     language_path: bool
     # `z. B.` is one token, and `no.` is none where `no` is the commoner word.
     abbreviations: bool
+    # A form is also listed as people type it, as `Strasse` for `Straße`.
+    respellings: bool
     # The mark of a text that the encoder cannot match.
     broken: int
     max_inflections: int
@@ -54,6 +56,7 @@ RULES = {
         margins=False,
         language_path=False,
         abbreviations=False,
+        respellings=False,
         broken=BROKEN_IN_1,
         max_inflections=4096,
         cell_bits=None,
@@ -68,6 +71,7 @@ RULES = {
         margins=True,
         language_path=True,
         abbreviations=True,
+        respellings=True,
         broken=BROKEN_IN_2,
         max_inflections=8192,
         cell_bits=LISTED_CELL_BITS,

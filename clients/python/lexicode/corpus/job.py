@@ -15,7 +15,7 @@ from lexicode.corpus.shard import ShardEntry
 from lexicode.corpus.worker import Job, Receipt, encode_part
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError, MismatchError
-from lexicode.formats import sealed
+from lexicode.formats import checksummed
 from lexicode.inputs import storage
 from lexicode.inputs.documents import InputOptions, locate
 
@@ -68,8 +68,8 @@ def encode_corpus(
         if getattr(job.reading, name) != InputOptions._field_defaults[name]:
             raise InputError(f"--{name} has no effect {reason}; leave it out")
     parts = plan(inputs, job.reading, shard_bytes)
-    identity = sealed.digest([[file.path for file in inputs], job.settings])
-    stamps = sealed.digest(inputs)
+    identity = checksummed.digest([[file.path for file in inputs], job.settings])
+    stamps = checksummed.digest(inputs)
 
     destination = CorpusFolder(job.output)
     if not _claim(destination, identity, stamps, job):
@@ -134,7 +134,7 @@ def _claim(destination: CorpusFolder, identity: str, stamps: str, job: Job) -> b
 
 def _is_intact(manifest: dict[str, Any], destination: CorpusFolder) -> bool:
     fields = dict(manifest)
-    if fields.pop("checksum", None) != sealed.digest(fields):
+    if fields.pop("checksum", None) != checksummed.digest(fields):
         return False
     return all(destination.holds(ShardEntry(**shard)) for shard in fields["shards"])
 

@@ -7,7 +7,7 @@ from typing import Any
 from lexicode.corpus.shard import FORMAT, SHARD_NAME, ShardEntry
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import FormatError
-from lexicode.formats import sealed
+from lexicode.formats import checksummed
 
 MANIFEST = "corpus.json"
 _KIND = "corpus manifest"
@@ -25,7 +25,7 @@ def manifest_bytes(tokenizer: Tokenizer, about: Mapping[str, object], shards: Se
         "tokens": sum(shard.tokens for shard in shards),
         "shards": [shard._asdict() for shard in shards],
     }
-    return sealed.seal(_KIND, FORMAT, fields)
+    return checksummed.dumps(_KIND, FORMAT, fields)
 
 
 def read_manifest(folder: Path, *, exact: bool = False) -> tuple[dict[str, Any], str, list[ShardEntry]]:
@@ -35,7 +35,7 @@ def read_manifest(folder: Path, *, exact: bool = False) -> tuple[dict[str, Any],
         raise FormatError(
             f"{folder} has no {MANIFEST}, so it is not a finished corpus; run `lexicode corpus` to the end"
         )
-    fields = sealed.read(path, _KIND, FORMAT, _REMEDY, exact=exact)
+    fields = checksummed.read(path, _KIND, FORMAT, _REMEDY, exact=exact)
     try:
         shards = [ShardEntry(**shard) for shard in fields["shards"]]
         for shard in shards:

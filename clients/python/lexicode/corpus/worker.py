@@ -11,7 +11,7 @@ from lexicode.corpus.destination import CorpusFolder
 from lexicode.corpus.plan import Part
 from lexicode.corpus.shard import ShardEntry, ShardWriter
 from lexicode.encoder.tokenizer import Tokenizer
-from lexicode.formats import sealed
+from lexicode.formats import checksummed
 from lexicode.inputs import storage
 from lexicode.inputs.documents import MAX_LISTED_FAULTS, DocumentBatch, InputOptions, read_span
 
@@ -46,7 +46,7 @@ class Receipt:
 
 def encode_part(part: Part, job: Job, tokenizer: Tokenizer, advance: Callable[[int], None]) -> Receipt:
     """`advance` is told of stored bytes as they are read, and may raise to stop the work."""
-    destination, key = CorpusFolder(job.output), sealed.digest([part, job.settings])
+    destination, key = CorpusFolder(job.output), checksummed.digest([part, job.settings])
     if noted := destination.recall(key):
         receipt = Receipt(**noted | {"shards": [ShardEntry(*shard) for shard in noted["shards"]]})
         if all(map(destination.holds, receipt.shards)):

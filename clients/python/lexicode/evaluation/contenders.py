@@ -19,7 +19,7 @@ from lexicode.inputs import storage
 from lexicode.support.extras import require
 
 
-class Cut(NamedTuple):
+class Tokenized(NamedTuple):
     """One text's tokens."""
 
     rows: Sequence[int]
@@ -37,10 +37,10 @@ class Contender(ABC):
     size: int
 
     @abstractmethod
-    def cut(self, text: str) -> Cut: ...
+    def cut(self, text: str) -> Tokenized: ...
 
 
-class Table(Contender):
+class TableContender(Contender):
     """Fallback is a token with a letter that is only a group, a character or a fragment."""
 
     def __init__(self, name: str, tokenizer: Tokenizer) -> None:
@@ -48,14 +48,14 @@ class Table(Contender):
         self._is_piece = cache(self._row_is_piece)
         self._fragment_bit = FRAGMENT * any(dimension.name == "role" for dimension in tokenizer.dimensions)
 
-    def cut(self, text: str) -> Cut:
+    def cut(self, text: str) -> Tokenized:
         tokens = self._tokenizer.encode(text)
         rows = tokens.ids.tolist()
         units = zip(rows, tokens.unit_ids.tolist(), strict=True)
         fallbacks = sum(chr(unit).isalpha() if unit < CHARACTERS.stop else self._is_piece(row) for row, unit in units)
         fallbacks += int(np.count_nonzero(tokens.modifiers & self._fragment_bit))
         starts = self._tokenizer.offsets(tokens.ids, tokens.modifiers)[:-1]
-        return Cut(rows, tokens.modifiers.tolist(), starts, fallbacks, self._tokenizer.decode(tokens) == text)
+        return Tokenized(rows, tokens.modifiers.tolist(), starts, fallbacks, self._tokenizer.decode(tokens) == text)
 
     def _row_is_piece(self, row: int) -> bool:
         about = self._tokenizer.row(row)
@@ -66,7 +66,7 @@ class Tiktoken(Contender):
     def __init__(self, name: str, encoding: Any) -> None:
         self.name, self.size, self._encoding = name, encoding.n_vocab, encoding
 
-    def cut(self, text: str) -> Cut:
+    def cut(self, text: str) -> Tokenized:
         rows = self._encoding.encode_ordinary(text)
         pieces = self._encoding.decode_tokens_bytes(rows)
         content = b"".join(pieces)
@@ -83,7 +83,7 @@ class HuggingFace(Contender):
         tokenizer.encode_special_tokens = True
         self.name, self.size, self._tokenizer, self._unknown = name, tokenizer.get_vocab_size(), tokenizer, unknown
 
-    def cut(self, text: str) -> Cut:
+    def cut(self, text: str) -> Tokenized:
         tokens = self._tokenizer.encode(_scalars(text), add_special_tokens=False)
         starts, ends = np.array(tokens.offsets, np.int64).reshape(-1, 2).T
         # The bytes of one character all have its offsets. So does a space that the tokenizer itself put before it.
@@ -97,7 +97,7 @@ class SentencePiece(Contender):
     def __init__(self, name: str, processor: Any) -> None:
         self.name, self.size, self._processor = name, processor.vocab_size(), processor
 
-    def cut(self, text: str) -> Cut:
+    def cut(self, text: str) -> Tokenized:
         tokens = self._processor.encode(_scalars(text), return_type="offset_mapping")
         rows, starts = tokens["ids"], np.array([start for start, _ in tokens["offsets"]], np.int64)
         for index, row in enumerate(rows):
@@ -111,11 +111,11 @@ def _scalars(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _plain(rows: list[int], starts: NDArray[np.int64], unknown: int | None, intact: bool) -> Cut:
+def _plain(rows: list[int], starts: NDArray[np.int64], unknown: int | None, intact: bool) -> Tokenized:
     """For tokens without modifiers, fallback is the unknown token or one that holds part of a character."""
     fallbacks = starts == INSIDE
     fallbacks[:-1] |= starts[1:] == INSIDE
-    return Cut(rows, [0] * len(rows), starts, int((fallbacks | (np.array(rows) == unknown)).sum()), intact)
+    return Tokenized(rows, [0] * len(rows), starts, int((fallbacks | (np.array(rows) == unknown)).sum()), intact)
 
 
 def open_peer(source: str, name: str | None = None) -> Contender:

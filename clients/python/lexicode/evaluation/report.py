@@ -5,7 +5,7 @@ from html import escape
 from itertools import groupby
 from typing import NamedTuple
 
-from lexicode.evaluation.scores import Score
+from lexicode.evaluation.scores import ContenderScore
 
 
 class Column(NamedTuple):
@@ -44,18 +44,18 @@ th, td { padding: .15rem .6rem } tbody { border-top: 1px solid #8886 } dt { font
 """
 
 
-def cell(score: Score, column: Column) -> str:
+def cell(score: ContenderScore, column: Column) -> str:
     value = getattr(score, column.field)
     return "–" if value is None else format(value, column.style)
 
 
-def grid(scores: Sequence[Score]) -> list[tuple[str, ...]]:
+def grid(scores: Sequence[ContenderScore]) -> list[tuple[str, ...]]:
     """The headings, then a row a score."""
     rows = [(score.file, score.tokenizer, *(cell(score, column) for column in COLUMNS)) for score in scores]
     return [("file", "tokenizer", *(column.heading for column in COLUMNS)), *rows]
 
 
-def page(scores: Sequence[Score]) -> str:
+def page(scores: Sequence[ContenderScore]) -> str:
     headings, *rows = grid(scores)
     head = "".join(f'<th scope="col">{heading}</th>' for heading in headings)
     bodies = ("<tbody>" + "".join(map(_row, group)) + "</tbody>" for _, group in groupby(rows, lambda row: row[0]))
@@ -77,7 +77,7 @@ def _row(cells: tuple[str, ...]) -> str:
     return f"<tr>{names}{''.join(f'<td>{figure}</td>' for figure in cells[2:])}</tr>"
 
 
-def _chart(scores: Sequence[Score], column: Column) -> str:
+def _chart(scores: Sequence[ContenderScore], column: Column) -> str:
     shown = [score for score in scores if getattr(score, column.field) is not None]
     if not shown:
         return ""

@@ -18,7 +18,7 @@ RENYI_ALPHA = 2.5
 ALL_FILES = "all files"
 
 
-class Score(NamedTuple):
+class ContenderScore(NamedTuple):
     file: str
     tokenizer: str
     rows: int
@@ -42,13 +42,13 @@ class Tally:
     tokens: Counter[tuple[int, int]] = field(default_factory=Counter)
     totals: Counter[str] = field(default_factory=Counter)
 
-    def score(self, file: str, contender: Contender, english: "Tally | None") -> Score:
+    def score(self, file: str, contender: Contender, english: "Tally | None") -> ContenderScore:
         totals, tokens = self.totals, self.tokens.total()
         rows: Counter[int] = Counter()
         for (row, _), count in self.tokens.items():
             rows[row] += count
         parallel = english is not None and english.totals["lines"] == totals["lines"]
-        return Score(
+        return ContenderScore(
             file,
             contender.name,
             contender.size,
@@ -81,7 +81,7 @@ def evaluate(
     contenders: Sequence[Contender],
     english: str | None = None,
     advance: Callable[[], None] = lambda: None,
-) -> list[Score]:
+) -> list[ContenderScore]:
     """Score each file's documents, then all together. A file with as many lines as `english` is taken as parallel."""
     overall = [Tally() for _ in contenders]
     reference: Sequence[Tally | None] = [None] * len(contenders)

@@ -9,7 +9,7 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from lexicode.encoder.reference.characters import Characters
+from lexicode.encoder.reference.characters import CharacterData
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError
 from lexicode.fitting.merging import Numbers
@@ -62,7 +62,7 @@ class Counts:
 
     def __init__(self, blocks: Iterable[str], tokenizer: Tokenizer, language: str | None) -> None:
         table = Table(tokenizer.path)
-        self.characters = Characters(table)
+        self.characters = CharacterData(table)
         self._tokenizer, self._row_languages = tokenizer, table["rows"]["language"].astype(np.int64)
         self._tags = [NO_LANGUAGE, *tokenizer.languages, CODE]
         respelling = sum(

@@ -11,8 +11,8 @@ import numpy as np
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError
 from lexicode.fitting.counting import NO_ROW, Counts, sample
-from lexicode.fitting.merging import BREAK, METHODS, Merger
-from lexicode.formats.extension import MAX_SPELLING, MAX_ZIPF, Extension, Word
+from lexicode.fitting.merging import BREAK, METHODS, PieceMerger
+from lexicode.formats.extension import MAX_SPELLING, MAX_ZIPF, Extension, OwnWord
 from lexicode.formats.records import CODE, NO_LANGUAGE
 from lexicode.formats.sections import MAX_PIECE
 from lexicode.words.tags import filing_tag
@@ -107,7 +107,7 @@ class _Learner:
         joining = marks & ~spaced & np.roll(lettered, 1) & np.roll(lettered & ~spaced, -1)
         apart = np.flatnonzero(lettered & np.roll(lettered, 1) & ~(spaced & across_spaces))
         symbols = np.insert(np.where(lettered | joining, words, BREAK), apart, BREAK)
-        merger = Merger(symbols, np.ones(len(symbols), np.int64), len(counts.words), _LONGEST_PHRASE)
+        merger = PieceMerger(symbols, np.ones(len(symbols), np.int64), len(counts.words), _LONGEST_PHRASE)
         merger.merge(self._method, max(_LEAST_PHRASE, round(self._price / scale)))
         return [(self._spell(run), run, round(uses * scale)) for run, uses in merger.runs() if uses]
 
@@ -123,7 +123,7 @@ class _Learner:
             clusters = self._counts.characters.clusters(text)
             symbols += [*map(numbers.__getitem__, clusters), BREAK]
             weights += [uses] * (len(clusters) + 1)
-        merger = Merger(np.array(symbols, np.int64), np.array(weights, np.int64), len(numbers), _LONGEST_PIECE)
+        merger = PieceMerger(np.array(symbols, np.int64), np.array(weights, np.int64), len(numbers), _LONGEST_PIECE)
         merger.merge(self._method, max(_LEAST_PIECE, self._price))
         clusters = list(numbers)
         self._pieces.update(dict(zip(clusters, merger.counts.tolist(), strict=False)))
@@ -170,7 +170,7 @@ class _Learner:
                 else:
                     pieces[text] = band(uses)
         words = (
-            Word(text, language, band(uses), "phrase" if " " in text else "lemma")
+            OwnWord(text, language, band(uses), "phrase" if " " in text else "lemma")
             for (text, language), uses in sorted(self._words.items(), key=lambda item: (-item[1], item[0]))
             if len(text) <= MAX_SPELLING and not _SURROGATE.search(text)
         )

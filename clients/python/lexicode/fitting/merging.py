@@ -20,7 +20,7 @@ _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 Numbers = NDArray[np.int64]
 
 
-class Merger:
+class PieceMerger:
     """`symbols` are below `alphabet`, with BREAK where no run may pass. Each place counts `weights` times."""
 
     def __init__(self, symbols: Numbers, weights: Numbers, alphabet: int, longest: int) -> None:

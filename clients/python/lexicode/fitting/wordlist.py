@@ -7,13 +7,13 @@ from pathlib import Path
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError
 from lexicode.fitting.learning import language_tag
-from lexicode.formats.extension import MAX_SPELLING, Word
+from lexicode.formats.extension import MAX_SPELLING, OwnWord
 from lexicode.formats.records import NO_LANGUAGE
 from lexicode.inputs.documents import BadRecords, InputOptions
 from lexicode.inputs.wordlists import listed_words
 
 
-def own_word(text: str, language: str | None, tokenizer: Tokenizer) -> Word:
+def own_word(text: str, language: str | None, tokenizer: Tokenizer) -> OwnWord:
     """With no language, it is in the one that the table knows it in, else in the table's first."""
     text = unicodedata.normalize("NFC", " ".join(text.split()))
     if not 0 < len(text) <= MAX_SPELLING:
@@ -21,12 +21,12 @@ def own_word(text: str, language: str | None, tokenizer: Tokenizer) -> Word:
     if any(unicodedata.category(character) == "Cc" for character in text):
         raise InputError(f"{text!r:.40} cannot be a word; remove its control characters")
     if not any(map(str.isalpha, text)) and len(tokenizer.chunks(text)) == 1:
-        return Word(text, kind="group")
+        return OwnWord(text, kind="group")
     if not language:
         known = tokenizer.lookup(text)
         candidates = (known.language if known and known.kind != "group" else None, *tokenizer.languages)
         language = next((tag for tag in candidates if tag and tag in tokenizer.languages), NO_LANGUAGE)
-    return Word(text, language_tag(language, tokenizer), kind="phrase" if " " in text else "lemma")
+    return OwnWord(text, language_tag(language, tokenizer), kind="phrase" if " " in text else "lemma")
 
 
 def read_words(
@@ -36,7 +36,7 @@ def read_words(
     encoding: str,
     quotes: str | None = None,
     bad: BadRecords | None = None,
-) -> Iterator[Word]:
+) -> Iterator[OwnWord]:
     listed = list(listed_words(path, InputOptions(encoding=encoding, quotes=quotes)))
     if not listed:
         raise InputError(f"{path} lists no word; write one on each line")

@@ -20,7 +20,7 @@ MAX_ZIPF = 90
 OPENING = rb'{"controls":'
 
 
-class Word(NamedTuple):
+class OwnWord(NamedTuple):
     """A spelling and its frequency band in the project's text. With no band (0) it gets a row whatever its use."""
 
     text: str
@@ -33,14 +33,17 @@ class Word(NamedTuple):
 class Extension:
     """With `pieces` it is fitted to a corpus, and its frequencies outweigh the release's."""
 
-    words: tuple[Word, ...] = ()
+    words: tuple[OwnWord, ...] = ()
     pieces: Mapping[str, int] = field(default_factory=dict)
     controls: tuple[str, ...] = ()
     # How it was fitted, for the next `lexicode fit`. They change no table, so the digest leaves them out.
     settings: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
     def __post_init__(self) -> None:
-        for text, language, zipf, kind in (*self.words, *(Word(text, zipf=zipf) for text, zipf in self.pieces.items())):
+        for text, language, zipf, kind in (
+            *self.words,
+            *(OwnWord(text, zipf=zipf) for text, zipf in self.pieces.items()),
+        ):
             if not (isinstance(text, str) and 0 < len(text) <= MAX_SPELLING) or any(
                 "\ud800" <= c <= "\udfff" for c in text
             ):
@@ -79,7 +82,7 @@ class Extension:
             if content["format"] != FORMAT:
                 raise FormatError(f"{path} is extension format {content['format']}, not {FORMAT}; upgrade lexicode")
             return cls(
-                tuple(Word(*word) for word in content["words"]),
+                tuple(OwnWord(*word) for word in content["words"]),
                 dict(content["pieces"]),
                 tuple(content["controls"]),
                 dict(content.get("settings", {})),

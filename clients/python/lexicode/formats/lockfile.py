@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lexicode.errors import FormatError
-from lexicode.formats import sealed
+from lexicode.formats import checksummed
 from lexicode.formats.profile import Profile
 from lexicode.formats.versions import checked_encoder
 
@@ -59,7 +59,7 @@ def find_lock() -> Path | None:
 
 
 def read_lock(path: Path, *, exact: bool = False) -> Lock:
-    fields = sealed.read(path, "lock", FORMAT, _REMEDY, exact=exact)
+    fields = checksummed.read(path, "lock", FORMAT, _REMEDY, exact=exact)
     try:
         encoder = checked_encoder(fields["encoder"], path)
         origin, extension = fields["origin"], fields["extension"]
@@ -78,7 +78,7 @@ def read_lock(path: Path, *, exact: bool = False) -> Lock:
 
 
 def lock_bytes(lock: Lock, folder: Path) -> bytes:
-    return sealed.seal("lock", FORMAT, lock.fields(folder))
+    return checksummed.dumps("lock", FORMAT, lock.fields(folder))
 
 
 def _relative(path: Path, folder: Path) -> str:

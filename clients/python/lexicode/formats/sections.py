@@ -3,8 +3,11 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lexicode.formats.records import KINDS
+
+Meaning = dict[str, NDArray[Any]]  # sections by name
 
 _U32, _U8 = "<u4", "u1"
 

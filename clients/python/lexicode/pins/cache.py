@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from lexicode.errors import InputError
-from lexicode.formats import dictionary, sealed
+from lexicode.formats import checksummed, dictionary
 from lexicode.formats.lockfile import ExtensionPin, ReleasePin
 from lexicode.formats.profile import Profile
 from lexicode.formats.table import FORMAT
@@ -27,12 +27,14 @@ def folder() -> Path:
 
 
 def table_path(release: ReleasePin, profile: Profile, extension: ExtensionPin | None) -> Path:
-    key = sealed.canonical([release.digest, profile.as_dict(), extension and extension.digest, release.encoder, FORMAT])
+    key = checksummed.canonical(
+        [release.digest, profile.as_dict(), extension and extension.digest, release.encoder, FORMAT]
+    )
     return folder() / "tables" / f"{blake2b(key, digest_size=16).hexdigest()}.lxc"
 
 
 def dictionary_path(made_from: object) -> Path:
-    key = sealed.canonical([made_from, dictionary.FORMAT])
+    key = checksummed.canonical([made_from, dictionary.FORMAT])
     return folder() / "dictionaries" / f"{blake2b(key, digest_size=16).hexdigest()}{dictionary.SUFFIX}"
 
 

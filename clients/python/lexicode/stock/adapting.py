@@ -21,7 +21,7 @@ from lexicode.stock.destination import Destination
 from lexicode.stock.material import Material
 from lexicode.stock.origin import ENGLISH, Origin, open_origin
 from lexicode.stock.report import Figure, Report
-from lexicode.stock.samples import Sample
+from lexicode.stock.samples import MeasuredText
 from lexicode.stock.spellings import Spellings
 from lexicode.stock.usage import Usage, Uses, commonest, mixed
 from lexicode.support.extras import require
@@ -76,7 +76,7 @@ class _Plan(NamedTuple):
 class _Adapted(NamedTuple):
     spec: Json  # of tokenizer.json
     record: unit_map.Vocabulary
-    shown: list[Sample]
+    shown: list[MeasuredText]
     notes: list[str]
     taught: "Taught | None" = None
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from lexicode.errors import InputError
-from lexicode.stock.merging import BREAK, Merge, Numbers
+from lexicode.stock.merging import BREAK, BpeMerge, Numbers
 
 Json = dict[str, Any]
 
@@ -130,7 +130,7 @@ class Bpe:
     def changed(self, model: Json | None = None, **stages: Json | None) -> "Bpe":
         return Bpe(self.spec | stages | {"model": self.model | (model or {})})
 
-    def extended(self, characters: Sequence[str] = (), merges: Sequence[Merge] = ()) -> "Bpe":
+    def extended(self, characters: Sequence[str] = (), merges: Sequence[BpeMerge] = ()) -> "Bpe":
         """With new tokens after all the old ones: first the characters, then one for each merge."""
         tokens = [*self.tokens, *characters]
         for left, right in merges:

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from lexicode.stock.running import Runner, States
-from lexicode.stock.vectors import OwnHead, Rows
+from lexicode.stock.vectors import OwnHead, TokenRows
 
 # Large ridges keep the directions short, since in a tied model they also change what it reads.
 _BIAS_RIDGE, _GROUP_RIDGE, _GROUP_PENALTY = 4.0, 20.0, 0.007
@@ -32,7 +32,9 @@ class Expected(NamedTuple):
     groups: Tensor
 
 
-def calibrated(runner: Runner, rows: Rows, expected: Expected, foreign: list[list[int]], english: States) -> Rows:
+def calibrated(
+    runner: Runner, rows: TokenRows, expected: Expected, foreign: list[list[int]], english: States
+) -> TokenRows:
     """`foreign` is text of the new languages, as tokens.
 
     A base that hardly ever met a script may have wild rows for its bytes, and lose its way when it reads them. If it
@@ -53,8 +55,13 @@ def calibrated(runner: Runner, rows: Rows, expected: Expected, foreign: list[lis
 
 
 def calibrated_where_known(
-    runner: Runner, rows: Rows, expected: Expected, alone: Tensor, foreign: list[list[int]], english: list[list[int]]
-) -> tuple[Rows, OwnHead]:
+    runner: Runner,
+    rows: TokenRows,
+    expected: Expected,
+    alone: Tensor,
+    foreign: list[list[int]],
+    english: list[list[int]],
+) -> tuple[TokenRows, OwnHead]:
     """For a base that knows the language, and so gives a new token's probability to its first piece.
 
     That piece must give it up, in this language alone. `alone` is the share of each old token's uses that it keeps.

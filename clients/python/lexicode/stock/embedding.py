@@ -10,7 +10,7 @@ from transformers import AutoModel
 
 from lexicode.stock.base import Base, loading
 from lexicode.stock.usage import Usage
-from lexicode.stock.vectors import Rows
+from lexicode.stock.vectors import TokenRows
 from lexicode.stock.wordpieces import Meaning
 
 _NEUTRAL_WORD = "the"
@@ -18,7 +18,7 @@ _STEPS, _SENTENCES, _RATE = 60, 16, 0.15
 _MOST_PARAMETERS = 400_000_000
 
 
-def translated_rows(base: Base, old: Rows, meanings: Sequence[Meaning], silent: Tensor | None) -> Rows:
+def translated_rows(base: Base, old: TokenRows, meanings: Sequence[Meaning], silent: Tensor | None) -> TokenRows:
     """`silent` is the input row of a token that means nothing. Without it, that is the row of `the`."""
     words = sorted({_NEUTRAL_WORD, *(word for meaning in meanings for word in meaning)})
     pieces = dict(zip(words, base.tokenizer(words, add_special_tokens=False)["input_ids"], strict=True))
@@ -45,7 +45,7 @@ def translated_rows(base: Base, old: Rows, meanings: Sequence[Meaning], silent: 
         inputs[~used] = silent
     # A masked-language head has not been trained to give these words, so it gives them as seldom as its rarest.
     bias = None if old.bias is None else old.bias.float().min().expand(len(meanings))
-    return Rows(inputs, None if old.head is None else mixed(old.head), bias)
+    return TokenRows(inputs, None if old.head is None else mixed(old.head), bias)
 
 
 def silent_row(base: Base, english: Usage) -> Tensor | None:

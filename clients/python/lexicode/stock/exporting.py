@@ -15,7 +15,7 @@ from lexicode.stock import material, splitting, unit_map, vocabulary
 from lexicode.stock.bpe import Bpe, as_bytes
 from lexicode.stock.card import write_card
 from lexicode.stock.destination import Destination
-from lexicode.stock.merging import Merge
+from lexicode.stock.merging import BpeMerge
 from lexicode.stock.origin import open_origin
 from lexicode.stock.report import Report
 from lexicode.stock.spellings import Spellings
@@ -106,10 +106,10 @@ def _numbers() -> Uses:
 
 def _with_blanks(bpe: Bpe) -> Bpe:
     numbers = {spelling.decode(): number for number, spelling in enumerate(bpe.spellings[:128])}
-    merges: list[Merge] = []
+    merges: list[BpeMerge] = []
     for left, right in _BLANK_MERGES:
         numbers[left + right] = len(bpe.tokens) + len(merges)
-        merges.append(Merge(numbers[left], numbers[right]))
+        merges.append(BpeMerge(numbers[left], numbers[right]))
     return bpe.extended(merges=merges)
 
 

@@ -20,7 +20,7 @@ _NO_PAIR = 0
 _NO_RANK = np.iinfo(np.int32).max
 
 
-class Merge(NamedTuple):
+class BpeMerge(NamedTuple):
     left: int
     right: int
 
@@ -38,10 +38,10 @@ class Merger:
         uses: Weights,
         objections: Weights,
         spellings: list[bytes],
-        may_join: Callable[[Merge], bool],
+        may_join: Callable[[BpeMerge], bool],
     ) -> None:
         self.spellings = spellings
-        self.merges: list[Merge] = []
+        self.merges: list[BpeMerge] = []
         self._may_join = may_join
         self._symbols, self._uses, self._objections = symbols.copy(), uses, objections
         # Pairs are numbered as they appear. `_pair_at` has the pair that starts at each place.
@@ -71,7 +71,7 @@ class Merger:
             best = np.flatnonzero(counts >= max(top * near, least_uses))
             chosen: dict[bytes, int] = {}
             for pair in best[np.argsort(-counts[best], kind="stable")].tolist():
-                merge = Merge(int(self._lefts[pair]), int(self._rights[pair]))
+                merge = BpeMerge(int(self._lefts[pair]), int(self._rights[pair]))
                 if not self._may_join(merge):
                     self._open[pair], counts[pair] = False, 0
                 elif len(chosen) < most:
@@ -101,7 +101,7 @@ class Merger:
     def _join(self, chosen: Numbers, places: Numbers) -> None:
         tokens = np.zeros(len(self._open), np.int64)
         tokens[chosen] = len(self.spellings) + np.arange(len(chosen))
-        for merge in map(Merge, self._lefts[chosen].tolist(), self._rights[chosen].tolist()):
+        for merge in map(BpeMerge, self._lefts[chosen].tolist(), self._rights[chosen].tolist()):
             self.merges.append(merge)
             self.spellings.append(self.spellings[merge.left] + self.spellings[merge.right])
         self._symbols[places] = tokens[self._pair_at[places]]

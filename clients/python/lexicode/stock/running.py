@@ -13,7 +13,7 @@ from transformers import AutoModelForCausalLM, AutoModelForImageTextToText, Gene
 
 from lexicode.errors import InputError
 from lexicode.stock.base import Base, loading
-from lexicode.stock.vectors import OwnHead, Rows
+from lexicode.stock.vectors import OwnHead, TokenRows
 from lexicode.stock.weights import Weights
 
 # A smaller checkpoint runs in float32, unless it is in bfloat16 and the processor has that.
@@ -143,7 +143,7 @@ class Runner:
         return inputs[: self._first_new].float().mean(0), head[: self._first_new].float().mean(0)
 
     @torch.no_grad()
-    def set_rows(self, new: Rows) -> None:
+    def set_rows(self, new: TokenRows) -> None:
         size = self._first_new + len(new.inputs)
         with torch.random.fork_rng(devices=[]):
             self._model.resize_token_embeddings(size, mean_resizing=False)

@@ -25,15 +25,19 @@ _KNOWN_SHARE = 0.5
 _USUAL_SPELLINGS, _USUAL_SHARE = 30_000, 1e-5
 
 
-class Sample(NamedTuple):
+class MeasuredText(NamedTuple):
     name: str
     texts: list[str]
 
 
-def to_measure(material: Material) -> list[Sample]:
+def to_measure(material: Material) -> list[MeasuredText]:
     """Sentences that played no part in choosing the tokens. Made-up text measures the lexicon against itself."""
-    own = [Sample("your text, held out", material.text.held_out)] if material.text and material.text.held_out else []
-    return [*own, Sample("English", list(english.HELD_OUT))]
+    own = (
+        [MeasuredText("your text, held out", material.text.held_out)]
+        if material.text and material.text.held_out
+        else []
+    )
+    return [*own, MeasuredText("English", list(english.HELD_OUT))]
 
 
 def to_fit(material: Material, bpe: Bpe) -> list[list[int]]:

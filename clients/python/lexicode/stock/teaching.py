@@ -13,11 +13,11 @@ from lexicode.stock.bpe import Bpe
 from lexicode.stock.material import Material
 from lexicode.stock.origin import ENGLISH
 from lexicode.stock.running import Runner
-from lexicode.stock.samples import Sample
+from lexicode.stock.samples import MeasuredText
 from lexicode.stock.spellings import Spellings
-from lexicode.stock.unit_map import Entry
+from lexicode.stock.unit_map import MappedToken
 from lexicode.stock.usage import Usage, commonest
-from lexicode.stock.vectors import OwnHead, Rows
+from lexicode.stock.vectors import OwnHead, TokenRows
 from lexicode.stock.weights import Weights
 from lexicode.support.progress import Bar
 
@@ -30,13 +30,13 @@ Bits = tuple[float, float]
 
 
 class Taught(NamedTuple):
-    rows: Rows
+    rows: TokenRows
     own_head: OwnHead | None = None
     bits: list[Bits] | None = None  # each sample's bits per byte, before and after
     notes: tuple[str, ...] = ()
 
 
-def translations(base: Base, entries: Sequence[Entry], spellings: Spellings) -> dict[int, int]:
+def translations(base: Base, entries: Sequence[MappedToken], spellings: Spellings) -> dict[int, int]:
     """By a new token's place, the old token of its English translation."""
     first_new = len(base.bpe.tokens)
     concepts: dict[int, int] = {}
@@ -63,10 +63,10 @@ class Teacher:
         self._base, self._weights, self._bpe, self._material = base, weights, bpe, material
         self._pieces, self._translations = vectors.old_pieces(base.bpe, bpe), in_english
 
-    def first_rows(self, known: bool = False) -> Rows:
+    def first_rows(self, known: bool = False) -> TokenRows:
         return vectors.first_rows(self._weights.rows(), self._pieces, self._translations, known)
 
-    def run(self, plain: Usage, words: Dictionary, shown: Sequence[Sample], bar: Bar) -> Taught:
+    def run(self, plain: Usage, words: Dictionary, shown: Sequence[MeasuredText], bar: Bar) -> Taught:
         """`plain` is English."""
         base, bpe = self._base.bpe, self._bpe
         measured = [sample.texts[: len(samples.taken(sample.texts, base, _MEASURED_TOKENS))] for sample in shown]

@@ -21,7 +21,7 @@ FORMAT = 1
 NAME = "lexicode-units.json"
 
 
-class Entry(NamedTuple):
+class MappedToken(NamedTuple):
     """A token. Part of a character is written as `\\xe0`. What the release does not list has no unit."""
 
     id: int
@@ -40,7 +40,7 @@ class Vocabulary(NamedTuple):
     first_new: int
     split: str
     text_words: int  # how many words of the user's own text were counted
-    tokens: list[Entry]
+    tokens: list[MappedToken]
 
     @classmethod
     def of(
@@ -51,7 +51,7 @@ class Vocabulary(NamedTuple):
         first_new: int,
         split: str,
         text: OwnText | None,
-        tokens: list[Entry],
+        tokens: list[MappedToken],
     ) -> "Vocabulary":
         release, extension = source.release, source.lock and source.lock.extension
         digest, words = extension.digest if extension else None, text.words if text else 0
@@ -73,7 +73,7 @@ def read_vocabulary(folder: PathLike) -> Vocabulary:
         fields: dict[str, Any] = json.loads(path.read_bytes())
         if (found := fields.pop("format")) != FORMAT:
             raise FormatError(f"{path} is format {found}, not {FORMAT}; upgrade lexicode")
-        fields["tokens"] = [Entry(**entry) for entry in fields["tokens"]]
+        fields["tokens"] = [MappedToken(**entry) for entry in fields["tokens"]]
         return Vocabulary(**fields)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}; name a folder that adapt or export wrote") from error
@@ -89,7 +89,7 @@ class _Found(NamedTuple):
 
 def entries(
     texts: Sequence[str], source: Origin, spellings: Spellings, tags: Iterable[str], controls: Mapping[int, str | None]
-) -> list[Entry]:
+) -> list[MappedToken]:
     """A token is read as a word of one of the languages if it can be, else as a character or a group.
 
     `texts` has what each id decodes to, and `controls` the added tokens, with their roles.
@@ -99,12 +99,12 @@ def entries(
     groups = {text: unit for unit, text in spellings.groups.items()}
     private = _private_units(source, set(bare) - words.keys())
 
-    def entry(number: int) -> Entry:
+    def entry(number: int) -> MappedToken:
         text, word = texts[number], bare[number]
         if number in controls:
             control = controls.get(number)
             unit = CONTROLS[CONTROL_NAMES.index(control)] if control in CONTROL_NAMES else None
-            return Entry(number, text, unit, None, {})
+            return MappedToken(number, text, unit, None, {})
         modifiers = {"space": "leading" if word != text else ""}
         language: str | None
         if found := words.get(word):
@@ -121,7 +121,7 @@ def entries(
             modifiers["case"] = "" if word in groups else case_modifier(word.lower(), word, NO_LANGUAGE) or ""
             unit = unit if word in groups or modifiers["case"] else None
         named = {name: value for name, value in modifiers.items() if value and unit is not None}
-        return Entry(number, text, unit, language, named)
+        return MappedToken(number, text, unit, language, named)
 
     return [entry(number) for number, text in enumerate(texts) if text]
 

@@ -14,7 +14,7 @@ _EMPHASIS, _KNOWN_EMPHASIS = 0.3, {0: 0.75, -1: 0.5}
 _TRANSLATION = 0.3
 
 
-class Rows(NamedTuple):
+class TokenRows(NamedTuple):
     """Rows of the input embedding and of the head, and the head's bias. A tied model has no head of its own."""
 
     inputs: Tensor
@@ -25,9 +25,9 @@ class Rows(NamedTuple):
     def outputs(self) -> Tensor:
         return self.inputs if self.head is None else self.head
 
-    def towards(self, means: tuple[Tensor, Tensor], part: float) -> "Rows":
+    def towards(self, means: tuple[Tensor, Tensor], part: float) -> "TokenRows":
         head = None if self.head is None else self.head.lerp(means[1], part)
-        return Rows(self.inputs.lerp(means[0], part), head, self.bias)
+        return TokenRows(self.inputs.lerp(means[0], part), head, self.bias)
 
 
 class OwnHead(NamedTuple):
@@ -54,7 +54,9 @@ def old_pieces(base: Bpe, adapted: Bpe) -> list[list[int]]:
     return pieces
 
 
-def first_rows(old: Rows, pieces: Sequence[list[int]], translations: Mapping[int, int], known: bool = False) -> Rows:
+def first_rows(
+    old: TokenRows, pieces: Sequence[list[int]], translations: Mapping[int, int], known: bool = False
+) -> TokenRows:
     """Each new token's rows, in float32. `translations` gives, by a new token's place, the English word's old token.
 
     A base that has `known` these pieces for long leans on the first and the last of them the more.
@@ -74,5 +76,5 @@ def first_rows(old: Rows, pieces: Sequence[list[int]], translations: Mapping[int
 
     bias = None if old.bias is None else blend(old.bias, 0)
     if old.head is None and not known:
-        return Rows(blend(old.inputs, None), None, bias)
-    return Rows(blend(old.inputs, -1), blend(old.outputs, 0), bias)
+        return TokenRows(blend(old.inputs, None), None, bias)
+    return TokenRows(blend(old.inputs, -1), blend(old.outputs, 0), bias)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from lexicode.stock.bpe import SPACE_MARK, Bpe
-from lexicode.stock.merging import Merge, Merger
+from lexicode.stock.merging import BpeMerge, Merger
 
 _JOINERS = "\u200c\u200d"
 _LONGEST = 64  # bytes
@@ -62,7 +62,7 @@ class _Rules:
         self._spellings, self._old, self._most_digits = spellings, old, most_digits
         self._taken = set(spellings)
 
-    def may_join(self, merge: Merge) -> bool:
+    def may_join(self, merge: BpeMerge) -> bool:
         left, right = self._spellings[merge.left], self._spellings[merge.right]
         joined = left + right
         if joined in self._taken or len(joined) > _LONGEST or _ends_inside_character(joined):

@@ -13,7 +13,7 @@ from transformers import MODEL_FOR_CAUSAL_LM_MAPPING, MODEL_FOR_MASKED_LM_MAPPIN
 
 from lexicode.errors import InputError
 from lexicode.stock.base import CONFIG, INDEX, Base, loading, read_json, write_json
-from lexicode.stock.vectors import OwnHead, Rows
+from lexicode.stock.vectors import OwnHead, TokenRows
 
 # What checkpoints call the two modules.
 _INPUTS = ("embed_tokens", "wte", "embed_in", "word_embeddings", "tok_embeddings", "embeddings", "embedding")
@@ -39,7 +39,7 @@ class Weights:
         tied = getattr(config, "tie_word_embeddings", getattr(text, "tie_word_embeddings", False))
         self._tied = bool(tied) or base.is_word_piece
         self.can_have_own_head = not (self._tied and self.is_multimodal)
-        # For each tensor with a row a token: its field in Rows, and its shard.
+        # For each tensor with a row a token: its field in TokenRows, and its shard.
         self._tensors: dict[str, tuple[str, str]] = {}
         for shard in self._shards:
             with loading(f"{base.folder / shard}"), _opened(base.folder / shard) as file:
@@ -64,15 +64,15 @@ class Weights:
             raise InputError(f"{model} has a second embedding, {name}, that cannot be extended; use another model")
         return "inputs" if module in _INPUTS else None
 
-    def rows(self) -> Rows:
+    def rows(self) -> TokenRows:
         """The old tokens' rows, in the checkpoint's own type."""
         found = {}
         for name, (role, shard) in self._tensors.items():
             with _opened(self._folder / shard) as file:
                 found[role] = self.old_part(file.get_tensor(name))
         if self._tied:
-            return Rows(found["inputs" if "inputs" in found else "head"], None, found.get("bias"))
-        return Rows(found["inputs"], found["head"], found.get("bias"))
+            return TokenRows(found["inputs" if "inputs" in found else "head"], None, found.get("bias"))
+        return TokenRows(found["inputs"], found["head"], found.get("bias"))
 
     def old_part(self, table: Tensor) -> Tensor:
         """One row for each old token. A checkpoint may have spare rows, or none for its last added tokens."""
@@ -80,7 +80,9 @@ class Weights:
             return torch.cat([table, table.mean(0).expand(lacking, *table.shape[1:])])
         return table[: self._first_new]
 
-    def write(self, new: Rows, folder: Path, progress: Callable[[], object], own_head: OwnHead | None = None) -> None:
+    def write(
+        self, new: TokenRows, folder: Path, progress: Callable[[], object], own_head: OwnHead | None = None
+    ) -> None:
         """A shard at a time. Those without the embedding or the head are only copied."""
         roles = {role for role, _ in self._tensors.values()}
         untied = {}

@@ -21,7 +21,7 @@ from lexicode.torch import bodies
 from lexicode.torch.carrying import carried_head, carried_rows
 from lexicode.torch.embedding import Embedding, check_table
 from lexicode.torch.generation import Generation, generate, unpadded
-from lexicode.torch.generation_settings import Settings, inherit
+from lexicode.torch.generation_settings import GenerationSettings, inherit
 from lexicode.torch.head import Head
 from lexicode.torch.sampling import Sampler
 from lexicode.torch.scoring import Score, Scorer
@@ -174,7 +174,9 @@ class LexicodeForCausalLM(PreTrainedModel):
         try:
             prompts = unpadded(input_ids, modifier_ids, attention_mask)
             length = input_ids.shape[1]
-            settings = Settings.of(self.tokenizer, length, self.generation_config, generation_config, options, stop)
+            settings = GenerationSettings.of(
+                self.tokenizer, length, self.generation_config, generation_config, options, stop
+            )
             sampler = Sampler(self.head, settings.temperature, settings.top_k, settings.top_p, generator)
             with self._evaluating():
                 return generate(self, sampler, prompts, settings, heal, stream)

@@ -10,7 +10,7 @@ from transformers import RepetitionPenaltyLogitsProcessor
 
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError
-from lexicode.torch.generation_settings import Settings
+from lexicode.torch.generation_settings import GenerationSettings
 from lexicode.torch.sampling import Sampler
 from lexicode.torch.streaming import Stream
 
@@ -30,7 +30,7 @@ class Generation:
 
 @torch.no_grad()
 def generate(
-    model: nn.Module, sampler: Sampler, prompts: list[Prompt], settings: Settings, heal: bool, stream: Stream
+    model: nn.Module, sampler: Sampler, prompts: list[Prompt], settings: GenerationSettings, heal: bool, stream: Stream
 ) -> Generation:
     tokenizer = sampler.head.tokenizer
     prompts = [prompt for prompt in prompts for _ in range(settings.sequences)]

@@ -41,7 +41,7 @@ _OWN_LOOP = "leave it out, or write a loop over the model and lexicode.torch.Sam
 
 
 @dataclass(frozen=True)
-class Settings:
+class GenerationSettings:
     new_tokens: int
     least_new_tokens: int
     temperature: float
@@ -63,7 +63,7 @@ class Settings:
         given: GenerationConfig | None,
         options: dict[str, Any],
         stop: Sequence[str] | None,
-    ) -> "Settings":
+    ) -> "GenerationSettings":
         """`options` win over the configuration `given` to the call, and that over the one `configured` in the model."""
         options = {name: value for name, value in options.items() if value is not None}
         chosen: dict[str, Any] = {"do_sample": False}

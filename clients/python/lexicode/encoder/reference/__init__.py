@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from lexicode.encoder.encoding import Encoding
 from lexicode.encoder.reference.attachments import Attacher, fold_margins
 from lexicode.encoder.reference.encoder import Encoder
-from lexicode.encoder.reference.spelling import Speller
+from lexicode.encoder.reference.spelling import TokenSpeller
 from lexicode.formats import sections
 from lexicode.formats.table import Table
 
@@ -22,7 +22,7 @@ class Reference:
     def __init__(self, table: Table) -> None:
         table.verify()
         self._table = table
-        self._speller = Speller(table)
+        self._speller = TokenSpeller(table)
         self._encoder = Encoder(table, self._speller)
         self._attacher = Attacher(self._speller)
 

@@ -1,6 +1,6 @@
 """Folds function words, punctuation, indentation and line ends into the modifiers of their neighbours."""
 
-from lexicode.encoder.reference.spelling import Draft, Speller, case_in
+from lexicode.encoder.reference.spelling import DraftToken, TokenSpeller, case_in
 from lexicode.formats import sections
 from lexicode.formats.sections import FIRST, HEAD, LISTED, LOWER, SPACE, UPPER, Rules
 
@@ -17,16 +17,16 @@ _FREE = SPACE | 7 << sections.CASE_SHIFT
 
 
 class Attacher:
-    def __init__(self, speller: Speller) -> None:
+    def __init__(self, speller: TokenSpeller) -> None:
         self._controls, self._marked = speller.controls, speller.marked_bit
         self._before, self._after = (
             {(form.row, form.cell, spaced): value for value, (form, spaced) in enumerate(values, 1)}
             for values in (speller.before, speller.after)
         )
 
-    def attach(self, line: list[Draft]) -> list[Draft]:
+    def attach(self, line: list[DraftToken]) -> list[DraftToken]:
         """Each token takes up to two words before it, then one mark or word after it."""
-        kept: list[Draft] = []
+        kept: list[DraftToken] = []
         for token in line:
             row, modifiers, trace = token
             after = self._after.get((row, modifiers & ~SPACE, modifiers & SPACE))
@@ -44,20 +44,20 @@ class Attacher:
                         break
                     space = kept.pop().modifiers & SPACE
                     modifiers = modifiers & ~_FREE | before << shift | case << sections.CASE_SHIFT | space
-            kept.append(Draft(row, modifiers, trace))
+            kept.append(DraftToken(row, modifiers, trace))
         return kept
 
-    def _hosts(self, token: Draft) -> bool:
+    def _hosts(self, token: DraftToken) -> bool:
         return token.row not in self._controls and not token.modifiers & self._marked
 
-    def _before_value(self, token: Draft, spaced: int) -> int | None:
+    def _before_value(self, token: DraftToken, spaced: int) -> int | None:
         return self._before.get((token.row, token.modifiers & ~_FREE, spaced))
 
-    def _leads(self, token: Draft) -> bool:
+    def _leads(self, token: DraftToken) -> bool:
         return bool(self._before_value(token, 0) or self._before_value(token, 1))
 
 
-def fold_margins(tokens: list[Draft], rules: Rules) -> list[Draft]:
+def fold_margins(tokens: list[DraftToken], rules: Rules) -> list[DraftToken]:
     """A prefix joins the token after it, and an ending the one before, unless that is a margin, marked, or SWITCH."""
     prefixes = range(rules.first_margin, rules.first_margin + rules.prefixes)
     endings = range(prefixes.stop, prefixes.stop + rules.endings)

@@ -13,7 +13,7 @@ _JOINER = "\u200d"
 _NO_WORDS = (sections.SYMBOL, sections.BLANK, sections.LINE_BREAK)
 
 
-class Characters:
+class CharacterData:
     def __init__(self, table: Table) -> None:
         ranges, casings = table["ranges"], table["casings"].tolist()
         lengths = ranges["last"] - ranges["first"] + 1

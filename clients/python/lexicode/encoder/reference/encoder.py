@@ -11,8 +11,8 @@ from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from lexicode.encoder.reference.path import choose_languages
-from lexicode.encoder.reference.readings import Reading, Readings
-from lexicode.encoder.reference.spelling import Draft, Form, Speller, case_in
+from lexicode.encoder.reference.readings import ReadingIndex, TableReading
+from lexicode.encoder.reference.spelling import DraftToken, TableForm, TokenSpeller, case_in
 from lexicode.formats import sections
 from lexicode.formats.sections import CLAIMS, CONTINUES, FRAGMENT, LISTED, NEUTRAL, SPACE, STARTS, WORD
 from lexicode.formats.table import Table
@@ -27,7 +27,7 @@ class Context:
     shown: int = NEUTRAL
     path: deque[int] = field(default_factory=deque)  # the languages of the words to come
 
-    def preference(self, reading: Reading) -> int:
+    def preference(self, reading: TableReading) -> int:
         """Positive for a reading in the hinted language or the present one."""
         language = reading.form.language
         if language != NEUTRAL and language in (self.hint, self.language):
@@ -46,15 +46,15 @@ class Span(NamedTuple):
 
 
 class Encoder:
-    def __init__(self, table: Table, speller: Speller) -> None:
+    def __init__(self, table: Table, speller: TokenSpeller) -> None:
         self._speller, self._characters, self._rules = speller, speller.characters, table.rules
-        self._readings = Readings(table, speller)
+        self._readings = ReadingIndex(table, speller)
         self._parts: list[int] = table["parts"].tolist()
         self._row_languages: list[int] = table["rows"]["language"].tolist()
         self._groups: list[int] = table["languages"]["group"].tolist()
         self._bare_cost, self._cluster_cost = table["settings"][0][["bare_cost", "cluster_cost"]].tolist()
 
-    def encode(self, text: str, hint: int) -> Iterator[list[Draft]]:
+    def encode(self, text: str, hint: int) -> Iterator[list[DraftToken]]:
         for line in re.findall(r"[^\n]*\n+|[^\n]+", text):
             for passage in self._passages(line):
                 yield list(self._encode_passage(passage, Context(hint, hint)))
@@ -69,7 +69,7 @@ class Encoder:
             yield line[:stop]
             line = line[stop:]
 
-    def _encode_passage(self, text: str, context: Context) -> Iterator[Draft]:
+    def _encode_passage(self, text: str, context: Context) -> Iterator[DraftToken]:
         """Encode the composed text, then mark each token that was written decomposed. A mixed one is cut as it is."""
         composed, origins = self._characters.compose(text)
         at = 0
@@ -85,7 +85,7 @@ class Encoder:
                 pieces = self._emit_pieces(source[space:], space, Context(context.hint, context.hint))
                 yield from (piece._replace(trace=token.trace) for piece in pieces if piece.row != sections.SWITCH_ROW)
 
-    def _encode_composed(self, text: str, context: Context) -> Iterator[Draft]:
+    def _encode_composed(self, text: str, context: Context) -> Iterator[DraftToken]:
         spans = list(self._join(self._chunks(text)))
         if self._rules.switch_cost:
             evidence = [gains for span in spans for gains in self._evidence(span, context.hint) if gains]
@@ -138,7 +138,7 @@ class Encoder:
     def _holds_final_dot(self, chunk: Span) -> bool:
         return bool(self._rules.final_dots) and chunk.text[0] == "." and not chunk.space
 
-    def _words(self, span: Span) -> list[Reading]:
+    def _words(self, span: Span) -> list[TableReading]:
         return self._readings.of(span.text, WORD) or ([] if span.chunks else self._readings.marked(span.text))
 
     def _evidence(self, span: Span, hint: int) -> list[dict[int, int]]:
@@ -148,7 +148,7 @@ class Encoder:
             return [self._gains(readings, hint, maybe_name)]
         return [self._gains(_claiming(readings), hint, False) for _, readings in self._cut(span.text)]
 
-    def _gains(self, readings: list[Reading], hint: int, halved: bool) -> dict[int, int]:
+    def _gains(self, readings: list[TableReading], hint: int, halved: bool) -> dict[int, int]:
         gains: dict[int, int] = {}
         for form, _ in readings:
             if language := self._speaks_for(form):
@@ -156,10 +156,10 @@ class Encoder:
                 gains.setdefault(language, (gain + halved) >> halved)
         return {hint: gains[hint]} if hint in gains else gains
 
-    def _speaks_for(self, form: Form) -> int:
+    def _speaks_for(self, form: TableForm) -> int:
         return form.language or (self._rules.code_language if form.weight else NEUTRAL)
 
-    def _advance(self, readings: list[Reading], context: Context) -> None:
+    def _advance(self, readings: list[TableReading], context: Context) -> None:
         if context.path and any(self._speaks_for(form) for form, _ in readings):
             context.language = context.path.popleft()
 
@@ -171,14 +171,14 @@ class Encoder:
         words = span.chunks[:-1] if self._holds_final_dot(span.chunks[-1]) else span.chunks
         return all(any(context.preference(reading) > 0 for reading in self._words(word)) for word in words)
 
-    def _choose(self, span: Span, passage: str, context: Context) -> Reading | None:
+    def _choose(self, span: Span, passage: str, context: Context) -> TableReading | None:
         """The first reading in the most preferred language, but one that is listed in this case before the others."""
         if not (readings := self._words(span)):
             return None
         own_case = self._rules.own_case and not self._characters.is_case_forced(passage, span.start, len(span.text))
         return max(readings, key=lambda each: (context.preference(each), own_case and _counts_as_listed(each)))
 
-    def _emit_word(self, span: Span, reading: Reading | None, context: Context) -> Iterator[Draft]:
+    def _emit_word(self, span: Span, reading: TableReading | None, context: Context) -> Iterator[DraftToken]:
         text, space = span.text, span.space
         if reading:
             reading = self._unless_stray(reading, context)
@@ -193,11 +193,11 @@ class Encoder:
                 part = self._speller.forms[number]
                 if (case := self._speller.case_of(part, text[: len(part.text)])) is None:
                     break
-                yield _draft(Reading(part, case << sections.CASE_SHIFT), space, context.language + 1)
+                yield _draft(TableReading(part, case << sections.CASE_SHIFT), space, context.language + 1)
                 text, space = text[len(part.text) :], 0
         yield from self._emit_pieces(text, space, context)
 
-    def _unless_stray(self, reading: Reading, context: Context) -> Reading:
+    def _unless_stray(self, reading: TableReading, context: Context) -> TableReading:
         """A lone word of one minor language amid another of its script is more likely a name, or an unknown word."""
         form, costs, groups = reading.form, self._readings.entry_costs, self._groups
         if form.language in (context.language, context.hint) or form.row == self._speller.vocab_size:
@@ -207,20 +207,20 @@ class Encoder:
             return reading._replace(form=form._replace(language=context.language, borrowed=True))
         return reading
 
-    def _follow(self, language: int, capitalized: bool, context: Context) -> Iterator[Draft]:
+    def _follow(self, language: int, capitalized: bool, context: Context) -> Iterator[DraftToken]:
         """With no path, a word sets the language. A capitalized one may be a name, and leaves one that is known."""
         if language == NEUTRAL:
             return
         if self._speller.switches and context.shown not in (NEUTRAL, language):
-            yield Draft(sections.SWITCH_ROW, self._speller.switches[language])
+            yield DraftToken(sections.SWITCH_ROW, self._speller.switches[language])
         context.shown = language
         if not self._rules.switch_cost and (not capitalized or context.language == NEUTRAL or language == context.hint):
             context.language = language
 
-    def _emit_pieces(self, text: str, space: int, context: Context, on_path: bool = False) -> Iterator[Draft]:
+    def _emit_pieces(self, text: str, space: int, context: Context, on_path: bool = False) -> Iterator[DraftToken]:
         for piece, readings in self._cut(text):
             if not readings:
-                yield Draft(sections.CHAR_ROW, ord(piece) << sections.CELL_SHIFT | space, context.language + 1)
+                yield DraftToken(sections.CHAR_ROW, ord(piece) << sections.CELL_SHIFT | space, context.language + 1)
             elif words := _claiming(readings):
                 self._advance(words if on_path else [], context)
                 reading = self._unless_stray(max(words, key=context.preference), context)
@@ -231,10 +231,10 @@ class Encoder:
                 yield _draft(readings[0], space | role, context.language + 1)
             space = 0
 
-    def _cut(self, text: str) -> Iterator[tuple[str, list[Reading]]]:
+    def _cut(self, text: str) -> Iterator[tuple[str, list[TableReading]]]:
         """The cheapest run of pieces; on a tie, the longer piece first. Any character can stand alone."""
 
-        def pieces(at: int, length: int) -> list[Reading]:
+        def pieces(at: int, length: int) -> list[TableReading]:
             return self._readings.of(text[at : at + length], CONTINUES if at else STARTS)
 
         best = {len(text): (0, 0)}
@@ -250,19 +250,19 @@ class Encoder:
             at += best[at][1]
 
 
-def _counts_as_listed(reading: Reading) -> bool:
+def _counts_as_listed(reading: TableReading) -> bool:
     """A split word's cell is an offset into `parts`. Its bits 1 to 3 count as a case too, as every lock has it so."""
     return case_in(reading.bits | reading.form.cell) == LISTED
 
 
-def _claiming(readings: list[Reading]) -> list[Reading]:
+def _claiming(readings: list[TableReading]) -> list[TableReading]:
     """A piece is a word, of a script without spaces, if its first reading is."""
     words = [reading for reading in readings if reading.form.roles & CLAIMS]
     return words if words[:1] == readings[:1] else []
 
 
-def _draft(reading: Reading, bits: int, trace: int = 0) -> Draft:
+def _draft(reading: TableReading, bits: int, trace: int = 0) -> DraftToken:
     form = reading.form
     if form.borrowed:
-        return Draft(form.row, form.cell | reading.bits | bits | FRAGMENT, form.language + 1)
-    return Draft(form.row, form.cell | reading.bits | bits, trace)
+        return DraftToken(form.row, form.cell | reading.bits | bits | FRAGMENT, form.language + 1)
+    return DraftToken(form.row, form.cell | reading.bits | bits, trace)

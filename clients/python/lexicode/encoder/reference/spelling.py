@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from lexicode.encoder.reference.characters import Characters
+from lexicode.encoder.reference.characters import CharacterData
 from lexicode.encoder.reference.marks import are_valid_steps, with_marks
 from lexicode.formats import sections
 from lexicode.formats.records import KINDS
@@ -10,7 +10,7 @@ from lexicode.formats.sections import FIRST, HEAD, LISTED, UPPER
 from lexicode.formats.table import Table
 
 
-class Form(NamedTuple):
+class TableForm(NamedTuple):
     row: int
     cell: int
     text: str
@@ -22,7 +22,7 @@ class Form(NamedTuple):
     borrowed: bool = False
 
 
-class Draft(NamedTuple):
+class DraftToken(NamedTuple):
     """A token. `trace` is 0 for a word, and for a piece 1 + the language of its line."""
 
     row: int
@@ -34,7 +34,7 @@ def case_in(modifiers: int) -> int:
     return modifiers >> sections.CASE_SHIFT & 7
 
 
-class Neighbours(NamedTuple):
+class Surroundings(NamedTuple):
     """The values that a token has taken from beside it."""
 
     outer: int = 0  # the farther word before
@@ -44,12 +44,12 @@ class Neighbours(NamedTuple):
     ending: int = 0
 
 
-class Speller:
+class TokenSpeller:
     def __init__(self, table: Table) -> None:
-        self.characters = Characters(table)
+        self.characters = CharacterData(table)
         pool = table["text"].tobytes()
         self.forms = [
-            Form(row, cell, pool[2 * at : 2 * (at + length)].decode("utf-16-le"), *its)
+            TableForm(row, cell, pool[2 * at : 2 * (at + length)].decode("utf-16-le"), *its)
             for row, cell, _, at, length, *its in table["forms"].tolist()
         ]
         self._by_cell = {form[:2]: form for form in self.forms}
@@ -68,13 +68,13 @@ class Speller:
         self.marks = ["".join(map(chr, filter(None, marks))) for marks in table["languages"]["marks"].tolist()]
         self._prefixes, self._endings = table.margins()
 
-    def form(self, row: int, modifiers: int) -> Form | None:
+    def form(self, row: int, modifiers: int) -> TableForm | None:
         return self._by_cell.get((row, modifiers & self._cell_mask))
 
-    def spell(self, form: Form, case: int) -> str:
+    def spell(self, form: TableForm, case: int) -> str:
         return self.characters.casing.in_case(form.text, case, bool(form.roles & sections.TURKIC))
 
-    def case_of(self, form: Form, text: str) -> int | None:
+    def case_of(self, form: TableForm, text: str) -> int | None:
         return self.characters.casing.case_of(form.text, text, bool(form.roles & sections.TURKIC))
 
     def token(self, row: int, modifiers: int) -> str:
@@ -119,18 +119,20 @@ class Speller:
         else:
             return False
         taken = self._neighbours(modifiers)
-        most = Neighbours(len(self.before), len(self.before), len(self.after), len(self._prefixes), len(self._endings))
+        most = Surroundings(
+            len(self.before), len(self.before), len(self.after), len(self._prefixes), len(self._endings)
+        )
         if any(value > limit for value, limit in zip(taken, most, strict=True)) or (taken.outer and not taken.inner):
             return False
         cases = sections.attached_cases(cases) if taken.inner else cases
         return bool(cases >> case_in(modifiers) & 1) and (decomposes or not modifiers & sections.DECOMPOSED)
 
-    def _neighbours(self, modifiers: int) -> Neighbours:
+    def _neighbours(self, modifiers: int) -> Surroundings:
         if modifiers & self.marked_bit:
-            return Neighbours()
+            return Surroundings()
         ending, rest = divmod(modifiers, 1 << sections.ENDING_SHIFT) if self._endings else (0, modifiers)
         if self._prefixes:
-            return Neighbours(prefix=rest >> sections.PREFIX_SHIFT, ending=ending)
+            return Surroundings(prefix=rest >> sections.PREFIX_SHIFT, ending=ending)
         mask = (1 << sections.ATTACHMENT_BITS) - 1
         outer, inner = rest >> sections.BEFORE2_SHIFT & mask, rest >> sections.BEFORE_SHIFT & mask
-        return Neighbours(outer, inner, rest >> sections.AFTER_SHIFT, ending=ending)
+        return Surroundings(outer, inner, rest >> sections.AFTER_SHIFT, ending=ending)

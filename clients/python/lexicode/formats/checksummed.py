@@ -21,7 +21,7 @@ def digest(value: object) -> str:
     return hashlib.sha256(canonical(value)).hexdigest()
 
 
-def seal(kind: str, version: int, fields: Mapping[str, object]) -> bytes:
+def dumps(kind: str, version: int, fields: Mapping[str, object]) -> bytes:
     covered = {"lexicode": kind, "format": version, **fields}
     text = json.dumps({**covered, "checksum": digest(covered)}, indent=2, ensure_ascii=False)
     # A lone surrogate becomes the escape that JSON has for it.
@@ -29,7 +29,7 @@ def seal(kind: str, version: int, fields: Mapping[str, object]) -> bytes:
 
 
 def read(path: Path, kind: str, version: int, remedy: str, *, exact: bool = False) -> dict[str, Any]:
-    """The sealed fields. With `exact`, a change that leaves their meaning alone is damage too, line ends aside."""
+    """The fields. With `exact`, a change that leaves their meaning alone is damage too, line ends aside."""
     try:
         with path.open("rb") as file:
             content = file.read(min(MAX_BYTES, path.stat().st_size) + 1)
@@ -45,7 +45,7 @@ def read(path: Path, kind: str, version: int, remedy: str, *, exact: bool = Fals
             raise FormatError(f"{path} is {kind} format {fields['format']}, not {version}; upgrade lexicode")
         if fields.pop("checksum") != digest(fields):
             raise ValueError("it was changed after it was written")
-        if exact and content.replace(b"\r\n", b"\n") != seal(kind, version, fields):
+        if exact and content.replace(b"\r\n", b"\n") != dumps(kind, version, fields):
             raise ValueError("its layout was changed after it was written")
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
