@@ -10,20 +10,34 @@ PIP := $(RUN) python -m pip install --quiet --constraint constraints.txt
 BYTECODE := $(RUN) python -m compileall -q clients/python/lexicode registry/lexicode_registry
 SOURCES := pyproject.toml constraints.txt $(wildcard clients/python/native/*.*)
 
-.PHONY: demo test bench install clean
+.PHONY: demo test test-large guides docs dist bench install clean
 .NOTPARALLEL:
 
 demo: $(VENV)/.registry
 	$(RUN) python scripts/demo.py
 
 # PyTorch's threads spin while they wait, which makes tiny models thirty times slower beside another process.
-test: $(VENV)/.dev build/tokenizers/.done
+test: docs build/tokenizers/.done
 	$(RUN) ruff check
 	$(RUN) ruff format --check
 	$(RUN) lint-imports --no-cache --no-logo
 	$(RUN) mypy
 	rm -rf build/test-cache
 	$(RUN) LEXICODE_CACHE="$(CURDIR)/build/test-cache" OMP_NUM_THREADS=1 pytest -n 2 --dist worksteal $(PYTEST_ARGS)
+
+test-large: $(VENV)/.dev build/tokenizers/.done
+	$(RUN) pytest -m large $(PYTEST_ARGS)
+
+guides: $(VENV)/.dev
+	$(PIP) sentence-transformers
+	rm -rf build/guides && mkdir build/guides
+	$(RUN) sh -c 'cd build/guides && python ../../tests/page_runner.py --all ../../docs/guides/adapt.md'
+
+docs: $(VENV)/.dev
+	$(RUN) mkdocs build --quiet
+
+dist: $(VENV)/.dev
+	$(RUN) python -m build
 
 bench: $(if $(FILES),$(VENV)/.bench)
 	@test -n "$(FILES)" || { echo 'error: name the text to time, as in: make bench FILES="a.txt b.txt"' >&2; exit 2; }

@@ -8,7 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 
 import click
 from matplotlib.figure import Figure
@@ -37,7 +37,8 @@ Results = dict[str, dict[str, dict[str, Spread]]]  # by text, engine and figure
 
 
 def spread(values: list[float]) -> Spread:
-    return {"median": median(values), "lowest": min(values), "highest": max(values)}
+    lower, _, upper = quantiles(values, method="inclusive") if values[1:] else 3 * values
+    return {"median": median(values), "lower quartile": lower, "upper quartile": upper}
 
 
 def shown(figure: Spread, digits: int = 0) -> str:
@@ -45,14 +46,18 @@ def shown(figure: Spread, digits: int = 0) -> str:
 
 
 def fresh_runs(folder: Path, documents: Path, runs: int, engines: list[str]) -> dict[str, dict[str, Spread]]:
-    """The engines take turns, so that a machine's slow spells fall on all alike."""
+    """The engines take turns, in alternating order. A ratio is taken within a turn, so that slow spells cancel."""
     found: dict[str, list[dict[str, float]]] = {engine: [] for engine in engines}
-    for engine in list(found) * runs:
-        command = [sys.executable, Path(__file__).with_name("speed_engines.py"), engine, folder, documents]
-        found[engine].append(json.loads(subprocess.check_output(command, env=os.environ | ONE_THREAD)))
-    return {
-        engine: {name: spread([run[name] for run in its_runs]) for name in TITLES} for engine, its_runs in found.items()
-    }
+    for turn in range(runs):
+        for engine in engines[:: (-1) ** turn]:
+            command = [sys.executable, Path(__file__).with_name("speed_engines.py"), engine, folder, documents]
+            found[engine].append(json.loads(subprocess.check_output(command, env=os.environ | ONE_THREAD)))
+    figures = {engine: {name: spread([run[name] for run in found[engine]]) for name in TITLES} for engine in found}
+    for name, (label, rivals) in RIVALS.items():
+        best = max(found.keys() & rivals, key=lambda rival: figures[rival][name]["median"])
+        pairs = zip(found["lexicode"], found[best], strict=True)
+        figures["lexicode"][f"{name} over {label}"] = spread([ours[name] / theirs[name] for ours, theirs in pairs])
+    return figures
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -76,21 +81,14 @@ def own_figures(text: str, documents: list[str]) -> dict[str, Spread]:
     }
 
 
-def ratio(engines: dict[str, dict[str, Spread]], figure: str, rivals: tuple[str, ...]) -> float:
-    medians = {engine: figures[figure]["median"] for engine, figures in engines.items()}
-    return medians["lexicode"] / max(medians[rival] for rival in rivals if rival in medians)
-
-
 def show(results: Results) -> None:
     for figure, title in TITLES.items():
         table = Table("", *map(click.format_filename, results), title=title)
         for engine in next(iter(results.values())):
             table.add_row(engine, *(shown(engines[engine][figure]) for engines in results.values()))
         if figure in RIVALS:
-            label, rivals = RIVALS[figure]
-            table.add_row(
-                f"lexicode over {label}", *(f"{ratio(each, figure, rivals):.2f}" for each in results.values())
-            )
+            name = f"{figure} over {RIVALS[figure][0]}"
+            table.add_row(name, *(shown(each["lexicode"][name], 2) for each in results.values()))
         Console(markup=False).print(table)
 
 
@@ -112,7 +110,7 @@ def draw(results: Results, path: Path) -> None:
 
 @click.command(help=__doc__)
 @click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--runs", default=7, type=click.IntRange(1), help="Fresh processes for each figure.")
+@click.option("--runs", default=15, type=click.IntRange(1), help="Fresh processes for each figure.")
 @click.option("--quick", is_flag=True, help="Only the default table and the three fastest peers.")
 @click.option("--output", type=click.Path(path_type=Path), help="Write the figures here as JSON.")
 @click.option("--chart", type=click.Path(path_type=Path), help="Draw the encoding speeds here.")

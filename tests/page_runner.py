@@ -2,6 +2,7 @@
 
 `python` and `pycon` blocks share a namespace, and `pycon` output must match. In a `console` block each `$ ` command
 must succeed, or fail if its output is shown as `error:`; `cd` and `export` carry over to all that follows.
+With `--all`, `py` and `sh` blocks run too. Those need the network or minutes of time.
 """
 
 import doctest
@@ -13,7 +14,7 @@ import tempfile
 import textwrap
 from pathlib import Path
 
-BLOCK = re.compile(r"^ *```(python|pycon|console)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^ *```(python|pycon|console|py|sh)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*\n(?:>(?: .*)?\n)*)((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
 
@@ -30,11 +31,15 @@ def run_command(command, shown):
     os.chdir(variables["PWD"])
 
 
-def run_page(page):
+def run_page(page, slow):
     text, namespace = page.read_text("utf-8"), {"__name__": "__main__"}
     for block in BLOCK.finditer(text):
         kind, code, line = block[1], textwrap.dedent(block[2]), text.count("\n", 0, block.start(2))
-        if kind == "python":
+        if kind in ("py", "sh") and not slow:
+            continue
+        if kind == "sh":
+            run_command(f"set -e\n{code}", "")
+        elif kind in ("python", "py"):
             exec(compile("\n" * line + code, page, "exec"), namespace)
         elif kind == "pycon":
             test = doctest.DocTestParser().get_doctest(code, namespace, page.name, str(page), line)
@@ -48,4 +53,4 @@ def run_page(page):
 
 
 if __name__ == "__main__":
-    run_page(Path(sys.argv[1]))
+    run_page(Path(sys.argv[-1]), slow="--all" in sys.argv)

@@ -1,6 +1,6 @@
 """The main job from a built distribution, outside the checkout.
 
-CI checks the wheel. LEXICODE_INSTALLS=all adds the sdist, a git URL and `[registry]` with its own dependencies;
+CI checks the wheel. `make test-large` adds the sdist, a git URL and `[registry]` with its own dependencies;
 LEXICODE_NEWER_PYTHON=/path/to/python adds another Python.
 """
 
@@ -18,8 +18,6 @@ import lexicode
 REPO = Path(__file__).parents[1]
 TEXT = "The Busses went.\nHọc sinh giỏi\nශ්\u200dරී ලංකාව\n".encode()
 PROFILE = {"languages": ["en", "vi", "si"], "size": 8000}
-
-thorough = pytest.mark.skipif(os.environ.get("LEXICODE_INSTALLS") != "all", reason="slow; set LEXICODE_INSTALLS=all")
 
 
 class Environment:
@@ -40,6 +38,7 @@ class Environment:
         pinned = json.loads(self.run("lexicode", "pin", "latest", *options, "--json"))
         assert pinned["table_digest"] == lexicode.load(release="latest", **PROFILE).digest
         assert self.run("lexicode", "decode", stdin=self.run("lexicode", "encode", stdin=TEXT)) == TEXT
+        assert b"mouse" in self.run("lexicode", "analyze", "--language", "en", stdin=b"Mice ran.")
         assert b"ok" in self.run("lexicode", "verify") and b"corpus" in self.run("lexicode", "--help")
 
 
@@ -73,19 +72,19 @@ def test_the_wheel_works_without_postgres_or_icu_and_holds_the_registry(wheel, t
         assert "__pycache__" in path.parts or (packages / sources.name / path.relative_to(sources)).exists(), path
 
 
-@thorough
+@pytest.mark.large
 def test_the_sdist_works(tmp_path):
     Environment(tmp_path, build("sdist", tmp_path / "dist")).does_the_main_job()
 
 
-@thorough
+@pytest.mark.large
 def test_a_git_url_works_with_the_registry_and_its_seed(tmp_path):
     installed = Environment(tmp_path, f"lexicode[registry] @ git+file://localhost{REPO}")
     installed.does_the_main_job()
     installed.run("lexicode-registry", "load", "1.0.0", "--data-dir", "data")
     installed.run("lexicode-registry", "export", "release", "seed.zip", "--data-dir", "data")
     (exported,) = json.loads(installed.run("lexicode", "verify", "seed.zip", "--json"))
-    assert exported["digest"] == lexicode.load(**PROFILE).metadata["release_digest"]
+    assert exported["digest"] == lexicode.load(release="1.0.0", **PROFILE).metadata["release_digest"]
 
 
 @pytest.mark.skipif("LEXICODE_NEWER_PYTHON" not in os.environ, reason="set LEXICODE_NEWER_PYTHON to its path")

@@ -119,7 +119,7 @@ def test_renyi_efficiency_follows_its_definition():
 
 @pytest.mark.parametrize(
     ("name", "shown"),
-    [("experiment", ["headline_time", "arms_time", "tuning"]), ("experiment-operations", ["arms_compute"])],
+    [("experiment", ["headline_time", "arms_time", "tuning"])],
 )
 def test_the_pages_tables_are_those_of_the_published_runs(name, shown):
     page = (REPO / "docs/figures/experiment.md").read_text("utf-8")

@@ -36,7 +36,12 @@ class Reason(NamedTuple):
 
 
 def why(tokenizer: Tokenizer, word: str, language: str | None = None, release: ReleaseLike = None) -> Reason:
-    """`release` is the table's own. A bundled or downloaded one need not be named."""
+    """`release` is the table's own. A bundled or downloaded one need not be named.
+
+    Examples:
+        >>> why(load(languages=["en"], size=8000), "zeppelins").code
+        'rare'
+    """
     if not isinstance(word, str) or not word:
         raise InputError(f"{word!r:.40} is no word; give some text")
     word, source = unicodedata.normalize("NFC", word.strip() or word), release_of(tokenizer, release)

@@ -108,7 +108,13 @@ class Upgrade:
 
 
 def carry_embedding(matrix: ArrayLike, old: Tokenizer, new: Tokenizer, release: ReleaseLike = None) -> NDArray[Any]:
-    """Move an embedding matrix from one table to another. See `Upgrade`."""
+    """Move an embedding matrix from one table to another. See `Upgrade`.
+
+    Examples:
+        >>> old, new = load(release="2.0.0", languages=["en"], size=8000), load(languages=["en"], size=8000)
+        >>> carry_embedding(np.ones((old.vocab_size, 4)), old, new).shape == (new.vocab_size, 4)
+        True
+    """
     return Upgrade.between(old, new, release).carry(matrix)
 
 

@@ -30,7 +30,9 @@ OTHER_LANGUAGES = [
 CODE = Path(english.__file__).with_name("bpe.py").read_text("utf-8")
 
 
-@pytest.mark.parametrize("name", MODEL_TYPES)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=() if name.startswith("llama") else pytest.mark.large) for name in MODEL_TYPES]
+)
 def test_sinhala_is_added_and_nothing_else_changes(name, tiny_release, tmp_path):
     base = Path(shutil.copytree(PACKAGES / f"tokenizer-{name}/models", tmp_path / "base"))
     size = len(AutoTokenizer.from_pretrained(base))

@@ -43,6 +43,12 @@ def encode_corpus(
     """Encode files into the folder `output`, or resume doing so, and return the manifest.
 
     The arguments are the options of `lexicode corpus`; `reading` takes documents, field, format, encoding, quotes.
+
+    Examples:
+        >>> with open("text.txt", "w") as file:
+        ...     print("The mice ran.", file=file)
+        >>> len(encode_corpus(load(languages=["en"], size=8000), ["text.txt"], "shards")["shards"])
+        1
     """
     from lexicode.support.progress import reporting
 

@@ -47,8 +47,9 @@ class Dictionary:
     def lookup(self, text: str, language: str | None = None) -> list[Reading]:
         """The readings of a word or a phrase, the likeliest first. An unlisted word gets one guess, or none.
 
-        >>> [reading.lemma for reading in dictionary().lookup("Häusern", language="de")][:1]
-        ['Haus']
+        Examples:
+            >>> [reading.lemma for reading in dictionary().lookup("Häusern", language="de")][:1]
+            ['Haus']
         """
         word = _checked(text).strip()
         if language is not None:
@@ -66,8 +67,9 @@ class Dictionary:
     def analyze(self, text: str, language: str | None = None) -> list[Word]:
         """The words of a text, each with its place and its first reading. Punctuation is left out.
 
-        >>> [(word.text, word.start, word.lemma) for word in dictionary().analyze("Mice ran.", language="en")]
-        [('Mice', 0, 'mouse'), ('ran', 5, 'run')]
+        Examples:
+            >>> [(word.text, word.start, word.lemma) for word in dictionary().analyze("Mice ran.", language="en")]
+            [('Mice', 0, 'mouse'), ('ran', 5, 'run')]
         """
         if language is not None:
             return self._volume(language).analyze(_checked(text))
@@ -80,11 +82,12 @@ class Dictionary:
 
         With `into`, they are the terms by which to search texts in that language.
 
-        >>> words = dictionary()
-        >>> words.terms("The mice", language="en")
-        ['the', 'mouse', 'mous']
-        >>> "dog" in words.terms("Hunde", language="de", into="en")
-        True
+        Examples:
+            >>> words = dictionary()
+            >>> words.terms("The mice", language="en")
+            ['the', 'mouse', 'mous']
+            >>> "dog" in words.terms("Hunde", language="de", into="en")
+            True
         """
         if into is None and type(language) is str and type(text) is str and language in self._volumes:
             return self._volumes[language].terms(text)
@@ -99,9 +102,10 @@ class Dictionary:
 
         Unlike `translate`, it also tries the word's stem, and words that sound like it.
 
-        >>> meant = dictionary().meaning("Hunde", "de", into="en")
-        >>> max(meant, key=meant.get)
-        'dog'
+        Examples:
+            >>> meant = dictionary().meaning("Hunde", "de", into="en")
+            >>> max(meant, key=meant.get)
+            'dog'
         """
         source, target = self._volume(language), self._volume(into)
         with self._reading():
@@ -110,8 +114,9 @@ class Dictionary:
     def language_of(self, text: str) -> str | None:
         """The likeliest language of a text, or None if no language here is written in its script.
 
-        >>> dictionary().language_of("Η γάτα κοιμάται στο σπίτι.")
-        'el'
+        Examples:
+            >>> dictionary().language_of("Η γάτα κοιμάται στο σπίτι.")
+            'el'
         """
         _checked(text)
         with self._reading():
@@ -120,10 +125,11 @@ class Dictionary:
     def unit(self, unit_id: int | str) -> Entry:
         """All that the release says of a unit, given its id as a number or as in `L+200562`.
 
-        >>> words = dictionary()
-        >>> entry = words.unit(words.lookup("mice", language="en")[0].unit_id)
-        >>> entry.lemma, entry.status, "mice" in [form.text for form in entry.forms]
-        ('mouse', 'active', True)
+        Examples:
+            >>> words = dictionary()
+            >>> entry = words.unit(words.lookup("mice", language="en")[0].unit_id)
+            >>> entry.lemma, entry.status, "mice" in [form.text for form in entry.forms]
+            ('mouse', 'active', True)
         """
         number = int(unit_id) if isinstance(unit_id, Integral) else parse_id(str(unit_id).strip())
         entry = self._entry(number)
@@ -137,8 +143,9 @@ class Dictionary:
     def inflect(self, word: str, features: str, language: str | None = None, *, guesses: bool = False) -> list[str]:
         """The listed spellings of a word that have some UniMorph features, the commonest first.
 
-        >>> dictionary().inflect("mouse", "PL", language="en")[0]
-        'mice'
+        Examples:
+            >>> dictionary().inflect("mouse", "PL", language="en")[0]
+            'mice'
         """
         from lexicode.words.features import fills, inflection
 
@@ -157,8 +164,9 @@ class Dictionary:
     def translate(self, word: str, language: str | None = None, *, into: str) -> list[Reading]:
         """The words of another language that share a sense with this one, those of its main sense first.
 
-        >>> dictionary().translate("dog", language="en", into="de")[0].lemma
-        'Hund'
+        Examples:
+            >>> dictionary().translate("dog", language="en", into="de")[0].lemma
+            'Hund'
         """
         target, readings = self._volume(into), self.lookup(word, language)
         found: dict[int | None, Reading] = {}
@@ -176,9 +184,10 @@ class Dictionary:
     def save(self, path: PathLike, languages: Iterable[str], *, force: bool = False) -> None:
         """Write some languages to one file, which `lexicode.dictionary(path)` opens with no release and no cache.
 
-        >>> dictionary().save("words.lxd", ["sw"])
-        >>> dictionary("words.lxd").languages
-        ('sw',)
+        Examples:
+            >>> dictionary().save("words.lxd", ["sw"])
+            >>> dictionary("words.lxd").languages
+            ('sw',)
         """
         check_output(path := checked_path(path), layout.MAGIC, force=force)
         named = [languages] if isinstance(languages, str) else languages

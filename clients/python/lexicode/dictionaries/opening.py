@@ -21,8 +21,9 @@ def dictionary(source: PathLike | None = None, *, release: PathLike | None = Non
     `source` is a lock, a folder that holds one, or a file that `lexicode dictionary` wrote. `release` is a bundled
     version, "latest", an archive or a folder. With neither, it is the nearest lock, and else the newest release.
 
-    >>> "sw" in dictionary().languages
-    True
+    Examples:
+        >>> "sw" in dictionary().languages
+        True
     """
     if source is not None and release is not None:
         raise InputError(f"{source} already fixes the release; pass it alone, or pass only release=")

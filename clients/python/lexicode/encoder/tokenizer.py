@@ -64,7 +64,12 @@ class Tokenizer:
         return f"<Tokenizer of release {self.metadata['release']}, {self.vocab_size:,} rows, table {self.digest[:12]}>"
 
     def encode(self, text: str, language: str | None = None, threads: int = 1) -> Encoding:
-        """`language` decides homographs. Several `threads` share a long text line by line, with the same result."""
+        """`language` decides homographs. Several `threads` share a long text line by line, with the same result.
+
+        Examples:
+            >>> len(load().encode("The mice ran"))
+            3
+        """
         if language is None and threads == 1 and (encoding := self._encode_plainly(text)) is not None:
             return encoding
         try:
@@ -75,6 +80,12 @@ class Tokenizer:
         return self.encode_batch([text], threads, language)[0]
 
     def encode_batch(self, texts: Iterable[str], threads: int | None = None, language: str | None = None) -> Batch:
+        """The encodings of many texts, on all cores unless `threads` says otherwise.
+
+        Examples:
+            >>> [len(each) for each in load().encode_batch(["mice", "mice ran"])]
+            [1, 2]
+        """
         if threads is None:
             threads = os.cpu_count() or 1
         if not isinstance(threads, Integral) or not 1 <= threads <= MAX_THREADS:
@@ -86,7 +97,14 @@ class Tokenizer:
             return Batch(*self._codec.encode_all(listed, self._hint(language), int(threads)), self._table)
 
     def decode(self, ids: Encoding | ArrayLike, modifiers: ArrayLike | None = None, *, invalid: str = "raise") -> str:
-        """Controls decode to nothing. `invalid="nearest"` mends modifiers that are not valid for their row."""
+        """Controls decode to nothing. `invalid="nearest"` mends modifiers that are not valid for their row.
+
+        Examples:
+            >>> tok = load()
+            >>> encoding = tok.encode("The Mice ran")
+            >>> tok.decode(encoding.ids, encoding.modifiers)
+            'The Mice ran'
+        """
         if invalid not in ("raise", "nearest"):
             raise InputError(f"invalid cannot be {invalid!r:.40}; use 'raise' or 'nearest'")
         if (text := self._codec.decode_plainly(ids, modifiers)) is not None:
@@ -101,7 +119,14 @@ class Tokenizer:
         return self._decode(rows, packed, None)
 
     def decode_stream(self, tokens: Iterable[tuple[int, int]], *, invalid: str = "raise") -> Iterator[str]:
-        """The text of each (row, modifiers) as it arrives. A token is always whole characters."""
+        """The text of each (row, modifiers) as it arrives. A token is always whole characters.
+
+        Examples:
+            >>> tok = load()
+            >>> encoding = tok.encode("Mice ran")
+            >>> list(tok.decode_stream(zip(encoding.ids, encoding.modifiers)))
+            ['Mice', ' ran']
+        """
         for position, token in enumerate(tokens if isinstance(tokens, Iterable) else [tokens]):
             try:
                 row, modifiers = token
@@ -113,40 +138,88 @@ class Tokenizer:
                 raise self._invalid(position, int(row), int(modifiers)) from None
 
     def offsets(self, ids: Encoding | ArrayLike, modifiers: ArrayLike | None = None) -> NDArray[np.int64]:
-        """Where each token starts, in code points, and then where the last ends."""
+        """Where each token starts, in code points, and then where the last ends.
+
+        Examples:
+            >>> tok = load()
+            >>> tok.offsets(tok.encode("Mice ran")).tolist()
+            [0, 4, 8]
+        """
         rows, packed = self._tokens(ids, modifiers)
         offsets = np.zeros(len(rows) + 1, np.int64)
         self._decode(rows, packed, offsets[1:])
         return offsets
 
     def explain(self, text: str, language: str | None = None) -> list[Token]:
+        """The tokens of a text, each with its text, place, unit, language and named modifiers.
+
+        Examples:
+            >>> [(token.text, token.label) for token in load().explain("Mice ran")]
+            [('Mice', 'mouse'), (' ran', 'run')]
+        """
         with _text_only():
             traced = self._codec.encode(text, self._hint(language), True)
         return self._describe(traced.ids, traced.modifiers, traced=True)
 
     def describe(self, ids: Encoding | ArrayLike, modifiers: ArrayLike | None = None) -> list[Token]:
-        """Like `explain`, for tokens from anywhere. A word's row has its own language here even as a piece."""
+        """Like `explain`, for tokens from anywhere. A word's row has its own language here even as a piece.
+
+        Examples:
+            >>> tok = load()
+            >>> tok.describe(tok.encode("mice"))[0].label
+            'mouse'
+        """
         return self._describe(*self._tokens(ids, modifiers), traced=False)
 
     def lookup(self, text: str, language: str | None = None) -> Token | None:
-        """The one token that the table has for exactly this text, or None."""
+        """The one token that the table has for exactly this text, or None.
+
+        Examples:
+            >>> tok = load()
+            >>> tok.lookup("went", "en").unit_id == tok.lookup("Going", "en").unit_id
+            True
+        """
         tokens = self.explain(text, language)
         return tokens[0] if len(tokens) == 1 and tokens[0].row != sections.CHAR_ROW else None
 
     def chunks(self, text: str) -> list[str]:
-        """The runs of one script, case and class that are looked up, each with its leading space."""
+        """The runs of one script, case and class that are looked up, each with its leading space.
+
+        Examples:
+            >>> load().chunks("getName 42")
+            ['get', 'Name', ' 42']
+        """
         with _text_only():
             return [text[start:end] for start, end in pairwise(self._codec.chunk_bounds(text).tolist())]
 
     def row(self, number: int) -> Row:
+        """What a row stands for.
+
+        Examples:
+            >>> tok = load()
+            >>> tok.row(tok.lookup("mice", "en").row).label
+            'mouse'
+        """
         with self._table.reading():
             return self._describer.row(self._row_number(number))
 
     def forms(self, number: int) -> list[Spelling]:
+        """The ways in which a row can be spelled.
+
+        Examples:
+            >>> tok = load()
+            >>> "mice" in [form.text for form in tok.forms(tok.lookup("mouse", "en").row)]
+            True
+        """
         with self._table.reading():
             return self._describer.forms(self._row_number(number))
 
     def verify(self) -> None:
+        """Check every byte of the table, and raise `FormatError` if it is damaged.
+
+        Examples:
+            >>> load().verify()
+        """
         self._table.verify()
 
     @cached_property

@@ -41,6 +41,11 @@ def fit(
     """Learn what the profile of `tokenizer`, which is not yet fitted, should spend its rows on for these documents.
 
     Without `phrases`, no new token spans a space. `language` is that of new words, and may be one the release lacks.
+
+    Examples:
+        >>> extension = fit(["The glorbnik hums."] * 9, load(languages=["en"], size=8000), phrases=False)
+        >>> "glorbnik" in [word.text for word in extension.words]
+        True
     """
     if method not in METHODS:
         raise InputError(f"there is no merging method {method!r:.40}; use {' or '.join(METHODS)}")

@@ -38,9 +38,10 @@ def load(
     `release` is a bundled version, "latest", an archive or a folder; without it, it is the nearest lock's, else the
     newest. `backend="python"` gives the reference encoder.
 
-    >>> tok = load(languages=["en"], size=8000)
-    >>> [token.label for token in tok.explain("She went home")]
-    ['she', 'go', 'home']
+    Examples:
+        >>> tok = load(languages=["en"], size=8000)
+        >>> [token.label for token in tok.explain("Mice ran")]
+        ['mouse', 'run']
     """
     if source is None and not profile and release is None and extension is None:
         source = lockfile.find_lock()

@@ -48,6 +48,11 @@ def export(
     """Write a tokenizer of `size` ids into the folder `output`, for transformers and for tiktoken.
 
     The profile is that of `lock`, but for what is given here. `text` is documents whose counts refine the release's.
+
+    Examples:
+        >>> report = export("own", languages=["si"], size=600)
+        >>> unit_map.read_vocabulary(report.folder).tokens[-1].id
+        599
     """
     destination = Destination(output, [lock, release], force)
     source = open_origin(lock, release, languages, weights, size)

@@ -1,12 +1,12 @@
 """Running the base model on the CPU, before and after it gets new rows."""
 
 import math
-import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import psutil
 import torch
 from torch import Tensor
 from transformers import AutoModelForCausalLM, AutoModelForImageTextToText, GenerationConfig
@@ -44,7 +44,7 @@ class _FarEnoughError(Exception):
 
 class Runner:
     def __init__(self, base: Base, weights: Weights, progress: Callable[[int], object]) -> None:
-        if weights.bytes > os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"):
+        if weights.bytes > psutil.virtual_memory().total:
             raise InputError(
                 f"{base.name} has {weights.bytes / 1e9:.0f} GB, more than this machine's memory; use --no-run"
             )

@@ -75,8 +75,9 @@ def is_turkic(language: str) -> bool:
 def case_modifier(listed: str, text: str, language: str) -> str | None:
     """The name of the case that writes a listed spelling so: "" if none is needed, and None if there is none.
 
-    >>> case_modifier("için", "İÇİN", "tr"), case_modifier("don't know", "Don't Know", "en")
-    ('upper', 'each')
+    Examples:
+        >>> case_modifier("için", "İÇİN", "tr"), case_modifier("don't know", "Don't Know", "en")
+        ('upper', 'each')
     """
     case = standard_casing().case_of(listed, text, is_turkic(language))
     return None if case is None else "" if case == LISTED else CASES[case]

@@ -51,8 +51,9 @@ def is_bundle(value: str) -> bool:
 def cells(bundle: str) -> list[str]:
     """The cells that a bundle names: one, unless it has a choice.
 
-    >>> cells("N;NOM/ACC;PL")
-    ['N;NOM;PL', 'N;ACC;PL']
+    Examples:
+        >>> cells("N;NOM/ACC;PL")
+        ['N;NOM;PL', 'N;ACC;PL']
     """
     if not is_bundle(bundle):
         return [bundle]
@@ -63,8 +64,9 @@ def cells(bundle: str) -> list[str]:
 def fills(bundle: str, wanted: str) -> bool:
     """Whether a form with this bundle has all the wanted features, both being canonical.
 
-    >>> fills("N;NOM/ACC;PL", "ACC;PL"), fills("N;PL", "DAT;PL")
-    (True, False)
+    Examples:
+        >>> fills("N;NOM/ACC;PL", "ACC;PL"), fills("N;PL", "DAT;PL")
+        (True, False)
     """
     return is_bundle(bundle) and any(
         set(own.split(";")) >= set(sought.split(";")) for own in cells(bundle) for sought in cells(wanted)
@@ -201,8 +203,9 @@ def from_ud(part_of_speech: str, features: str) -> str:
 def to_ud(bundle: str) -> tuple[str, str]:
     """The UPOS and the FEATS that a bundle surely has. What Universal Dependencies names otherwise is left out.
 
-    >>> to_ud("N;NOM/ACC;PL")
-    ('NOUN', 'Case=Acc,Nom|Number=Plur')
+    Examples:
+        >>> to_ud("N;NOM/ACC;PL")
+        ('NOUN', 'Case=Acc,Nom|Number=Plur')
     """
     tags = {tag for cell in cells(bundle) for tag in cell.split(";") if tag}
     part_of_speech = next((name for name, tag in UD_PARTS_OF_SPEECH.items() if tag and tag in tags), "")

@@ -27,8 +27,9 @@ def likelihood(language: str, band: int, status: str = "active", as_listed: bool
 
     `bus` is commoner in Lithuanian than in English, but far more people write English.
 
-    >>> likelihood("en", 48) > likelihood("lt", 62)
-    True
+    Examples:
+        >>> likelihood("en", 48) > likelihood("lt", 62)
+        True
     """
     people = 1 if language in (NO_LANGUAGE, CODE) else speakers(language)
     return band + 10 * log10(people) + _STATUS_BANDS[status] + _VARIANT_BANDS * (not as_listed)

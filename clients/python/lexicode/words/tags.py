@@ -210,8 +210,9 @@ def filing_tag(written: str, held: Collection[str]) -> str:
 
     A region makes no language of its own unless it is held, but a transcription does.
 
-    >>> [filing_tag(written, ["de", "ru", "si"]) for written in ("deu", "si_LK", "tpi_PG", "ru-Latn")]
-    ['de', 'si', 'tpi', 'ru-Latn']
+    Examples:
+        >>> [filing_tag(written, ["de", "ru", "si"]) for written in ("deu", "si_LK", "tpi_PG", "ru-Latn")]
+        ['de', 'si', 'tpi', 'ru-Latn']
     """
     if written in held:
         return written
@@ -232,8 +233,9 @@ def _widening(tag: str) -> Iterator[str]:
 def find_language(written: object, held: Collection[str]) -> str | None:
     """The held language in which to read a text that has this tag or name, whatever its script or variety.
 
-    >>> [find_language(written, ["de", "nb", "sr", "zh"]) for written in ("Deutsch", "no", "sr-Latn", "zho_Hant", "xx")]
-    ['de', 'nb', 'sr', 'zh', None]
+    Examples:
+        >>> [find_language(tag, ["de", "nb", "sr", "zh"]) for tag in ("Deutsch", "no", "sr-Latn", "zho_Hant", "xx")]
+        ['de', 'nb', 'sr', 'zh', None]
     """
     return _found(written, tuple(held)) if isinstance(written, str) else None
 
