@@ -5,13 +5,13 @@ from pathlib import Path
 
 from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, trainers
 
-from lexicode.compiler.characters import UNSPACED_SCRIPTS
 from lexicode.compiler.languages import ONE, Languages
 from lexicode.formats.extension import Extension
 from lexicode.formats.ids import CHARACTERS
 from lexicode.formats.profile import Profile
 from lexicode.formats.records import BOUND, NO_LANGUAGE, Form, Language, Piece, Unit
 from lexicode.formats.release import Release
+from lexicode.words.variants import UNSPACED_SCRIPTS
 
 WORDS_A_LANGUAGE = 1_000_000
 # Words this frequent are merged whole whatever their count, so more copies would only cost time.

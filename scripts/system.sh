@@ -69,7 +69,7 @@ case $missing in *llama*)
         brew install llama.cpp || true
     fi
     . scripts/environment.sh
-    has llama || { echo "error: the tests need llama.cpp; install it, or micromamba, and run this again" >&2; exit 1; }
+    has llama || echo "note: llama.cpp is not installed, so its tests are skipped, or fail where CI is set" >&2
     ;;
 esac
 [ -n "$missing" ] || exit 0

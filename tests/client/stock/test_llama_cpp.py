@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 import subprocess
 
 import pytest
@@ -9,6 +11,9 @@ from lexicode.errors import InputError
 from lexicode.stock import english
 from tests.client.stock.bases import ODD, SINHALA, VIETNAMESE
 
+pytestmark = pytest.mark.skipif(
+    not shutil.which("llama-tokenize") and "CI" not in os.environ, reason="run scripts/system.sh llama"
+)
 OTHERS = "सड़क पर 1,234 लोग। Türkiye'de ภาษาไทย 한국어 مرحبا، Привет!"
 
 

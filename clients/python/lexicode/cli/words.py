@@ -78,7 +78,7 @@ def _dictionary_and_table(source: Path | None) -> tuple[Dictionary | None, Token
     if not source or not loading.is_table(loading.resolve(source)):
         return opening.dictionary(source), tokenizer
     release = releases.at_hand(tokenizer.metadata["release_digest"])
-    return release and opening.of_release(release), tokenizer
+    return opening.of_release(release) if release else None, tokenizer
 
 
 class _Found:

@@ -124,7 +124,9 @@ def volume(release: Release, tag: str, letters: Part, own: Sequence[Unit] = ()) 
     notes["text"], notes["size"] = places[:, len(listing.texts) :]
     spelled_by = listing.sources(names).astype(np.uint16)
     keys = speller(letters, settings)
-    spellings, entries, buckets = _entries(listing, keys, links, cells, np.isin(spelled_by, settings["guesses"]))
+    spellings, entries, buckets = _entries(
+        listing, keys, links, cells, np.isin(spelled_by, np.array(settings["guesses"]))
+    )
     entries["unit"] = numbers[entries["unit"]]
     members = links[links["relation"] == RELATIONS.index("concept")]
     sections = {

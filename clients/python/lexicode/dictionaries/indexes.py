@@ -36,7 +36,7 @@ def spelling_index(release: Release, tags: Sequence[str], alphabet: Part) -> Par
 
 def _keys(keys: _native.Speller, texts: Texts) -> Numbers:
     hashed, shift = hashes(keys, texts), np.uint64(_HASH_SHIFT)
-    return (hashed["bucket"].astype(np.uint64) << np.uint64(32) | hashed["bare"]) >> shift << shift
+    return np.asarray((hashed["bucket"].astype(np.uint64) << np.uint64(32) | hashed["bare"]) >> shift << shift)
 
 
 def bands(index: Part, words: Sequence[str], alphabet: Part) -> dict[str, list[int]]:

@@ -49,7 +49,7 @@ def _sound(character: str) -> str:
         return _NAMED[found[1]]
     consonants, vowels = re.findall("([^aeiou]*)([aeiou]*)", found[1].lower())[0]
     has_vowel = not consonants or "SYLLABLE" in name or "KANA" in name
-    return consonants + vowels[:1] * has_vowel
+    return str(consonants + vowels[:1] * has_vowel)
 
 
 def spoken(word: str) -> str:
@@ -62,7 +62,7 @@ def spoken(word: str) -> str:
 class SoundAlikes:
     def __init__(self, words: Iterable[tuple[str, int]]) -> None:
         """Each of `words` comes with its band."""
-        self._by_skeleton = defaultdict(list)
+        self._by_skeleton: dict[str, list[tuple[str, str, int]]] = defaultdict(list)
         words = sorted(((word, band) for word, band in words if word.isalpha()), key=lambda each: -each[1])
         for (word, band), sound in zip(words, spoken("\n".join(word for word, _ in words)).split("\n"), strict=False):
             if len(alike := self._by_skeleton[sound.translate(_SKELETON)]) < _MOST_ALIKE:

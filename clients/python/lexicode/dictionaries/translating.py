@@ -45,7 +45,9 @@ class Target:
         found = self._translations(word, readings, source, by_stem=False)
         if not found and not _is_common(readings):
             stem = self._translations(word, readings, source)
-            found = {word: 1.0} if self._volume.lookup(word, False) else Counter(stem) + Counter(self._sounds(word))
+            sounds = self._sounds(word)
+            either = {each: stem.get(each, 0) + sounds.get(each, 0) for each in stem | sounds}
+            found = {word: 1.0} if self._volume.lookup(word, False) else either
         return {each: share / sum(found.values()) for each, share in found.items()}
 
     def _translations(self, word: str, readings: list[Reading], source: Volume, by_stem: bool = True) -> Meaning:

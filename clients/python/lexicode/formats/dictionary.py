@@ -86,4 +86,4 @@ class DictionaryFile(MappedFile):
 
     @property
     def digest(self) -> str:
-        return self._checksum.hex()
+        return bytes(self._checksum).hex()

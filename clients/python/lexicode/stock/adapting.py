@@ -41,7 +41,7 @@ _CODE_WEIGHT, _PASSAGE_USES = 0.1, 1e-4
 # Without `add`: the most tokens, and how many counted spellings each needs behind it.
 _USUAL_TOKENS, _USUAL_WORD_PIECES, _SPELLINGS_A_TOKEN, _FEWEST_TOKENS = 8000, 60_000, 2, 300
 # Each new token costs a base some of what it knows of a language, so it gets only enough to shorten it to this share.
-_ENOUGH = 0.78
+_ENOUGH = 0.788
 
 
 class _Plan(NamedTuple):
@@ -148,7 +148,9 @@ def _figures(base: Base, made: _Adapted) -> list[Figure]:
     tokenizers = [
         Tokenizer.from_str(json.dumps(spec | plain)) for spec in (json.loads(base.backend.to_str()), made.spec)
     ]
-    bits = (made.taught and made.taught.bits) or [(None, None)] * len(made.shown)
+    bits: Sequence[tuple[float | None, float | None]] = [(None, None)] * len(made.shown)
+    if made.taught and made.taught.bits:
+        bits = made.taught.bits
     figures = []
     for (name, texts), pair in zip(made.shown, bits, strict=True):
         before, after = (sum(map(len, each.encode_batch(texts, add_special_tokens=False))) for each in tokenizers)

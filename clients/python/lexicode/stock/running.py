@@ -96,14 +96,14 @@ class Runner:
         scaled = (rows * getattr(embedding, "embed_scale", 1)).to(embedding.weight.dtype)
         with self._early_layers[-1].register_forward_hook(stop), suppress(_FarEnoughError):
             self._model(inputs_embeds=scaled, use_cache=False)
-        return seen[0].float()  # type: ignore[no-any-return]
+        return seen[0].float()
 
     @torch.no_grad()
     def continuations(self, prompts: Sequence[list[int]], length: int, allowed: set[int]) -> list[list[int]]:
         """What the model writes in the allowed tokens, the same each time. The prompts are cut to the shortest."""
         shortest = min(map(len, prompts))
         tokens = torch.tensor([[self._start, *prompt[:shortest]] for prompt in prompts])
-        settings = GenerationConfig(  # type: ignore[no-untyped-call]
+        settings = GenerationConfig(
             do_sample=True,
             temperature=0.9,
             suppress_tokens=[*set(range(self._model.config.get_text_config().vocab_size)) - allowed],

@@ -125,7 +125,9 @@ class Weights:
         self._write_config(size, folder, untied=bool(own_head) and self._tied)
 
     def _write_config(self, size: int, folder: Path, untied: bool) -> None:
-        config = read_json(self._folder / CONFIG) | ({"tie_word_embeddings": False} if untied else {})
+        config = read_json(self._folder / CONFIG)
+        if untied:
+            config["tie_word_embeddings"] = False
         if "text_config" in config:
             config["text_config"]["vocab_size"] = size
         if "text_config" not in config or "vocab_size" in config:

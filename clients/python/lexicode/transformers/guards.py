@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
 from typing import Any
 
-from transformers.utils import is_accelerate_available, is_torch_available
+from transformers.utils.import_utils import is_accelerate_available, is_torch_available
 
 from lexicode.errors import InputError
 
@@ -58,7 +58,7 @@ def install() -> None:
     if is_torch_available():
         from transformers import PreTrainedModel
 
-        PreTrainedModel.__call__ = _guard_call(PreTrainedModel.__call__)
+        PreTrainedModel.__call__ = _guard_call(PreTrainedModel.__call__)  # type: ignore[method-assign]
     if is_torch_available() and is_accelerate_available():
         from transformers import Trainer
 
