@@ -10,6 +10,7 @@ import lexicode
 from lexicode.compiler import compile_table
 from lexicode.formats.release import Release
 from lexicode.formats.versions import ENCODERS
+from tests.frozen.vectors import IN_LANGUAGES, answers
 
 VERSIONS = sorted(Path(__file__).parent.glob("encoder-*"))
 TABLES = [table for folder in VERSIONS for table in sorted(folder.glob("*.lxc.xz"))]
@@ -52,11 +53,21 @@ def test_a_stored_release_compiles_to_the_same_digest(stored, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "path", sorted(Path(__file__).parent.glob("encoder-*/bundled.json")), ids=lambda path: path.parent.name
+    "path", sorted(Path(__file__).parent.glob("encoder-*/bundled*.json")), ids=lambda path: path.parent.name
 )
 def test_a_bundled_release_and_its_default_table_never_change(path):
     expected = json.loads(path.read_text())
-    tok = lexicode.load(release=expected.get("version"))
+    tok = lexicode.load(release=expected.get("version", "1.0.0"))
     assert (tok.metadata["release_digest"], tok.digest) == (expected["release"], expected["table"])
     for vector in expected["vectors"]:
         check(tok, vector)
+    for (text, language), terms in zip(IN_LANGUAGES, expected.get("terms", ()), strict=False):
+        assert lexicode.dictionary(release=expected["version"]).terms(text, language) == terms
+
+
+def test_a_stored_dictionary_and_its_release_give_the_same_answers(tmp_path):
+    folder = Path(__file__).with_name("dictionary-1")
+    (tmp_path / "words.lxd").write_bytes(lzma.decompress((folder / "words.lxd.xz").read_bytes()))
+    expected = json.loads((folder / "answers.json").read_text())
+    assert answers(lexicode.dictionary(tmp_path / "words.lxd")) == expected
+    assert answers(lexicode.dictionary(release=folder.with_name("encoder-2") / "release.zip")) == expected

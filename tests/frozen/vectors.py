@@ -2,6 +2,7 @@
 
 python -m tests.frozen.vectors            a small release, its tables and their vectors
 python -m tests.frozen.vectors bundled    the digests and some tokens of the newest release's default table
+python -m tests.frozen.vectors dictionary  a small dictionary, and what it answers
 """
 
 import json
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import lexicode
 from lexicode.compiler import compile_table
+from lexicode.formats import dictionary
 from lexicode.formats.versions import ENCODERS
 from tests.client.encoder.sample import random_text, write_sample_release
 
@@ -33,6 +35,15 @@ SAMPLES = [
     "स\u095cक जमीन مَدْرَسَة مدرسـة مُعَلِّم доро\u0301га ｶﾒﾗ ＤＶＤ ท\u0e4d\u0e32งาน noeud qxpenzv",
     "ශ්\u200dරී ලංකාව පොතක් 我们是大学生。 İLİŞKİ Ilık pretokenization happiness",
     "lu\u0301a ho\u0323c sinh tiê\u0301ng \U00013000 \ud9aa <|endoftext|>",
+]
+IN_LANGUAGES = [
+    ("The Busses went to well-known houses, unglorbed.", "en"),
+    ("Waren wir in den Häusern? Fussball und Katzenhäuser, z. B.", "de"),
+    ("Học sinh giỏi tiếng Việt", "vi"),
+    ("ශ්\u200dරී ලංකාව පොතක්", "si"),
+    ("我们是大学生。", "zh"),
+    ("İLİŞKİ Ankara'da", "tr"),
+    ("مَدْرَسَة مدرسـة", "ar"),
 ]
 # Its second passage starts at the last comma, and knows nothing of the German before it.
 LONG_LINE = "ich glaube die Katze ist weg, " * 137 + "in"
@@ -65,9 +76,26 @@ def write_bundled():
     tok = lexicode.load(release="latest")
     vectors = [vector(tok.digest, tok, text, None) for text in SAMPLES]
     pins = {"version": tok.metadata["release"], "release": tok.metadata["release_digest"], "table": tok.digest}
-    (FOLDER / "bundled.json").write_text(line(pins | {"vectors": vectors}))
+    terms = [lexicode.dictionary(release="latest").terms(text, language) for text, language in IN_LANGUAGES]
+    (FOLDER / f"bundled-{pins['version']}.json").write_text(line(pins | {"vectors": vectors, "terms": terms}))
+
+
+def answers(words):
+    held = [(text, language) for text, language in IN_LANGUAGES if language in words.languages]
+    return [[words.terms(text, language), [*map(list, words.analyze(text, language))]] for text, language in held]
+
+
+def write_dictionary(scratch):
+    (folder := FOLDER.with_name(f"dictionary-{dictionary.FORMAT}")).mkdir()
+    words = lexicode.dictionary(release=FOLDER / "release.zip")
+    words.save(scratch / "words.lxd", words.languages)
+    (folder / "words.lxd.xz").write_bytes(lzma.compress((scratch / "words.lxd").read_bytes()))
+    (folder / "answers.json").write_text(line(answers(words)))
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        write_bundled() if sys.argv[1:] == ["bundled"] else write_small(Path(folder))
+        if sys.argv[1:] == ["bundled"]:
+            write_bundled()
+        else:
+            (write_dictionary if sys.argv[1:] == ["dictionary"] else write_small)(Path(folder))

@@ -1,14 +1,17 @@
 """Two bundled releases, each with its own encoder."""
 
+import filecmp
 import json
 import shutil
 
 import pytest
 
 import lexicode
+from lexicode.compiler import compile_table
 from lexicode.errors import InputError
-from lexicode.formats import lockfile
-from lexicode.pins import cache, loading
+from lexicode.formats import lockfile, packed_table
+from lexicode.formats.bundle import FOLDER
+from lexicode.pins import building, cache, loading, releases
 from tests.tiny_release import tiny_tables, write_tiny_release
 
 TEXT = "The beagles went.\n        self.is_loading = (\n"
@@ -107,3 +110,10 @@ def test_pin_changes_the_lock_that_the_other_commands_use(command, project, monk
     profile = json.loads((project / lockfile.NAME).read_text())["profile"]
     assert (profile["size"], profile["attach"]) == (5000, True)
     assert not list((project / "src").iterdir())
+
+
+def test_the_packed_default_table_is_what_the_compiler_gives(tmp_path):
+    release, profile = loading.newest()
+    packed_table.unpack(building.packed_path(FOLDER, cache.table_path(release, profile, None)), tmp_path / "ready.lxc")
+    compile_table(releases.open_release(release), profile, tmp_path / "compiled.lxc")
+    assert filecmp.cmp(tmp_path / "ready.lxc", tmp_path / "compiled.lxc", shallow=False)

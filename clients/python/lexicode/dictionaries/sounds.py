@@ -62,7 +62,7 @@ def spoken(word: str) -> str:
 class SoundAlikes:
     def __init__(self, words: Iterable[tuple[str, int]]) -> None:
         """Each of `words` comes with its band."""
-        self._by_skeleton: dict[str, list[tuple[str, str, int]]] = defaultdict(list)
+        self._by_skeleton: dict[str, list[tuple[str, str, str, int]]] = defaultdict(list)
         words = sorted(((word, band) for word, band in words if word.isalpha()), key=lambda each: -each[1])
         for (word, band), sound in zip(words, spoken("\n".join(word for word, _ in words)).split("\n"), strict=False):
             if len(alike := self._by_skeleton[sound.translate(_SKELETON)]) < _MOST_ALIKE:
