@@ -186,6 +186,7 @@ ONLY_READ = [
     "cache",
     "explain dog",
     "lookup dog",
+    "analyze text.txt",
     "why dog",
     "encode text.txt",
     "decode tokens.txt",
@@ -208,7 +209,7 @@ NEED_A_REGISTRY = [
     "registry release",
 ]
 ALWAYS_WRITE = {
-    *("pin", "fit", "export", "gguf", "corpus"),
+    *("pin", "fit", "export", "gguf", "corpus", "dictionary"),
     *(f"review {name}" for name in ("comment", "accept", "reject", "revert", "withdraw", "release")),
     *(f"registry {name}" for name in ("serve", "load", "sync")),
 }

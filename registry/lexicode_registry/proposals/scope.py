@@ -102,7 +102,8 @@ class Scope:
 
     def expect(self, spellings: Iterable[str]) -> None:
         """Read what the catalogue has of these spellings. Many at once cost little more than one."""
-        if unread := list(set(spellings) - self._namesakes.keys()):
+        # Postgres holds no NUL, and such a spelling is refused later, with its place.
+        if unread := [text for text in set(spellings) - self._namesakes.keys() if "\0" not in text]:
             self._namesakes |= {text: [] for text in unread}
             for row in self.snapshot.rows(_NAMESAKES, texts=unread, keys=search_keys(unread)):
                 self._namesakes[row.asked].append(row)

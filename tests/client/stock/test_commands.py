@@ -25,7 +25,7 @@ def test_adapt_ends_with_tokens_and_loss_and_its_tokens_can_be_read(command, bas
 
 def test_a_dry_run_needs_no_weights_and_writes_nothing(command, base, project, tmp_path):
     shutil.copytree(base(), tmp_path / "bare", ignore=shutil.ignore_patterns("*.safetensors"))
-    (tmp_path / "si.txt").write_text("පොතක් සහ බල්ලා\n" * 30)
+    (tmp_path / "si.txt").write_text("".join(f"පොතක් සහ බල්ලා{'.' * (n % 2)} {'සහ ' * n}\n" for n in range(30)))
     report = command.json("adapt", tmp_path / "bare", "--languages", "si", "--text", tmp_path / "si.txt", "--dry-run")
     assert report["figures"][0]["tokens_after"] < 0.2 * report["figures"][0]["tokens_before"]
     assert report["folder"] is None and not list(project.iterdir())

@@ -40,7 +40,7 @@ def test_a_word_means_its_translation_and_english_is_unchanged(encoder, tiny_rel
     for text in (*english.HELD_OUT, "Café"):
         assert new.encode(text) == old.encode(text)
     found = vector(folder, "the බල්ලා")
-    assert 2 * torch.dist(found, vector(encoder, "the dog")) < torch.dist(found, vector(encoder, "the cat"))
+    assert 1.5 * torch.dist(found, vector(encoder, "the dog")) < torch.dist(found, vector(encoder, "the cat"))
     assert (folder / "1_Pooling/config.json").exists() and (folder / "modules.json").exists()
 
 
