@@ -234,6 +234,7 @@ USING_THE_LOCK = [
     "pin",
     "fit --word blorp",
     "export -o out",
+    "dictionary --languages en -o out.lxd",
     "corpus text.txt -o out",
     "diff table.lxc",
 ]
@@ -336,7 +337,7 @@ def test_every_command_has_its_case():
     tried_by_name = {"registry import", "registry restore"}
     assert {*map(name_of, ONLY_READ + NEED_A_REGISTRY), *ALWAYS_WRITE, *tried_by_name} == set(COMMANDS)
     assert set(map(name_of, SKIPPING)) == taking("--skip-bad")
-    assert set(map(name_of, USING_THE_LOCK)) == {*taking("--lock", "--table"), "verify", "diff"}
+    assert set(map(name_of, USING_THE_LOCK)) == {*taking("--lock", "--table", "--dictionary"), "verify", "diff"}
 
 
 @pytest.mark.parametrize("line", lines(WRITES_FILE))
