@@ -13,7 +13,7 @@ from lexicode_registry.service import Shared
 from lexicode_registry.support.paging import MAX_LIMIT
 
 ReleaseName = Annotated[
-    str | None, Query(description="A version or `latest`; by default the draft", examples=["1.0.0"])
+    str | None, Query(description="A version or `latest`; by default the draft", examples=["latest"])
 ]
 LanguageTag = Annotated[str | None, Query(description="A BCP 47 tag", examples=["en"])]
 Cursor = Annotated[str | None, Query(description="The `next` of the page before")]

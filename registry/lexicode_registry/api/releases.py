@@ -25,7 +25,7 @@ from lexicode_registry.support.paging import DEFAULT_LIMIT, MAX_LIMIT, Page, pag
 
 router = APIRouter(prefix="/v1", tags=["releases"])
 
-Version = Annotated[str, Path(description="A version, or `latest`", examples=["1.0.0"])]
+Version = Annotated[str, Path(description="A version, or `latest`", examples=["latest"])]
 Held = Annotated[
     tuple[str, ...],
     Query(max_length=20, description="Digests of releases that the caller has. The archive may then be partial"),

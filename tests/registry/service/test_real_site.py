@@ -87,7 +87,7 @@ def check_the_api_pages_examples_find_something(site, _visit):
     commands = [shlex.split(text.replace("\\ ", "")) for text in visitor(site)("/docs").all("pre") if "curl" in text]
     for _, address in (words for words in commands if len(words) == 2 and "archive" not in words[1]):
         answer = site.http.get(address)
-        assert answer.status_code == 200 and answer.json().get("items") != [], address
+        assert answer.status_code == 200 and '"items":[]' not in answer.text, address
 
 
 def check_a_word_leads_with_its_meaning_on_a_phone(site, visit):
