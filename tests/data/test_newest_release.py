@@ -1,4 +1,4 @@
-"""What the bundled release 2.0.0 holds. Needs none of the recipe's sources."""
+"""What the bundled release 2.1.0 holds. Needs none of the recipe's sources."""
 
 from functools import cache
 from pathlib import Path
@@ -6,17 +6,20 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import lexicode
 from data.recipes import coverage, junk
+from data.recipes.morphology.sources import RESTRICTED_LISTS
 from data.recipes.recipe import Recipe
 from lexicode.formats.records import Form, Identifier, Language, Link, Piece, Source, Unit
 from lexicode.formats.release import Release, member_name
+from lexicode.words.features import fills
 
 ROOT = Path(__file__).parents[2]
 
 
 @cache
 def release():
-    return Release.bundled("2.0.0")
+    return Release.bundled("2.1.0")
 
 
 @cache
@@ -34,10 +37,10 @@ def test_it_is_as_large_as_promised_and_no_larger():
     languages = counts().values()
     assert sum(each.spellings >= 10_000 for each in languages) >= 100
     assert sum(each.words >= 1_000 for each in languages) >= 200
-    assert sum(each.with_features >= 1_000 for each in languages) >= 50
+    assert sum(each.with_features >= 1_000 for each in languages) >= 100
     assert sum(each.forms for each in languages) >= 4_000_000
     assert sum(each.morphemes > 0 for each in languages) >= 12
-    assert sum(path.stat().st_size for path in release().path.resolve().rglob("*.xz")) <= 65_000_000
+    assert sum(path.stat().st_size for path in release().path.resolve().rglob("*.xz")) <= 70_000_000
 
 
 def test_every_language_is_judged_and_under_the_limit_of_junk():
@@ -78,3 +81,27 @@ def test_a_new_language_has_its_word_for_a_published_concept(tag, word):
 def test_a_languages_own_words_are_kept_and_strays_left_out(tag, kept, left_out):
     spellings = {text for table in (Unit, Form) for text in release().arrays(table, tag)["text"].strings()}
     assert (kept in spellings, left_out in spellings) == (True, False)
+
+
+@pytest.mark.parametrize("tag", sorted(RESTRICTED_LISTS))
+def test_no_form_rests_on_a_list_that_may_be_gpl_or_non_commercial(tag):
+    assert not [name for name in set(release().arrays(Form, tag)["source"].strings()) if name.startswith("simplemma")]
+
+
+@pytest.mark.parametrize(
+    ("tag", "text", "lemma", "cells"),
+    [
+        ("cs", "odkazy", "odkaz", "N;NOM;PL N;ACC;PL N;INS;PL"),
+        ("cs", "psa", "pes", "N;GEN;SG N;ACC;SG"),
+        ("el", "χώρας", "χώρα", "N;GEN;SG"),
+        ("en", "colours", "color", "N;PL V;PRS;3;SG"),
+        ("sv", "tiden", "tid", "N;NOM;SG;DEF"),
+        ("uk", "влади", "влада", "N;GEN;SG"),
+        ("uk", "час", "час", "N;NOM;SG N;ACC;SG"),
+    ],
+)
+def test_a_common_spelling_is_read_as_its_word_with_the_cells_that_it_fills(tag, text, lemma, cells):
+    found = lexicode.dictionary(release="2.1.0").lookup(text, language=tag)
+    bundles = [reading.inflection for reading in found if reading.lemma == lemma and not reading.guessed]
+    assert found[0].lemma == lemma
+    assert all(any(fills(bundle, cell) for bundle in bundles) for cell in cells.split())
