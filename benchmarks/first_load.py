@@ -11,8 +11,8 @@ from statistics import median
 from benchmarks.lengths import table
 
 LOADS = {
-    "2.0.0, default table": "release='2.0.0'",
-    "2.0.0, Sinhala in 32,000 rows": "release='2.0.0', languages=['si'], size=32_000",
+    "default table": "",
+    "Sinhala in 32,000 rows": "languages=['si'], size=32_000",
     "1.0.0, default table": "release='1.0.0'",
 }
 

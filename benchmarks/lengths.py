@@ -129,7 +129,7 @@ def main() -> None:
     parser.add_argument("--cl100k", default="cl100k_base", help="a .tiktoken file; downloaded if not given")
     parser.add_argument("--o200k", default="o200k_base", help="a .tiktoken file; downloaded if not given")
     parser.add_argument("--xlm-r", required=True, help="XLM-R's sentencepiece.bpe.model or tokenizer.json")
-    parser.add_argument("--release", default="2.0.0", help="a bundled version")
+    parser.add_argument("--release", default="2.1.0", help="a bundled version")
     parser.add_argument("--tokens-only", action="store_true", help="no other measure, and no BPE to train")
     arguments = parser.parse_args()
 
