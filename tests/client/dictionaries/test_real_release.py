@@ -155,5 +155,5 @@ def test_translations_and_names_search_another_language(words):
     assert "hospital" in words.terms("hospitali", "sw", into="en")
     assert "university" in words.terms("ਯੂਨੀਵਰਸਿਟੀ", "pa", into="en")
     assert "tesla" in words.terms("Тесла", "ru", into="en")
-    assert words.translate("dog", "en", into="si")[0].lemma == "බල්ලා"
+    assert {reading.lemma for reading in words.translate("dog", "en", into="si")[:2]} == {"බල්ලා", "සුනඛයා"}
     assert words.inflect("Haus", "dat;pl", "Deutsch") == ["Häusern"]
