@@ -112,6 +112,7 @@ def test_pin_changes_the_lock_that_the_other_commands_use(command, project, monk
     assert not list((project / "src").iterdir())
 
 
+@pytest.mark.large
 def test_the_packed_default_table_is_what_the_compiler_gives(tmp_path):
     release, profile = loading.newest()
     packed_table.unpack(building.packed_path(FOLDER, cache.table_path(release, profile, None)), tmp_path / "ready.lxc")
