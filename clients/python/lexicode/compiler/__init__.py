@@ -57,11 +57,12 @@ def compile_table(
         report("choosing rows")
         selection = within_cells(lexicon, select(lexicon, profile, own_words, own.controls[len(_SPARES) :]), profile)
         omitted = omissions(lexicon, selection, profile)
-        respellings = [release.read(Respelling, tag) if rules.respellings else [] for tag in languages.tags[1:-1]]
-        meaning = assemble(lexicon, selection, profile, [[], *respellings])
+        respellings: list[list[Respelling]] = [[]]  # by language, after the neutral one
+        respellings += (release.read(Respelling, tag) if rules.respellings else [] for tag in languages.tags[1:-1])
+        meaning = assemble(lexicon, selection, profile, respellings)
         del lexicon, selection
         if rules.respellings:
-            meaning = with_respelled(meaning, [[], *respellings])
+            meaning = with_respelled(meaning, respellings)
     except (KeyError, IndexError, OverflowError, ValueError) as error:
         raise FormatError(
             f"the release {release.path} contradicts itself ({error!r}); report it to its registry"

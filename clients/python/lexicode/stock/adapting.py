@@ -123,7 +123,8 @@ def adapt(
             bar.describe("Fetching and opening the weights")
             checkpoint = Weights(plan.base)
         made = (_adapt_encoder if plan.base.is_word_piece else _adapt_causal)(plan, split, checkpoint, run, bar)
-        notes += [*made.notes, *(made.taught.notes if made.taught else ())]
+        of_model = [*made.notes, *(made.taught.notes if made.taught else ())]
+        notes += of_model
         if len(made.shown) == 1:
             notes.append("figures for the language need real sentences; give twenty lines or more with --text")
         if destination is None or dry_run:
@@ -137,7 +138,7 @@ def adapt(
                 bar.update(0, checkpoint.shard_count)
                 plan.base.copy_settings(folder)
                 checkpoint.write(made.taught.rows, folder, bar.advance, made.taught.own_head)
-            write_card(folder, made.record, [*made.notes, *(made.taught.notes if made.taught else ())])
+            write_card(folder, made.record, of_model)
             new = [entry.text for entry in made.record.tokens[-200:]]
             check_written(folder, made.spec, [*new, *english.HELD_OUT])
     return Report(destination.folder, made.record, _figures(plan.base, made), notes)

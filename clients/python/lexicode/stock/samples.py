@@ -32,11 +32,8 @@ class MeasuredText(NamedTuple):
 
 def to_measure(material: Material) -> list[MeasuredText]:
     """Sentences that played no part in choosing the tokens. Made-up text measures the lexicon against itself."""
-    own = (
-        [MeasuredText("your text, held out", material.text.held_out)]
-        if material.text and material.text.held_out
-        else []
-    )
+    held_out = material.text and material.text.held_out
+    own = [MeasuredText("your text, held out", held_out)] if held_out else []
     return [*own, MeasuredText("English", list(english.HELD_OUT))]
 
 
