@@ -17,22 +17,7 @@ BLOCKS = [
     *[(0x2126, 0x212B), (0x2260, 0x2260), (0x3000, 0x30FF), (0x4E00, 0x9FFF), (0xAC00, 0xD7A3), (0xFE00, 0xFE0F)],
     *[(0x10400, 0x1044F), (0x1F300, 0x1F64F)],
 ]
-SCRIPTS = [
-    "Latn",
-    "Grek",
-    "Cyrl",
-    "Arab",
-    "Deva",
-    "Taml",
-    "Sinh",
-    "Thai",
-    "Hang",
-    "Hani",
-    "Hira",
-    "Kana",
-    "Dsrt",
-    "Zinh",
-]
+SCRIPTS = "Latn Grek Cyrl Arab Deva Taml Sinh Thai Hang Hani Hira Kana Dsrt Zinh".split()  # noqa: SIM905
 LANGUAGES = [
     r.Language("de", "German", "Latn", "ltr", "default"),
     r.Language("en", "English", "Latn", "ltr", "default"),
@@ -67,61 +52,11 @@ WORDS = {
     "zxx": "def 60; self 65; kwargs 55; load 50",
 }
 GROUPS = [
-    *[
-        "th",
-        "he",
-        "in",
-        "er",
-        "an",
-        "re",
-        "on",
-        "at",
-        "en",
-        "ing",
-        "ion",
-        "ed",
-        "es",
-        "or",
-        "it",
-        "al",
-        "ar",
-        "st",
-        "le",
-        "qu",
-        "zz",
-        "the",
-        "tion",
-        "ab",
-        "ly",
-        "ng",
-        "ка",
-        "ра",
-        "ов",
-        "ශ්\u200dරී",
-        "ක්",
-        "නා",
-        "කා",
-        "ක්\u200dර",
-    ],
-    *[
-        "  ",
-        "   ",
-        "    ",
-        "\n\n",
-        "\r\n",
-        ".\n",
-        "):\n",
-        "->",
-        "==",
-        "()",
-        "...",
-        '."',
-        "self.",
-        "20",
-        "202",
-        "24",
-        "100",
-    ],
+    *["th", "he", "in", "er", "an", "re", "on", "at", "en", "ing", "ion", "ed", "es", "or", "it", "al", "ar", "st"],
+    *["le", "qu", "zz", "the", "tion", "ab", "ly", "ng", "ка", "ра", "ов"],
+    *["ශ්\u200dරී", "ක්", "නා", "කා", "ක්\u200dර"],
+    *["  ", "   ", "    ", "\n\n", "\r\n", ".\n", "):\n", "->", "==", "()", "...", '."', "self."],
+    *["20", "202", "24", "100"],
 ]
 CHARACTERS = "éüßçıабвкорκαλςσකනරා්“”’，。😀𐐨"
 ANALYSES = {"tokenize": ["token", "-ize"], "happiness": ["happy", "-ness"]}
@@ -237,6 +172,6 @@ def tiny_tables(more_words=None):
     return tables
 
 
-def write_tiny_release(folder, version="1.0.0", tables=None, encoder=1):
+def write_tiny_release(folder, version="1.0.0", tables=None, encoder=2):
     members = ((member_name(*key), serialize(records)) for key, records in (tables or tiny_tables()).items())
     return write_release(folder, version, unicodedata.unidata_version, members, encoder=encoder, preset=0)

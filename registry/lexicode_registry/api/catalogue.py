@@ -17,8 +17,8 @@ from lexicode_registry.browse.views import (
     Coverage,
     Equivalent,
     Found,
-    Reading,
-    Schema,
+    ReadingView,
+    SchemaView,
     Status,
     UnitDetail,
     UnitKind,
@@ -35,7 +35,7 @@ UnitId = Annotated[str, Path(alias="id", description="Decimal, or as L+20A3F1", 
 AcceptLanguage = Annotated[str, Header(description="Words of these languages come earlier")]
 
 
-class Texts(Strict):
+class LookupRequest(Strict):
     texts: list[Annotated[str, Field(max_length=MAX_TEXT)]] = Field(max_length=MAX_TEXTS, examples=[["bus", "Busses"]])
     language: Text | None = None
     release: Text | None = None
@@ -43,7 +43,7 @@ class Texts(Strict):
 
 class Readings(BaseModel):
     text: str
-    readings: list[Reading]
+    readings: list[ReadingView]
 
 
 def _preferred(snapshot: Snapshot, accept_language: str) -> Preferences:
@@ -57,16 +57,16 @@ async def lookup(
     language: LanguageTag = None,
     release: ReleaseName = None,
     accept_language: AcceptLanguage = "",
-) -> Page[Reading]:
-    def read(snapshot: Snapshot) -> list[list[Reading]]:
+) -> Page[ReadingView]:
+    def read(snapshot: Snapshot) -> list[list[ReadingView]]:
         return look_up(snapshot, [text], optional_tag(snapshot, language), _preferred(snapshot, accept_language))
 
     (readings,) = await service.lookups.read(lambda connection: read(Snapshot.of(connection, release)))
-    return Page[Reading](items=readings)
+    return Page[ReadingView](items=readings)
 
 
 @router.post("/lookup", summary="The readings of many strings, in their order")
-def lookup_many(service: Shared, body: Texts, accept_language: AcceptLanguage = "") -> Page[Readings]:
+def lookup_many(service: Shared, body: LookupRequest, accept_language: AcceptLanguage = "") -> Page[Readings]:
     with service.snapshot(body.release) as snapshot:
         found = look_up(
             snapshot, body.texts, optional_tag(snapshot, body.language), _preferred(snapshot, accept_language)
@@ -127,7 +127,7 @@ def schemas(
     release: ReleaseName = None,
     cursor: Cursor = None,
     limit: Limit = DEFAULT_LIMIT,
-) -> Page[Schema]:
+) -> Page[SchemaView]:
     with service.snapshot(release) as snapshot:
         try:
             tag = optional_tag(snapshot, language)

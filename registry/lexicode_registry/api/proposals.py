@@ -90,7 +90,7 @@ def read_table(
     name: Annotated[str, Query(description="The file's name, for its ending", examples=["words.csv"])] = "words.csv",
     language: LanguageTag = None,
     encoding: Annotated[str | None, Query(description="By default UTF-8", examples=["cp1252"])] = None,
-) -> spreadsheet.Sheet:
+) -> spreadsheet.Upload:
     with service.snapshot() as snapshot:
         return spreadsheet.read(snapshot, name, content, language, encoding)
 

@@ -17,9 +17,7 @@ from lexicode_registry.support.paging import Page, bad_cursor, page, place, stor
 _NAMES = records.SHARED_TABLES | records.LANGUAGE_TABLES
 # What people look for comes first.
 _FIRST = (records.Unit, records.Form, records.Link, records.Note, records.Language)
-_TABLES: dict[str, Table] = {
-    _NAMES[record]: getattr(models, record.__name__).__table__ for record in (*_FIRST, *_NAMES)
-}
+_TABLES: dict[str, Table] = {_NAMES[record]: models.FACTS[record] for record in (*_FIRST, *_NAMES)}
 _CHANGES = ("added", "changed", "withdrawn")
 # Columns that are no part of a record.
 _BOOKKEEPING = ("since", "until", "key")

@@ -5,7 +5,7 @@ from collections import defaultdict
 from lexicode.formats.records import CODE, NO_LANGUAGE
 from lexicode.words.tags import resolve_language
 from lexicode_registry.browse.snapshot import Snapshot, holds
-from lexicode_registry.browse.views import LanguageView, Schema
+from lexicode_registry.browse.views import LanguageView, SchemaView
 from lexicode_registry.catalogue.facts import Rule
 
 
@@ -14,7 +14,7 @@ def languages(snapshot: Snapshot) -> list[LanguageView]:
     return [LanguageView(**row._asdict() | {"scripts": row.scripts.split()}) for row in rows]
 
 
-def schemas(snapshot: Snapshot, language: str | None = None) -> list[Schema]:
+def schemas(snapshot: Snapshot, language: str | None = None) -> list[SchemaView]:
     def grouped(table: str, name: str, value: str) -> dict[str, dict[str, list[str]]]:
         query = f"""SELECT language, {name}, array_agg(DISTINCT {value}) FROM {table} t
             WHERE {holds("t")} AND language = coalesce(%(language)s, language) GROUP BY 1, 2 ORDER BY 1, 2"""
@@ -28,7 +28,7 @@ def schemas(snapshot: Snapshot, language: str | None = None) -> list[Schema]:
     paradigms = grouped("paradigm_rules", "'all'::text", "paradigm")
     tags = sorted(tag for tag in {known.tag for known in languages(snapshot)} | set(values) if language in (None, tag))
     return [
-        Schema(
+        SchemaView(
             language=tag, dimensions=values[tag], attachments=attachments[tag], paradigms=paradigms[tag].get("all", [])
         )
         for tag in tags

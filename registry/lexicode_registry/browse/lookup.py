@@ -7,7 +7,7 @@ from lexicode.words.casing import case_modifier
 from lexicode.words.order import likelihood, precedence
 from lexicode.words.tags import find_language
 from lexicode_registry.browse.snapshot import SUMMARY, Snapshot, character, holds, summary
-from lexicode_registry.browse.views import Reading
+from lexicode_registry.browse.views import ReadingView
 from lexicode_registry.catalogue.spelling import composed
 
 MAX_TEXT = 1_000
@@ -40,7 +40,7 @@ def preferences(accept_language: str, chosen: str, held: Collection[str]) -> Pre
 
 def look_up(
     snapshot: Snapshot, texts: Sequence[str], language: str | None = None, preferred: Preferences | None = None
-) -> list[list[Reading]]:
+) -> list[list[ReadingView]]:
     """The readings of each text. Those of one language are together, in the order in which an encoder takes them."""
     spellings = {spelling for text in texts for spelling in _spellings(text)}
     found: dict[str, list[Any]] = {}
@@ -60,7 +60,9 @@ def _spellings(text: str) -> dict[str, dict[str, str]]:
     return spellings
 
 
-def _readings(text: str, found: dict[str, list[Any]], language: str | None, preferred: Preferences) -> list[Reading]:
+def _readings(
+    text: str, found: dict[str, list[Any]], language: str | None, preferred: Preferences
+) -> list[ReadingView]:
     matches = []
     for spelling, modifiers in _spellings(text).items():
         for row in found.get(spelling, ()):
@@ -79,8 +81,8 @@ def _readings(text: str, found: dict[str, list[Any]], language: str | None, pref
         return row.status == "deprecated", *language, *within, row.inflection
 
     readings = [
-        Reading(**summary(row), surface=row.surface, modifiers=used) for row, used in sorted(matches, key=order)
+        ReadingView(**summary(row), surface=row.surface, modifiers=used) for row, used in sorted(matches, key=order)
     ]
     if len(text) == 1 and language in (None, "und"):
-        readings.append(Reading(**dict(character(ord(text))), surface=text, modifiers={}))
+        readings.append(ReadingView(**dict(character(ord(text))), surface=text, modifiers={}))
     return readings

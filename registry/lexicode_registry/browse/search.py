@@ -7,16 +7,15 @@ from typing import Any, Literal, NamedTuple
 
 from lexicode.errors import InputError
 from lexicode.formats import ids
-from lexicode.formats.records import NO_LANGUAGE
+from lexicode.formats.records import NO_LANGUAGE, STATUSES
 from lexicode.words.order import likelihood
 from lexicode_registry.browse.habits import Guess, guesses
 from lexicode_registry.browse.languages import held_tags
 from lexicode_registry.browse.lookup import Preferences, look_up
 from lexicode_registry.browse.respellings import respelled
 from lexicode_registry.browse.snapshot import SUMMARY, Snapshot, holds, summary
-from lexicode_registry.browse.views import Found, Reading, UnitSummary
+from lexicode_registry.browse.views import Found, ReadingView, UnitSummary
 from lexicode_registry.store.keys import neighbours, search_key, swaps
-from lexicode_registry.store.models import STATUSES
 from lexicode_registry.support.paging import Page, page, place
 
 Match = Literal["exact", "prefix", "near"]
@@ -204,7 +203,7 @@ class _Results:
             for found, tags in zip(alike, others.values(), strict=True)
         ]
 
-        def distance(unit: Reading) -> tuple[bool, float]:
+        def distance(unit: ReadingView) -> tuple[bool, float]:
             """A spelling that only lacks marks comes before one with another letter."""
             odds = likelihood(unit.language, round(10 * unit.zipf), unit.status) + self._preferred.get(unit.language, 0)
             return not set(unit.surface) <= set(query), -odds

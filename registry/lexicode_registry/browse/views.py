@@ -21,7 +21,7 @@ class UnitSummary(BaseModel):
     gloss: str = Field(examples=["a vehicle that carries many passengers"])
 
 
-class Reading(UnitSummary):
+class ReadingView(UnitSummary):
     """A unit, and the modifiers with which it spells the text."""
 
     surface: str = Field(description="The spelling as the registry lists it", examples=["busses"])
@@ -115,7 +115,7 @@ class Coverage(LanguageView):
     with_concept: int = Field(description="How many of them are members of a concept")
 
 
-class Schema(BaseModel):
+class SchemaView(BaseModel):
     language: str = Field(examples=["en"])
     dimensions: dict[str, list[str]] = Field(examples=[{"inflection": ["N;PL", "V;PST"]}])
     attachments: dict[str, list[str]] = Field(examples=[{"before": ["the "], "after": ["."]}])

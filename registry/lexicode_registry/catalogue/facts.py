@@ -1,5 +1,7 @@
 """What the writer accepts: facts that name units by identity, so that their author need know no id.
 
+The writer turns them into the records of `lexicode.formats.records`: a `StatedForm` becomes a `Form`.
+
 A fact's empty `source` stands for the one given to the writer. A `zipf` is a band, as in `lexicode.formats.records`,
 and a `zipf` or `rank` of None leaves the matter open.
 """
@@ -7,7 +9,7 @@ and a `zipf` or `rank` of None leaves the matter open.
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from lexicode.formats.records import NO_LANGUAGE, Characters, Feature, Language, Mapping, Source
+from lexicode.formats.records import Feature, Language, Source
 
 
 class Key(NamedTuple):
@@ -43,12 +45,7 @@ def word(language: str, text: str) -> Key:
     return Key("phrase" if len(text.split()) > 1 else "lemma", language, text)
 
 
-def group(text: str) -> Key | int:
-    """A group, or the character if there is only one."""
-    return ord(text) if len(text) == 1 else Key("group", NO_LANGUAGE, text)
-
-
-class Unit(NamedTuple):
+class StatedUnit(NamedTuple):
     """Vouches for a unit. One that is only mentioned by other facts is provisional; a group or a control is active."""
 
     unit: Reference
@@ -70,7 +67,7 @@ class Concept(NamedTuple):
     known_as: Sequence[OutsideId | int] = ()
 
 
-class Form(NamedTuple):
+class StatedForm(NamedTuple):
     """`inflection` is a bundle in any order, a rewrite, BOUND, or empty for another spelling of the unit itself."""
 
     unit: Reference
@@ -96,7 +93,7 @@ class Components(NamedTuple):
     source: str = ""
 
 
-class Sense(NamedTuple):
+class StatedSense(NamedTuple):
     """Membership of a concept. Without a rank, a member comes after those of its language that are already there."""
 
     unit: Reference
@@ -119,33 +116,17 @@ class Deprecation(NamedTuple):
     source: str = ""
 
 
-class Identifier(NamedTuple):
+class StatedIdentifier(NamedTuple):
     unit: Reference
     scheme: str
     value: str
     source: str = ""
 
 
-class Note(NamedTuple):
+class StatedNote(NamedTuple):
     unit: Reference
     field: str  # gloss, usage or citation
     text: str
-    source: str = ""
-
-
-class Piece(NamedTuple):
-    language: str
-    unit: Reference
-    zipf: int
-    source: str = ""
-
-
-class Merge(NamedTuple):
-    """Two groups or characters that join into a third. All three are minted if need be."""
-
-    rank: int
-    left: str
-    right: str
     source: str = ""
 
 
@@ -160,14 +141,7 @@ class Rule(NamedTuple):
     source: str = ""
 
 
-class Attachment(NamedTuple):
-    language: str
-    slot: str  # before or after
-    text: str
-    source: str = ""
-
-
-class Value(NamedTuple):
+class StatedValue(NamedTuple):
     """A value of a language's schema. The inflections that forms and rules use are added without being declared."""
 
     language: str
@@ -179,27 +153,22 @@ Fact: TypeAlias = (
     Source
     | Language
     | Feature
-    | Characters
-    | Mapping
-    | Unit
+    | StatedUnit
     | Concept
-    | Form
+    | StatedForm
     | Frequency
     | Components
-    | Sense
+    | StatedSense
     | Member
     | Deprecation
-    | Identifier
-    | Note
-    | Piece
-    | Merge
+    | StatedIdentifier
+    | StatedNote
     | Rule
-    | Attachment
-    | Value
+    | StatedValue
 )
 
 
-class Entry(NamedTuple):
+class StatedEntry(NamedTuple):
     """Facts that stand or fall together, and the line that a refusal should name."""
 
     line: int
@@ -222,4 +191,4 @@ class Omission(NamedTuple):
     rows: int = 1
 
 
-Statement: TypeAlias = Fact | Entry | Refusal | Omission
+Statement: TypeAlias = Fact | StatedEntry | Refusal | Omission

@@ -25,16 +25,14 @@ Row = tuple[str, tuple[Any, ...]]
 
 def references(fact: facts.Fact) -> Sequence[facts.Reference]:
     match fact:
-        case facts.Form() | facts.Unit() | facts.Identifier() | facts.Note() | facts.Piece():
+        case facts.StatedForm() | facts.StatedUnit() | facts.StatedIdentifier() | facts.StatedNote():
             return (fact.unit,)
         case facts.Concept():
             return fact.unit, *fact.known_as
-        case facts.Sense(unit, other) | facts.Member(unit, other):
+        case facts.StatedSense(unit, other) | facts.Member(unit, other):
             return unit, other
         case facts.Components(unit, others) | facts.Deprecation(unit, others):
             return unit, *others
-        case facts.Merge(_, left, right):
-            return [facts.group(text) for text in (left, right, left + right)]
     return ()
 
 
@@ -113,7 +111,7 @@ class Checker:
 
     def _about_units(self, fact: facts.Fact, source: str) -> Iterator[Row]:
         match fact:
-            case facts.Form(reference, inflection, text, zipf, rank):
+            case facts.StatedForm(reference, inflection, text, zipf, rank):
                 unit = self._find(reference, source, SPELLED)
                 inflection, written = self.inventory.inflection(inflection), text
                 text = text if text == unit.key.text else self._spelling(text, unit.key.language, unit.key.kind)
@@ -124,7 +122,7 @@ class Checker:
                     yield "modifier_values", (unit.key.language, "inflection", inflection)
                 if inflection or text != unit.key.text:
                     yield "forms", (unit.id, inflection, text, *numbers, source)
-            case facts.Unit(reference, status, zipf, rank):
+            case facts.StatedUnit(reference, status, zipf, rank):
                 unit, spelled = self._find(reference, source), self.directory.naming(reference).reference
                 numbers = _number("zipf", zipf, MAX_ZIPF), _number("rank", rank, MAX_RANK)
                 if isinstance(spelled, facts.Key) and spelled.text != unit.key.text:
@@ -136,8 +134,8 @@ class Checker:
                 unit = self._find(reference, source, label=label)
                 yield "units", (unit.id, True, None, None, source)
                 if reference != facts.exported(unit.id, label):
-                    yield from self._about_units(facts.Identifier(reference, *reference), source)
-            case facts.Sense(reference, concept, rank):
+                    yield from self._about_units(facts.StatedIdentifier(reference, *reference), source)
+            case facts.StatedSense(reference, concept, rank):
                 unit = self._find(reference, source, WRITTEN)
                 target = self._find(concept, source, ("concept",)).id
                 yield "senses", (unit.id, target, _number("rank", rank, MAX_RANK), unit.key.language, source)
@@ -151,15 +149,12 @@ class Checker:
                 if self.directory.find(reference, source).successors is None:
                     unit = self._find(reference, source, DEPRECABLE)
                     yield "deprecations", (unit, self._others(unit, successors, source), source)
-            case facts.Identifier(reference, scheme, value):
+            case facts.StatedIdentifier(reference, scheme, value):
                 name = facts.OutsideId(prose(scheme, MAX_SPELLING).lower(), prose(value, MAX_SPELLING))
                 yield "identifiers", (self._find(reference, source), name, source)
-            case facts.Note(reference, field, text):
+            case facts.StatedNote(reference, field, text):
                 field = _one_of(field, ("gloss", "usage", "citation"))
                 yield "notes", (self._find(reference, source).id, field, note(text), source)
-            case facts.Piece(language, reference, zipf):
-                unit = self._find(reference, source, ("group", "character"))
-                yield "pieces", (self.directory.tag(language), unit.id, _number("zipf", zipf, MAX_ZIPF), source)
 
     def _about_languages(self, fact: facts.Fact, source: str) -> Iterator[Row]:
         match fact:
@@ -167,20 +162,12 @@ class Checker:
                 language = self.directory.tag(language)
                 text = self._spelling(text, language, "lemma")
                 yield "frequencies", (language, text, _number("zipf", zipf, MAX_ZIPF), source)
-            case facts.Merge(rank):
-                groups = [self._find(group, source).id for group in references(fact)]
-                yield "merges", (_number("rank", rank, MAX_RANK), *groups, source)
             case facts.Rule(language, paradigm, inflection, strip, append):
                 language, inflection = self.directory.tag(language), self.inventory.inflection(inflection)
                 if inflection:
                     yield "modifier_values", (language, "inflection", inflection)
                 endings = composed(exact(strip)), composed(exact(append))
                 yield "paradigm_rules", (language, prose(paradigm, MAX_SPELLING), inflection, *endings, source)
-            case facts.Attachment(language, slot, text):
-                yield (
-                    "attachments",
-                    (self.directory.tag(language), _one_of(slot, ("before", "after")), exact(text), source),
-                )
 
     def _schema(self, fact: facts.Fact) -> Iterator[Row]:
         match fact:
@@ -195,11 +182,7 @@ class Checker:
             case records.Feature():
                 self.inventory.declare(fact)
                 yield "features", fact
-            case records.Characters():
-                yield "characters", fact
-            case records.Mapping():
-                yield "mappings", fact
-            case facts.Value(language, dimension, value):
+            case facts.StatedValue(language, dimension, value):
                 value = self.inventory.inflection(value) if dimension == "inflection" else exact(value)
                 yield "modifier_values", (self.directory.tag(language), prose(dimension, MAX_SPELLING), value)
             case _:

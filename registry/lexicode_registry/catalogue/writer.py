@@ -37,7 +37,7 @@ BATCH = 50_000
 
 # The place of what the writer adds by itself, which gives way to anything that is stated.
 _LAST = 1 << 62
-_BY_LANGUAGE = ("modifier_values", "pieces", "paradigm_rules", "attachments", "frequencies")
+_BY_LANGUAGE = ("modifier_values", "paradigm_rules", "frequencies")
 
 
 def write(
@@ -63,7 +63,7 @@ def write(
 
 class _Numbered(NamedTuple):
     number: int  # its place in the stream
-    item: facts.Entry | facts.Refusal
+    item: facts.StatedEntry | facts.Refusal
 
 
 class _Said(NamedTuple):
@@ -86,7 +86,7 @@ def _batches(items: Iterable[_Numbered]) -> Iterator[list[_Numbered]]:
     size = 0
     for numbered in items:
         batch.append(numbered)
-        size += len(numbered.item.facts) if isinstance(numbered.item, facts.Entry) else 1
+        size += len(numbered.item.facts) if isinstance(numbered.item, facts.StatedEntry) else 1
         if size >= BATCH:
             yield batch
             batch, size = [], 0
@@ -144,8 +144,8 @@ class _Writer:
                 self._declare(statement, number)
             else:
                 self.report.rows.read += 1
-                if not isinstance(statement, facts.Entry | facts.Refusal):
-                    statement = facts.Entry(number, (statement,))
+                if not isinstance(statement, facts.StatedEntry | facts.Refusal):
+                    statement = facts.StatedEntry(number, (statement,))
                 yield _Numbered(number, statement)
 
     def _enter_unread(self) -> None:
@@ -161,13 +161,13 @@ class _Writer:
             for place, language, text, zipf, source in cursor.execute(
                 "SELECT place, language, text, zipf, source FROM unread ORDER BY place"
             ):
-                word = facts.Unit(facts.word(language, text), "provisional", zipf, source=source)
-                yield _Numbered(place >> ENTRY_SHIFT, facts.Entry(place >> ENTRY_SHIFT, (word,)))
+                word = facts.StatedUnit(facts.word(language, text), "provisional", zipf, source=source)
+                yield _Numbered(place >> ENTRY_SHIFT, facts.StatedEntry(place >> ENTRY_SHIFT, (word,)))
         self.staging.run("DROP TABLE unread")
 
     def _stream(self, items: Iterable[_Numbered]) -> None:
         for batch in _batches(items):
-            stated = [(n, fact) for n, item in batch if isinstance(item, facts.Entry) for fact in item.facts]
+            stated = [(n, fact) for n, item in batch if isinstance(item, facts.StatedEntry) for fact in item.facts]
             for number, fact in stated:
                 if isinstance(fact, Source):
                     self._declare(fact, number)
@@ -192,7 +192,7 @@ class _Writer:
             raise Problem(refusal.code, f"line {refusal.line}: {refusal.message}")
         self.report.refusals.append(refusal)
 
-    def _enter(self, entry: facts.Entry, number: int) -> None:
+    def _enter(self, entry: facts.StatedEntry, number: int) -> None:
         minted = len(self.directory.new)
         self.checker.noticed.clear()
         try:
@@ -208,7 +208,7 @@ class _Writer:
             self._notice(entry.line)
         self._accept(rows, number)
 
-    def _outstanding(self, entry: facts.Entry) -> Sequence[facts.Fact]:
+    def _outstanding(self, entry: facts.StatedEntry) -> Sequence[facts.Fact]:
         """An entry that describes a unit and then deprecates it has had its effect once the unit is deprecated."""
         last = entry.facts[-1] if entry.facts else None
         unit = self.directory.known(last.unit) if isinstance(last, facts.Deprecation) else None

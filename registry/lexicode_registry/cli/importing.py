@@ -24,12 +24,12 @@ from lexicode_registry.catalogue.report import Notice
 from lexicode_registry.catalogue.rows import METHODS
 from lexicode_registry.catalogue.writer import WriteReport, write
 from lexicode_registry.cli.options import data_dir_option
-from lexicode_registry.exporters.units import sources
 from lexicode_registry.importers import importing
 from lexicode_registry.importers.resource import Resource
 from lexicode_registry.people import audit
 from lexicode_registry.store.cluster import NoRegistryError
 from lexicode_registry.store.database import Registry
+from lexicode_registry.store.models import sources
 
 _SHOWN = 50
 _SHOWN_NOTICES = 10

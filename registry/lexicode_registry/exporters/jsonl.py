@@ -8,7 +8,8 @@ from sqlalchemy import Connection
 
 from lexicode.formats.records import KINDS
 from lexicode_registry.exporters.output import output
-from lexicode_registry.exporters.units import Json, held_language, sources, units
+from lexicode_registry.exporters.units import Json, held_language, units
+from lexicode_registry.store.models import sources
 
 
 def write(connection: Connection, path: Path, language: str | None, epoch: int | None, force: bool = False) -> int:

@@ -10,7 +10,7 @@ from lexicode.formats.records import BOUND
 from lexicode_registry.catalogue.facts import Key
 from lexicode_registry.catalogue.vetting import WORD_KINDS
 from lexicode_registry.exporters.output import output, require_entries, xml
-from lexicode_registry.exporters.units import Json, held_language, sources, units
+from lexicode_registry.exporters.units import Json, held_language, units
 from lexicode_registry.importers.lift import (
     COMPONENT,
     GUID,
@@ -22,7 +22,7 @@ from lexicode_registry.importers.lift import (
     STATUS,
     own_guid,
 )
-from lexicode_registry.store.models import Unit
+from lexicode_registry.store.models import UNITS, in_epoch, sources
 
 _HEAD = f'<?xml version="1.0" encoding="UTF-8"?>\n<lift producer="{PRODUCER}" version="0.13">\n'
 # As FieldWorks names them.
@@ -54,8 +54,10 @@ _MORPH_TYPES = {
 
 def write(connection: Connection, path: Path, language: str | None, epoch: int | None, force: bool = False) -> int:
     language = held_language(connection, language, epoch)
-    entries = select(Unit.id).where(Unit.holds(epoch), Unit.kind.in_(WORD_KINDS), Unit.status != "deprecated")
-    exported = set(connection.scalars(entries.where(Unit.language == language) if language else entries))
+    entries = select(UNITS.c.id).where(
+        in_epoch(UNITS, epoch), UNITS.c.kind.in_(WORD_KINDS), UNITS.c.status != "deprecated"
+    )
+    exported = set(connection.scalars(entries.where(UNITS.c.language == language) if language else entries))
     header = Element("header")
     credits = "; ".join(f"{s.name} ({s.license}): {s.credit}" for s in sources(connection, epoch))
     _form(SubElement(header, "description"), "en", f"Each fact keeps the licence of its source. {credits}")

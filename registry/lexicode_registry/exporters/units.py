@@ -25,18 +25,11 @@ _FACTS = {
 def held_language(connection: Connection, language: str | None, epoch: int | None) -> str | None:
     if not language:
         return None
-    held = connection.scalars(select(models.Language.tag).where(models.Language.holds(epoch))).all()
+    held = connection.scalars(select(models.LANGUAGES.c.tag).where(models.in_epoch(models.LANGUAGES, epoch))).all()
     tag = resolve_language(language, [*held, records.NO_LANGUAGE, records.CODE], "the registry")
-    if connection.scalar(select(exists().where(models.Unit.language == tag, models.Unit.holds(epoch)))):
+    if connection.scalar(select(exists().where(models.UNITS.c.language == tag, models.in_epoch(models.UNITS, epoch)))):
         return tag
     raise InputError(f"the registry has no units of the language {language}; choose another, or import some")
-
-
-def sources(connection: Connection, epoch: int | None) -> list[records.Source]:
-    columns = (getattr(models.Source, name) for name in records.Source._fields)
-    return sorted(
-        records.Source(*row) for row in connection.execute(select(*columns).where(models.Source.holds(epoch)))
-    )
 
 
 def units(

@@ -13,9 +13,9 @@ from sqlalchemy import Connection, select
 from lexicode.formats.ids import format_id
 from lexicode.words.tags import describe
 from lexicode_registry.exporters.output import output, require_entries, xml
-from lexicode_registry.exporters.units import Json, held_language, sources, units
+from lexicode_registry.exporters.units import Json, held_language, units
 from lexicode_registry.importers.wn_lmf import INFLECTION_TAG
-from lexicode_registry.store.models import Release
+from lexicode_registry.store.models import StoredRelease, sources
 
 _HEAD = """<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE LexicalResource SYSTEM "http://globalwordnet.github.io/schemas/WN-LMF-1.1.dtd">
@@ -36,7 +36,7 @@ class _Concept(NamedTuple):
 
 def write(connection: Connection, path: Path, language: str | None, epoch: int | None, force: bool = False) -> int:
     language = held_language(connection, language, epoch)
-    version = connection.scalar(select(Release.version).where(Release.epoch == epoch)) or "draft"
+    version = connection.scalar(select(StoredRelease.version).where(StoredRelease.epoch == epoch)) or "draft"
     credits = sources(connection, epoch)
     concepts = {unit["id"]: _concept(unit) for unit in units(connection, None, epoch, ("concept",))}
     words = (unit for unit in units(connection, language, epoch, ("lemma", "phrase")) if unit["status"] != "deprecated")

@@ -69,10 +69,10 @@ def _form(
     if is_transcribed and orthography(language).settled:
         language = canonical_tag(f"{with_script_of(language, 'a')}-fonipa")
     key = word_or_affix(with_script_of(language, form), form)
-    yield facts.Unit(key)
+    yield facts.StatedUnit(key)
     for meaning in meanings:
         if meaning.get("concepticonReference"):
             concept = facts.OutsideId("concepticon", meaning["concepticonReference"])
-            yield from (facts.Concept(concept, meaning.get("name") or label(key)), facts.Sense(key, concept))
+            yield from (facts.Concept(concept, meaning.get("name") or label(key)), facts.StatedSense(key, concept))
         elif meaning.get("name"):
-            yield facts.Note(key, "gloss", meaning["name"])
+            yield facts.StatedNote(key, "gloss", meaning["name"])

@@ -70,8 +70,8 @@ def _word(cells: list[str], language: str, resource: Resource) -> Iterator[facts
     form, bundle = _cased_like(lemma.text, token.form, language), from_ud(token.part_of_speech, token.features)
     if lemma.endings:
         bundle = inflection(f"{bundle};{own_feature('.'.join(lemma.endings))}")
-    yield facts.Unit(key)
-    yield facts.Form(key, bundle or rewrite(lemma.text, form), form)
+    yield facts.StatedUnit(key)
+    yield facts.StatedForm(key, bundle or rewrite(lemma.text, form), form)
 
 
 def _rule_against(token: _Token) -> str:

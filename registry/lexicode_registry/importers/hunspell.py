@@ -194,14 +194,14 @@ class _Dictionary:
         lemma = composed(self.affixes.shown(named or (stem.text if is_word else words[0].text)))
         key = facts.word(self.language, lemma)
         # Where the stem is no word and names no lemma, its first form stands in for one.
-        yield facts.Entry(stem.line, (facts.Unit(key, "active" if named or is_word else "provisional"),))
+        yield facts.StatedEntry(stem.line, (facts.StatedUnit(key, "active" if named or is_word else "provisional"),))
         for word in words:
             text = composed(self.affixes.shown(word.text))
             fields = (*stem.fields, *(field for affix in word.affixes for field in affix.fields))
             if any(field.startswith(_DERIVATIONAL) for affix in word.affixes for field in affix.fields):
-                yield facts.Entry(stem.line, (facts.Frequency(self.language, text, None),))
+                yield facts.StatedEntry(stem.line, (facts.Frequency(self.language, text, None),))
             elif cells := _cells(lemma, text, fields, word.affixes):
-                yield facts.Entry(stem.line, [facts.Form(key, cell, text) for cell in cells])
+                yield facts.StatedEntry(stem.line, [facts.StatedForm(key, cell, text) for cell in cells])
 
 
 def _cells(lemma: str, text: str, fields: tuple[str, ...], affixes: tuple[Affix, ...]) -> list[str]:

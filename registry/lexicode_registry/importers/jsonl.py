@@ -39,20 +39,20 @@ def _declaration(resource: Resource, references: _References, line: int, record:
     if record["kind"] == "concept":
         names = [facts.OutsideId(text(name["scheme"]), text(name["value"])) for name in record.get("identifiers", ())]
         first = names[0] if names else facts.exported(unit, text(record["text"]))
-        yield facts.Entry(line, (facts.Concept(first, text(record["text"]), source, (unit, *names[1:])),))
+        yield facts.StatedEntry(line, (facts.Concept(first, text(record["text"]), source, (unit, *names[1:])),))
         references[unit] = first
         return
     language = text(record["language"])
     language = language if record["kind"] in ("group", "control") else resource.chosen(language)
     key = facts.Key(text(record["kind"]), language, text(record["text"]), number(record.get("homograph", 1)))
     if record.get("status") != "deprecated":
-        yield facts.Entry(line, (_unit(key, record),))
+        yield facts.StatedEntry(line, (_unit(key, record),))
     references[unit] = key
 
 
-def _unit(reference: facts.Reference, record: Json) -> facts.Unit:
+def _unit(reference: facts.Reference, record: Json) -> facts.StatedUnit:
     status = "provisional" if record.get("status") == "provisional" else "active"
-    return facts.Unit(reference, status, *_numbers(record), text(record.get("source", "")))
+    return facts.StatedUnit(reference, status, *_numbers(record), text(record.get("source", "")))
 
 
 def _numbers(record: Json) -> tuple[int | None, int | None]:
@@ -68,20 +68,20 @@ def _details(references: _References, deprecated: bool, line: int, record: Json)
         links = _links(record, "successor")
         successors = [_target(link, references) for link in links]
         last = facts.Deprecation(unit, successors, _source(links[0] if links else record))
-        yield facts.Entry(line, (_unit(unit, record), *stated, last))
+        yield facts.StatedEntry(line, (_unit(unit, record), *stated, last))
     else:
-        yield from (facts.Entry(line, (fact,)) for fact in stated)
+        yield from (facts.StatedEntry(line, (fact,)) for fact in stated)
 
 
 def _facts(unit: facts.Reference, record: Json, references: _References) -> Iterator[facts.Fact]:
     for form in record.get("forms", ()):
-        yield facts.Form(unit, text(form["inflection"]), text(form["text"]), *_numbers(form), _source(form))
+        yield facts.StatedForm(unit, text(form["inflection"]), text(form["text"]), *_numbers(form), _source(form))
     for name in record.get("identifiers", ()):
-        yield facts.Identifier(unit, text(name["scheme"]), text(name["value"]), _source(name))
+        yield facts.StatedIdentifier(unit, text(name["scheme"]), text(name["value"]), _source(name))
     for note in record.get("notes", ()):
-        yield facts.Note(unit, text(note["field"]), text(note["text"]), _source(note))
+        yield facts.StatedNote(unit, text(note["field"]), text(note["text"]), _source(note))
     for link in _links(record, "concept"):
-        yield facts.Sense(unit, _target(link, references), number(link["position"]), _source(link))
+        yield facts.StatedSense(unit, _target(link, references), number(link["position"]), _source(link))
     for link in _links(record, "class"):
         yield facts.Member(unit, _target(link, references), _source(link))
     if links := _links(record, "component"):

@@ -259,26 +259,26 @@ class _Lexicon:
         spelled = self._spelled(parsed, system)
         key = self._key(parsed, spelled.language)
         if self._varied(parsed):
-            yield facts.Form(key, self._variant_cell(parsed, key), spelled.text)
+            yield facts.StatedForm(key, self._variant_cell(parsed, key), spelled.text)
             return
         if system != self._main_system(parsed, spelled.language):
-            yield facts.Form(key, "", spelled.text)
+            yield facts.StatedForm(key, "", spelled.text)
             return
-        yield facts.Unit(key, parsed.traits.get(STATUS, "active"))
+        yield facts.StatedUnit(key, parsed.traits.get(STATUS, "active"))
         if key.kind != "morpheme" and (stem := self._stem(parsed, system)):
-            yield facts.Form(key, BOUND, stem)
+            yield facts.StatedForm(key, BOUND, stem)
         if key.kind != "morpheme" and (not self.is_own or parsed.guid != own_guid(key)):
-            yield from (facts.Form(key, category, key.text) for category in self._categories(parsed))
-        yield from (facts.Note(key, field, text) for field, text in parsed.notes.items())
+            yield from (facts.StatedForm(key, category, key.text) for category in self._categories(parsed))
+        yield from (facts.StatedNote(key, field, text) for field, text in parsed.notes.items())
         if system == self.systems.in_order(parsed.lexeme | parsed.citation)[0] and parsed.guid not in (
             "",
             own_guid(key),
         ):
-            yield facts.Identifier(key, GUID, parsed.guid)
+            yield facts.StatedIdentifier(key, GUID, parsed.guid)
             if system in parsed.citation and system in parsed.lexeme:
-                yield facts.Identifier(key, LEXEME, parsed.lexeme[system])
+                yield facts.StatedIdentifier(key, LEXEME, parsed.lexeme[system])
             for place, (language, name) in enumerate(parsed.senses, 1):
-                yield facts.Identifier(key, SENSE, f"{place:02} {language or 'und'} {name}")
+                yield facts.StatedIdentifier(key, SENSE, f"{place:02} {language or 'und'} {name}")
 
     def _stem(self, parsed: _Entry, system: str) -> str:
         """A lexeme form that differs from its citation form is a stem, which is not written alone."""
@@ -314,18 +314,18 @@ class _Lexicon:
     def _other(self, parsed: _Entry, other: _Other, system: str) -> Iterator[facts.Fact]:
         key, text = self._key(parsed, self.systems.language(system)), other.texts[system]
         if self.is_own:
-            yield facts.Form(key, inflection(other.inflection or "", keep_unknown=True), text)
+            yield facts.StatedForm(key, inflection(other.inflection or "", keep_unknown=True), text)
         elif is_no_form(text, key.text):
             raise LeftOut(NO_VALUE)
         elif other.inflection:
             bundle = self._bundle(parsed, other.inflection)
-            yield from (facts.Form(key, bundle, form.strip()) for form in re.split("[,;/]", text) if form.strip())
+            yield from (facts.StatedForm(key, bundle, form.strip()) for form in re.split("[,;/]", text) if form.strip())
         elif key.kind == "morpheme":
-            yield facts.Form(key, "", _marked(text, parsed.traits.get("morph-type", "")))
+            yield facts.StatedForm(key, "", _marked(text, parsed.traits.get("morph-type", "")))
         elif self._stem(parsed, system) or text != text.strip(_MORPH_MARKS):
-            yield facts.Form(key, BOUND, text.strip(_MORPH_MARKS))
+            yield facts.StatedForm(key, BOUND, text.strip(_MORPH_MARKS))
         else:
-            yield facts.Form(key, "", text)
+            yield facts.StatedForm(key, "", text)
 
     def _components(self, parsed: _Entry) -> Iterator[facts.Fact]:
         language = self.systems.language(self.systems.in_order(parsed.lexeme | parsed.citation)[0])

@@ -67,7 +67,7 @@ def _analysis(cells: list[str], language: str, survey: _Survey) -> Iterator[fact
     if len(cells) == 6 and cells[5] in ("prefix", "suffix"):
         base, word, affix = word_or_affix(language, cells[0]), word_or_affix(language, cells[1]), cells[4].strip("-")
         bound = facts.Key("morpheme", language, f"{affix}-" if cells[5] == "prefix" else f"-{affix}")
-        yield from map(facts.Unit, (word, base, bound))
+        yield from map(facts.StatedUnit, (word, base, bound))
         yield facts.Components(word, (bound, base) if cells[5] == "prefix" else (base, bound))
         return
     is_flagged = len(cells) == 3 and _CATEGORY.fullmatch(cells[2])
@@ -81,12 +81,12 @@ def _analysis(cells: list[str], language: str, survey: _Survey) -> Iterator[fact
     if not lemma:
         raise LeftOut("an inflected word whose lemma the file does not show")
     key = word_or_affix(language, lemma)
-    yield facts.Unit(key)
+    yield facts.StatedUnit(key)
     if lemma != spelled:
-        yield facts.Form(key, rewrite(lemma, spelled), spelled)
+        yield facts.StatedForm(key, rewrite(lemma, spelled), spelled)
     if len(parts) > 1 and not any(" " in part for part in parts):
         morphemes = [facts.Key("morpheme", language, text) for text in _marked(parts, flags[2] == "1", survey.uses)]
-        yield from map(facts.Unit, morphemes)
+        yield from map(facts.StatedUnit, morphemes)
         yield facts.Components(key, morphemes)
 
 

@@ -17,21 +17,21 @@ _ADDED = re.compile(r"^!(?=[^\x00-\u024f])")
 
 
 def read(resource: Resource) -> Iterator[facts.Statement]:
-    heading, worded, definitions = None, set[facts.Reference](), list[facts.Entry]()
+    heading, worded, definitions = None, set[facts.Reference](), list[facts.StatedEntry]()
     for number, line in resource.lines():
         if not line.startswith("#"):
             row = entry(number, _line, line, heading, resource)
-            if isinstance(row, facts.Entry) and isinstance(row.facts[-1], facts.Note):
+            if isinstance(row, facts.StatedEntry) and isinstance(row.facts[-1], facts.StatedNote):
                 # A definition may stand above the words that make its concept.
                 definitions.append(row)
                 continue
-            if isinstance(row, facts.Entry) and isinstance(row.facts[-1], facts.Sense):
+            if isinstance(row, facts.StatedEntry) and isinstance(row.facts[-1], facts.StatedSense):
                 worded.add(row.facts[-1].concept)
             yield row
         elif heading is None and "\t" in line:
             heading = line.split("\t")[1].strip()
     for row in definitions:
-        has_word = any(isinstance(fact, facts.Note) and fact.unit in worded for fact in row.facts)
+        has_word = any(isinstance(fact, facts.StatedNote) and fact.unit in worded for fact in row.facts)
         yield row if has_word else facts.Omission(row.line, "the definition of a synset with no word")
 
 
@@ -50,8 +50,8 @@ def _line(line: str, heading: str | None, resource: Resource) -> Iterator[facts.
         if not any(map(str.isalpha, key.text)):
             raise LeftOut("figures or punctuation")
         require_own_script(language, key.text)
-        yield from (facts.Unit(key), facts.Concept(concept, label(key)), facts.Sense(key, concept))
+        yield from (facts.StatedUnit(key), facts.Concept(concept, label(key)), facts.StatedSense(key, concept))
     elif found["type"] == "def":
-        yield facts.Note(concept, "gloss", values[-1])
+        yield facts.StatedNote(concept, "gloss", values[-1])
     else:
         raise LeftOut("an example" if found["type"] == "exe" else "a root or another detail of a lemma")

@@ -13,7 +13,7 @@ from lexicode.inputs import sheets, storage, textio
 from lexicode.inputs.delimited import DelimitedRow
 from lexicode.words.problems import Problem, quoted
 from lexicode.words.tags import canonical_tag, describe, tidy_tag
-from lexicode_registry.catalogue.facts import Entry, Fact, Omission, Refusal
+from lexicode_registry.catalogue.facts import Fact, Omission, Refusal, StatedEntry
 from lexicode_registry.catalogue.scripts import in_own_script
 
 MAX_REMARKS = 1_000
@@ -25,10 +25,10 @@ class LeftOut(Exception):
     """Raised with the name of the rule by which a row is left out."""
 
 
-def entry(line: int, make: Callable[..., Iterable[Fact]], *arguments: Any) -> Entry | Refusal | Omission:
+def entry(line: int, make: Callable[..., Iterable[Fact]], *arguments: Any) -> StatedEntry | Refusal | Omission:
     """What `make` says of one row: its facts, a refusal if it raises a problem, or an omission."""
     try:
-        return Entry(line, list(make(*arguments)))
+        return StatedEntry(line, list(make(*arguments)))
     except Problem as problem:
         return Refusal(line, problem.code, problem.message)
     except LeftOut as rule:

@@ -51,12 +51,12 @@ def read(resource: Resource) -> Iterator[facts.Statement]:
 
 def _facts(word: TableWord) -> Iterator[facts.Fact]:
     key = facts.Key(word.kind, word.language, word.text, word.homograph)
-    yield facts.Unit(key, zipf=None if word.zipf is None else round(10 * word.zipf))
-    yield from (facts.Form(key, inflection, text) for text, inflection in word.forms)
+    yield facts.StatedUnit(key, zipf=None if word.zipf is None else round(10 * word.zipf))
+    yield from (facts.StatedForm(key, inflection, text) for text, inflection in word.forms)
     notes = {"gloss": word.gloss, "usage": word.usage, "citation": word.citation}
-    yield from (facts.Note(key, field, text) for field, text in notes.items() if text)
+    yield from (facts.StatedNote(key, field, text) for field, text in notes.items() if text)
     if word.concept:
-        yield facts.Sense(key, parse_id(word.concept))
+        yield facts.StatedSense(key, parse_id(word.concept))
 
 
 def rows(resource: Resource) -> Iterator[TableWord | facts.Refusal | facts.Omission]:

@@ -35,7 +35,7 @@ def _row(cells: list[str], language: str, resource: Resource) -> tuple[facts.Fac
     for feature in unknown:
         resource.remark(f"a feature that UniMorph's schema lacks is kept as the language's own, {feature}")
     key = word_or_affix(language, lemma, homograph)
-    return facts.Unit(key), facts.Form(key, bundle, form)
+    return facts.StatedUnit(key), facts.StatedForm(key, bundle, form)
 
 
 @lru_cache(maxsize=1 << 14)

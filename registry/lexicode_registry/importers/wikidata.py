@@ -51,7 +51,7 @@ def _entities(resource: Resource, line: int, value: Json) -> Iterator[facts.Stat
         for code, lemma in lexeme["lemmas"].items():
             yield entry(line, _lemma, lexeme, code, text(lemma["value"]), keys, resource)
         for key in keys.values():
-            yield from (facts.Entry(line, stated) for stated in _senses(lexeme, key))
+            yield from (facts.StatedEntry(line, stated) for stated in _senses(lexeme, key))
         for form in (lexeme.get("forms") or ()) if keys else ():
             for code, spelled in (form["representations"] or {}).items():
                 yield entry(line, _forms, lexeme, form, code, text(spelled["value"]), keys, resource)
@@ -61,10 +61,10 @@ def _lemma(lexeme: Json, code: str, lemma: str, keys: dict[str, facts.Key], reso
     """Several lemmas of a lexeme are its spellings in other scripts or regions."""
     language = resource.chosen(_tag(code))
     if (tag := canonical_tag(language)) in keys:
-        return [facts.Form(keys[tag], "", lemma)]
+        return [facts.StatedForm(keys[tag], "", lemma)]
     is_affix = lexeme.get("lexicalCategory") in _AFFIXES
     key = keys[tag] = facts.Key("morpheme", language, lemma) if is_affix else word_or_affix(language, lemma)
-    return [facts.Unit(key), facts.Identifier(key, "wikidata", text(lexeme["id"]))]
+    return [facts.StatedUnit(key), facts.StatedIdentifier(key, "wikidata", text(lexeme["id"]))]
 
 
 def _forms(
@@ -79,7 +79,7 @@ def _forms(
             resource.remark(f"the unknown feature {quoted(item)} is kept as the language's own, {own_feature(item)}")
     terms = [_FEATURES.get(item, own_feature(item)) for item in items]
     cells = bundles([_CATEGORIES.get(lexeme.get("lexicalCategory", ""), ""), *terms]) if items else [""]
-    return [facts.Form(key, cell or rewrite(key.text, spelled), spelled) for cell in cells]
+    return [facts.StatedForm(key, cell or rewrite(key.text, spelled), spelled) for cell in cells]
 
 
 def _tag(code: str) -> str:
@@ -93,9 +93,9 @@ def _senses(lexeme: Json, key: facts.Key) -> Iterator[list[facts.Fact]]:
     for sense in lexeme.get("senses") or ():
         glosses = sense.get("glosses") or {}
         if gloss := glosses.get("en") or glosses.get(key.language):
-            yield [facts.Note(key, "gloss", text(gloss["value"]))]
+            yield [facts.StatedNote(key, "gloss", text(gloss["value"]))]
         # P5137 is "item for this sense".
         for claim in (sense.get("claims") or {}).get("P5137", ()):
             if claim.get("rank") != "deprecated" and "datavalue" in claim["mainsnak"]:
                 concept = facts.OutsideId("wikidata", text(claim["mainsnak"]["datavalue"]["value"]["id"]))
-                yield [facts.Concept(concept, label(key)), facts.Sense(key, concept)]
+                yield [facts.Concept(concept, label(key)), facts.StatedSense(key, concept)]

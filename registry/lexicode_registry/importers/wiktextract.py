@@ -54,12 +54,16 @@ def _entry(resource: Resource, line: int, value: Json) -> Iterator[facts.Stateme
     if senses and all(sense.get("form_of") and _inflects(category, sense.get("tags", [])) for sense in senses):
         for sense in senses:
             lemma = word_or_affix(language, _unaided(text(sense["form_of"][0]["word"]), word, language))
-            yield facts.Entry(line, (facts.Unit(lemma), *_forms(lemma, word, category, sense.get("tags", []))))
+            yield facts.StatedEntry(
+                line, (facts.StatedUnit(lemma), *_forms(lemma, word, category, sense.get("tags", [])))
+            )
         return
     key = facts.Key("morpheme", language, word) if category in _AFFIXES else word_or_affix(language, word)
-    yield facts.Entry(line, (facts.Unit(key),))
+    yield facts.StatedEntry(line, (facts.StatedUnit(key),))
     for sense in senses[:1]:
-        yield from (facts.Entry(line, (facts.Note(key, "gloss", text(g)),)) for g in sense.get("glosses", [])[-1:])
+        yield from (
+            facts.StatedEntry(line, (facts.StatedNote(key, "gloss", text(g)),)) for g in sense.get("glosses", [])[-1:]
+        )
     for form in value.get("forms", []):
         yield entry(line, _listed_form, key, category, text(form.get("form", "")), form.get("tags", []))
 
@@ -78,7 +82,7 @@ def _language(code: str, word: str, resource: Resource) -> str:
     raise Problem("bad-language", f"{quoted(code)} is Wiktionary's own code for {what}; leave its entries out")
 
 
-def _listed_form(key: facts.Key, category: str, written: str, tags: list[str]) -> list[facts.Form]:
+def _listed_form(key: facts.Key, category: str, written: str, tags: list[str]) -> list[facts.StatedForm]:
     spelled = _unaided(written, key.text, key.language)
     if not _NOT_FORMS.isdisjoint(tags):
         raise LeftOut("a table's label or a romanization")
@@ -107,7 +111,7 @@ def _unaided(spelled: str, headword: str, language: str) -> str:
     return unmarked(spelled) if unmarked(headword) == headword else spelled
 
 
-def _forms(key: facts.Key, spelled: str, category: str, tags: list[str]) -> list[facts.Form]:
+def _forms(key: facts.Key, spelled: str, category: str, tags: list[str]) -> list[facts.StatedForm]:
     is_spelling = "alternative" in tags or (tags and _LABELS.issuperset(tags))
     # The other tags of an alternative spelling say where and when it is used.
     tags = [tag for tag in tags if tag in FEATURES or not (is_spelling or tag in _LABELS or tag[:1].isupper())]
@@ -117,5 +121,7 @@ def _forms(key: facts.Key, spelled: str, category: str, tags: list[str]) -> list
     meanings = FEATURES | _OWN_MEANINGS[key.language] if key.language in _OWN_MEANINGS else FEATURES
     features = list(filter(None, (meanings[tag] if tag in meanings else own_feature(tag) for tag in tags)))
     if not features:
-        return [facts.Form(key, "" if is_spelling else rewrite(key.text, spelled), spelled)]
-    return [facts.Form(key, bundle, spelled) for bundle in bundles([PARTS_OF_SPEECH.get(category, ""), *features])]
+        return [facts.StatedForm(key, "" if is_spelling else rewrite(key.text, spelled), spelled)]
+    return [
+        facts.StatedForm(key, bundle, spelled) for bundle in bundles([PARTS_OF_SPEECH.get(category, ""), *features])
+    ]

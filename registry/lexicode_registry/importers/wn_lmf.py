@@ -78,7 +78,7 @@ class _Reader:
         else:
             row = entry(record.line, self._lemma, record, lexicon)
             yield row
-            if isinstance(row, facts.Entry) and isinstance(vouched := row.facts[0], facts.Unit):
+            if isinstance(row, facts.StatedEntry) and isinstance(vouched := row.facts[0], facts.StatedUnit):
                 yield from self._parts(record, vouched.unit)
 
     def _language(self, lexicon: Element) -> str:
@@ -98,14 +98,16 @@ class _Reader:
     def _lemma(self, record: Element, lexicon: Element) -> list[facts.Fact]:
         language, name = self._language(lexicon), record.get("id")
         if record.name == "ExternalLexicalEntry":
-            return [facts.Unit(self.words.get(name) or facts.OutsideId(facts.WORDNET_ENTRY, f"{self.extends}/{name}"))]
+            return [
+                facts.StatedUnit(self.words.get(name) or facts.OutsideId(facts.WORDNET_ENTRY, f"{self.extends}/{name}"))
+            ]
         if not record.all("Lemma"):
             raise Problem(MALFORMED, f"the entry {quoted(name)} has no Lemma; add it")
         written = record.all("Lemma")[0].get("writtenForm")
         if _OWN_ID.fullmatch(record.get("dc:identifier")):
             number = _OWN_HOMOGRAPH.fullmatch(record.get("note"))
             key = facts.word(language, written)._replace(homograph=int(number[1]) if number else 1)
-            return [facts.Unit(key, "provisional" if record.get("status") == "provisional" else "active")]
+            return [facts.StatedUnit(key, "provisional" if record.get("status") == "provisional" else "active")]
         if written.strip() in PLACEHOLDERS:
             raise LeftOut(NO_VALUE)
         if written.strip() and not any(map(str.isalpha, written)):
@@ -113,8 +115,10 @@ class _Reader:
         key = self.words[name] = word_or_affix(language, from_wordnet(written), self._homograph(record))
         # An extension that is imported later finds the word by its entry's id.
         outside = f"{lexicon.get('id')}/{name}"
-        named = [facts.Identifier(key, facts.WORDNET_ENTRY, outside)] if name and len(outside) <= MAX_SPELLING else []
-        return [facts.Unit(key), *named]
+        named = (
+            [facts.StatedIdentifier(key, facts.WORDNET_ENTRY, outside)] if name and len(outside) <= MAX_SPELLING else []
+        )
+        return [facts.StatedUnit(key), *named]
 
     def _homograph(self, record: Element) -> int:
         spelling = _spelling(record)
@@ -142,7 +146,7 @@ class _Reader:
 def _form(form: Element, word: facts.Reference, written: str) -> list[facts.Fact]:
     tagged = [tag.text for tag in form.all("Tag") if tag.get("category") == INFLECTION_TAG]
     cells = [inflection(cell, keep_unknown=True) for cell in tagged]
-    return [facts.Form(word, cell, written) for cell in cells or ["" if form.get("script") else facts.BY_ENDING]]
+    return [facts.StatedForm(word, cell, written) for cell in cells or ["" if form.get("script") else facts.BY_ENDING]]
 
 
 def _concept(name: str, synset: _Synset, resource: Resource) -> Iterator[facts.Statement]:
@@ -156,18 +160,18 @@ def _concept(name: str, synset: _Synset, resource: Resource) -> Iterator[facts.S
 
     def declared(text: str) -> list[facts.Fact]:
         concept = facts.Concept(names[0], synset.attributes.get("dc:title", text), known_as=(*known_id, *names[1:]))
-        return [concept, *(facts.Identifier(names[0], *other) for other in names[1:])]
+        return [concept, *(facts.StatedIdentifier(names[0], *other) for other in names[1:])]
 
     for line, _, word in senses:
         text = label(word) if isinstance(word, facts.Key) else synset.definition[:MAX_SPELLING] or name
-        yield facts.Entry(line, (*declared(text), facts.Sense(word, names[0])))
+        yield facts.StatedEntry(line, (*declared(text), facts.StatedSense(word, names[0])))
     if not senses and (synset.left_out or names[0].scheme != "cili"):
         yield facts.Omission(synset.line, synset.left_out or "a synset with no word and no CILI id")
     elif not senses:
         # An extension may give it words, and names it only by its id in this file.
-        yield facts.Entry(synset.line, declared(synset.definition[:MAX_SPELLING] or names[0].value))
+        yield facts.StatedEntry(synset.line, declared(synset.definition[:MAX_SPELLING] or names[0].value))
     if synset.definition and not synset.left_out and (senses or names[0].scheme == "cili"):
-        yield facts.Entry(synset.line, (facts.Note(names[0], "gloss", synset.definition),))
+        yield facts.StatedEntry(synset.line, (facts.StatedNote(names[0], "gloss", synset.definition),))
 
 
 def _names(name: str, synset: _Synset, resource: Resource) -> tuple[list[facts.OutsideId], list[int]]:

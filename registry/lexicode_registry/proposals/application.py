@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from sqlalchemy import delete, exists, select, tuple_, update
+from sqlalchemy import delete, exists, tuple_, update
 
 from lexicode.formats import records
 from lexicode.words.problems import Problem, quoted
@@ -15,7 +15,7 @@ from lexicode_registry.catalogue.spelling import prose
 from lexicode_registry.proposals import reverting
 from lexicode_registry.proposals.changes import NewSource
 from lexicode_registry.proposals.plan import WritePlan
-from lexicode_registry.store.models import Form, Link, Note, Source, Unit
+from lexicode_registry.store.models import FORMS, LINKS, NOTES, UNITS, in_epoch, sources
 
 _CONTRIBUTION_LICENCE = "CC0-1.0"
 _CONTRIBUTOR = "contributor:"
@@ -30,12 +30,11 @@ def credited(snapshot: Snapshot, author: str, named: str | NewSource | None) -> 
         wanted = records.Source(prose(named.name), prose(named.license), named.method, named.credit, named.url)
     elif named is None:
         wanted = records.Source(prose(_CONTRIBUTOR + author), _CONTRIBUTION_LICENCE, "contributor", author, "")
-    name = wanted.name if wanted else named
-    columns = (getattr(Source, field) for field in records.Source._fields)
-    held = snapshot.connection.execute(select(*columns).where(Source.name == name, Source.holds())).first()
+    name = wanted.name if wanted else str(named)
+    held = next(iter(sources(snapshot.connection, name=name)), None)
     if held and wanted and held.license != wanted.license:
         raise Problem("bad-source", f"{quoted(name)} has the licence {held.license}; give that, or another name")
-    if found := records.Source(*held) if held else wanted:
+    if found := held or wanted:
         return found
     raise Problem("unknown-source", f"there is no source {quoted(name)}; give its name, license and credit")
 
@@ -55,17 +54,17 @@ def apply(plan: WritePlan, source: records.Source, number: int) -> Outcome:
 def _write(plan: WritePlan, source: records.Source, number: int, shadowed: list[facts.Fact]) -> list[int | None]:
     connection = plan.scope.snapshot.connection
     stated = _overruled([fact for step in plan.steps for fact in step.stated])
-    cleared = [(fact.unit, fact.field) for fact in stated if isinstance(fact, facts.Note) and not fact.text]
-    stated = [fact for fact in stated if not isinstance(fact, facts.Note) or fact.text]
-    for model, key, wrong in (
-        (Form, tuple_(Form.unit, Form.text, Form.inflection), plan.withdrawn_forms),
-        (Link, tuple_(Link.unit, Link.relation, Link.target), plan.withdrawn_links),
-        (Note, tuple_(Note.unit, Note.field), [note for note in cleared if isinstance(note[0], int)]),
+    cleared = [(fact.unit, fact.field) for fact in stated if isinstance(fact, facts.StatedNote) and not fact.text]
+    stated = [fact for fact in stated if not isinstance(fact, facts.StatedNote) or fact.text]
+    for table, key, wrong in (
+        (FORMS, tuple_(FORMS.c.unit, FORMS.c.text, FORMS.c.inflection), plan.withdrawn_forms),
+        (LINKS, tuple_(LINKS.c.unit, LINKS.c.relation, LINKS.c.target), plan.withdrawn_links),
+        (NOTES, tuple_(NOTES.c.unit, NOTES.c.field), [note for note in cleared if isinstance(note[0], int)]),
     ):
         for row in wrong:
-            connection.execute(delete(model).where(key == row, model.holds()))
+            connection.execute(delete(table).where(key == row, in_epoch(table)))
     for unit, status in plan.statuses.items():
-        connection.execute(update(Unit).where(Unit.id == unit, Unit.holds()).values(status=status))
+        connection.execute(update(UNITS).where(UNITS.c.id == unit, in_epoch(UNITS)).values(status=status))
     reverting.restore(connection, plan.restored)
     _make_room(plan)
 
@@ -90,23 +89,23 @@ def _write(plan: WritePlan, source: records.Source, number: int, shadowed: list[
     return [given.get(step.unit.id, step.unit.id) if step.unit else None for step in plan.steps]
 
 
-def _marked(plan: WritePlan, number: int) -> Iterator[facts.Identifier]:
+def _marked(plan: WritePlan, number: int) -> Iterator[facts.StatedIdentifier]:
     """A compiler gives accepted words their tokens, but knows them only by their source or by this mark."""
     for place, step in enumerate(plan.steps):
-        spelled = any(isinstance(fact, facts.Form) for fact in step.stated)
+        spelled = any(isinstance(fact, facts.StatedForm) for fact in step.stated)
         if step.unit and step.unit.key.kind != "concept" and (spelled or place in plan.scope.by_change):
-            yield facts.Identifier(step.unit.reference, records.PROPOSAL, str(number))
+            yield facts.StatedIdentifier(step.unit.reference, records.PROPOSAL, str(number))
 
 
 def _overruled(stated: list[facts.Fact]) -> list[facts.Fact]:
     """In a proposal the last word on a frequency or a note counts, where the writer would take the first."""
-    bands = {fact.unit: fact.zipf for fact in stated if isinstance(fact, facts.Unit) and fact.zipf is not None}
-    notes = {(fact.unit, fact.field): fact for fact in stated if isinstance(fact, facts.Note)}
+    bands = {fact.unit: fact.zipf for fact in stated if isinstance(fact, facts.StatedUnit) and fact.zipf is not None}
+    notes = {(fact.unit, fact.field): fact for fact in stated if isinstance(fact, facts.StatedNote)}
 
     def last(fact: facts.Fact) -> facts.Fact:
-        if isinstance(fact, facts.Unit):
+        if isinstance(fact, facts.StatedUnit):
             return fact._replace(zipf=bands.get(fact.unit))
-        return notes[fact.unit, fact.field] if isinstance(fact, facts.Note) else fact
+        return notes[fact.unit, fact.field] if isinstance(fact, facts.StatedNote) else fact
 
     return list(map(last, stated))
 
@@ -115,10 +114,15 @@ def _make_room(plan: WritePlan) -> None:
     """Those at or after the rank of a concept's new member move down, within its language."""
     for step in plan.steps:
         for fact in step.stated:
-            if step.unit and isinstance(fact, facts.Sense) and fact.rank and isinstance(fact.concept, int):
-                alike = exists().where(Unit.id == Link.unit, Unit.language == step.unit.key.language)
-                later = Link.target == fact.concept, Link.relation == "concept", Link.position >= fact.rank, alike
-                moved = update(Link).where(Link.holds(), *later).values(position=Link.position + 1)
+            if step.unit and isinstance(fact, facts.StatedSense) and fact.rank and isinstance(fact.concept, int):
+                alike = exists().where(UNITS.c.id == LINKS.c.unit, UNITS.c.language == step.unit.key.language)
+                later = (
+                    LINKS.c.target == fact.concept,
+                    LINKS.c.relation == "concept",
+                    LINKS.c.position >= fact.rank,
+                    alike,
+                )
+                moved = update(LINKS).where(in_epoch(LINKS), *later).values(position=LINKS.c.position + 1)
                 plan.scope.snapshot.connection.execute(moved)
 
 
@@ -128,7 +132,10 @@ def _ranked_first(plan: WritePlan) -> Iterator[facts.Fact]:
     The form gets that word's frequency, and goes before it.
     """
     forms = [
-        (step.unit, fact) for step in plan.steps for fact in step.stated if step.unit and isinstance(fact, facts.Form)
+        (step.unit, fact)
+        for step in plan.steps
+        for fact in step.stated
+        if step.unit and isinstance(fact, facts.StatedForm)
     ]
     for (node, form), readings in zip(
         forms, look_up(plan.scope.snapshot, [form.text for _, form in forms]), strict=True
@@ -136,5 +143,5 @@ def _ranked_first(plan: WritePlan) -> Iterator[facts.Fact]:
         for other in readings:
             shadows = (other.language, other.text) == (node.key.language, form.text) and other.id != node.id
             if shadows and plan.scope.node(other.id).status == "provisional":
-                yield facts.Unit(other.id, "provisional", rank=1)
+                yield facts.StatedUnit(other.id, "provisional", rank=1)
                 yield form._replace(zipf=round(10 * other.zipf))

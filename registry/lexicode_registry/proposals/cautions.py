@@ -39,7 +39,7 @@ def cautions(plan: WritePlan, source: Source | None, tokenizer: Callable[[], Tok
 
 def _obstacles(step: Step, tokenizer: Callable[[], Tokenizer | None]) -> Iterator[str]:
     own = [step.unit.key.text] if step.unit and step.unit.id < 0 else []
-    for text in (*own, *(fact.text for fact in step.stated if isinstance(fact, facts.Form))):
+    for text in (*own, *(fact.text for fact in step.stated if isinstance(fact, facts.StatedForm))):
         if _PLAIN.fullmatch(text):
             continue
         if (ready := tokenizer()) is None:
@@ -49,5 +49,9 @@ def _obstacles(step: Step, tokenizer: Callable[[], Tokenizer | None]) -> Iterato
 
 
 def _unranked(step: Step) -> Iterator[str]:
-    if step.unit and step.unit.id < 0 and any(isinstance(fact, facts.Unit) and not fact.zipf for fact in step.stated):
+    if (
+        step.unit
+        and step.unit.id < 0
+        and any(isinstance(fact, facts.StatedUnit) and not fact.zipf for fact in step.stated)
+    ):
         yield f"{step.unit} has no frequency, so it will get an id but no token; give it a frequency"

@@ -154,7 +154,7 @@ class Deprecate(Strict):
     successors: list[Reference] = Field([], max_length=MAX_PARTS)
 
 
-class Merge(Strict):
+class MergeUnits(Strict):
     """Deprecates `unit`. `into` takes over its concepts or members, and its spellings if they share a language."""
 
     op: Literal["merge"]
@@ -197,7 +197,7 @@ Change = Annotated[
     | WithdrawForm
     | WithdrawLink
     | Deprecate
-    | Merge
+    | MergeUnits
     | Split
     | Reinstate
     | Revert,

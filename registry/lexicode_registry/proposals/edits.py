@@ -172,7 +172,7 @@ def _slot_of(plan: WritePlan, step: Step, change: Mapping[str, Any]) -> str:
     if step.unit is None or not is_held:
         return ""
     code, cell = format_id(step.unit.id), change.get("features")
-    cells = {fact.inflection for fact in step.stated if isinstance(fact, facts.Form)}
+    cells = {fact.inflection for fact in step.stated if isinstance(fact, facts.StatedForm)}
     cells |= {inflection for unit, _, inflection in plan.withdrawn_forms if unit == step.unit.id}
     if op in ("add_form", "withdraw_form") and cell in cells:
         return f"{code} cell {cell}"

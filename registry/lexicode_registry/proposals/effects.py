@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from lexicode.words.problems import quoted
 from lexicode_registry.browse.snapshot import holds
 from lexicode_registry.catalogue import facts
-from lexicode_registry.proposals.changes import AddLanguage, AddUnit, Change, Deprecate, Merge
+from lexicode_registry.proposals.changes import AddLanguage, AddUnit, Change, Deprecate, MergeUnits
 from lexicode_registry.proposals.plan import Step, WritePlan
 from lexicode_registry.proposals.reverting import units_of
 from lexicode_registry.proposals.scope import Node
@@ -38,10 +38,10 @@ def claims(plan: WritePlan, changes: Sequence[Change]) -> list[str]:
             continue
         word, heirs = _named(step.unit), step.unit.links.get("successor", [])
         claimed.update(f"{part} {word}" for part in _CLAIMED.get(change.op, _WHOLE))
-        if isinstance(change, Merge | Deprecate) or (isinstance(change, AddUnit) and change.is_bare):
+        if isinstance(change, MergeUnits | Deprecate) or (isinstance(change, AddUnit) and change.is_bare):
             claimed.add(f"{_VERDICT}{change.op}{''.join(f',{heir}' for heir in heirs)} {word}")
         # Opposite merges retire different words, and meet only in this claim, which is filed under the lower id.
-        for heir in heirs if isinstance(change, Merge) else ():
+        for heir in heirs if isinstance(change, MergeUnits) else ():
             first, second = sorted((step.unit.id, heir))
             claimed.add(f"merge={second} {_named(plan.scope.node(first))}" if heir == first else f"merge={heir} {word}")
     return sorted(claimed)
@@ -92,6 +92,6 @@ def overtaken(plan: WritePlan, seen: Sequence[Replaced]) -> Iterator[Finding]:
 
 
 def _written(step: Step) -> Replaced:
-    notes = {fact.field: fact.text for fact in step.stated if isinstance(fact, facts.Note)}
-    bands = [fact.zipf for fact in step.stated if isinstance(fact, facts.Unit) and fact.zipf is not None]
+    notes = {fact.field: fact.text for fact in step.stated if isinstance(fact, facts.StatedNote)}
+    bands = [fact.zipf for fact in step.stated if isinstance(fact, facts.StatedUnit) and fact.zipf is not None]
     return notes | ({"zipf": f"{bands[-1] / 10:.1f}"} if bands else {})

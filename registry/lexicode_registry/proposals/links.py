@@ -54,7 +54,7 @@ def link(plan: WritePlan, node: Node, relation: str, target: Node, rank: int | N
     elif target.id in held:
         raise Problem("duplicate-link", f"{node} is already linked to {target}; leave the link out")
     elif relation == "concept":
-        plan.state(facts.Sense(node.reference, target.reference, rank))
+        plan.state(facts.StatedSense(node.reference, target.reference, rank))
     else:
         plan.state(facts.Member(node.reference, target.reference))
     held.append(target.id)
@@ -117,7 +117,7 @@ def split(plan: WritePlan, change: changes.Split) -> None:
     _retire_for(plan, change.unit, "into", change.into)
 
 
-def merge(plan: WritePlan, change: changes.Merge) -> None:
+def merge(plan: WritePlan, change: changes.MergeUnits) -> None:
     if _is_retired(plan, change.unit, [change.into]):
         node = subject(plan, change.unit, withdrawing=True)
         if change.features:
@@ -154,12 +154,14 @@ def _move_spellings(plan: WritePlan, node: Node, heir: Node, features: str) -> N
     with plan.at("features"):
         cell = scope.inventory.inflection(features)
     rows = {(row.text, row.inflection): row for row in scope.every_form(node) if row.until == OPEN}
-    moving = [facts.Form(heir.reference, cell, node.key.text, row.zipf, row.rank) for row in scope.versions(node)[:1]]
+    moving = [
+        facts.StatedForm(heir.reference, cell, node.key.text, row.zipf, row.rank) for row in scope.versions(node)[:1]
+    ]
     for text, inflection in scope.forms(node):
         # Once the headword is said to be a form, what it was as a headword no longer holds.
         if not (cell and text == node.key.text):
             details = (row.zipf, row.rank, row.source) if (row := rows.get((text, inflection))) else ()
-            moving.append(facts.Form(heir.reference, inflection, text, *details))
+            moving.append(facts.StatedForm(heir.reference, inflection, text, *details))
     unrated = {(row.text, row.inflection) for row in scope.every_form(heir) if row.until == OPEN and not row.zipf}
     for form in moving:
         spelled = form.text, form.inflection

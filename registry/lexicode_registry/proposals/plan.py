@@ -82,7 +82,11 @@ class WritePlan:
 
     def preview(self) -> Preview:
         forms = [
-            [NewForm(text=fact.text, features=fact.inflection) for fact in step.stated if isinstance(fact, facts.Form)]
+            [
+                NewForm(text=fact.text, features=fact.inflection)
+                for fact in step.stated
+                if isinstance(fact, facts.StatedForm)
+            ]
             for step in self.steps
         ]
         return Preview(valid=self.valid, problems=self.findings, forms=forms)

@@ -39,7 +39,7 @@ def watched_rows(plan: WritePlan) -> Rows:
     stated = [fact for step in plan.steps for fact in step.stated]
     paradigms = {fact.paradigm for fact in stated if isinstance(fact, facts.Rule)}
     paradigms |= {str(row["paradigm"]) for item in plan.restored for row in _sides(item) if "paradigm" in row}
-    concepts = [f.concept for f in stated if isinstance(f, facts.Sense) and f.rank and isinstance(f.concept, int)]
+    concepts = [f.concept for f in stated if isinstance(f, facts.StatedSense) and f.rank and isinstance(f.concept, int)]
     return _rows(plan.scope.snapshot, plan.scope.unit_ids(), concepts, list(paradigms))
 
 
@@ -136,9 +136,9 @@ def _opposite(snapshot: Snapshot, held: ProposalView, parsed: list[changes.Chang
         case changes.AddLink() | changes.WithdrawLink():
             op = "withdraw_link" if isinstance(change, changes.AddLink) else "add_link"
             yield {"op": op, "unit": code, "relation": change.relation, "target": scope.resolve(change.target).id}
-        case changes.Deprecate() | changes.Split() | changes.Merge():
+        case changes.Deprecate() | changes.Split() | changes.MergeUnits():
             yield {"op": "reinstate", "unit": code}
-            if isinstance(change, changes.Merge):
+            if isinstance(change, changes.MergeUnits):
                 yield from _unmerged(scope, held, unit, scope.resolve(change.into).id)
     for form in given:
         yield {"op": "withdraw_form", "unit": code, "text": form.text, "features": form.features}

@@ -69,7 +69,7 @@ def add_value(plan: WritePlan, change: changes.AddValue) -> None:
         if (change.dimension, value) in plan.scope.values(tag):
             raise Problem("duplicate-value", f"the schema of {tag} has {quoted(value)}; leave the change out")
     plan.scope.values(tag).add((change.dimension, value))
-    plan.state(facts.Value(tag, change.dimension, value))
+    plan.state(facts.StatedValue(tag, change.dimension, value))
 
 
 def _is_applied(plan: WritePlan, dimension: str, value: str) -> bool:

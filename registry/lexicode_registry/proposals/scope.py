@@ -16,7 +16,7 @@ from lexicode.words.tags import describe, filing_tag
 from lexicode_registry.browse.languages import paradigm_rules
 from lexicode_registry.browse.lookup import look_up
 from lexicode_registry.browse.snapshot import Snapshot, holds
-from lexicode_registry.browse.views import Reading
+from lexicode_registry.browse.views import ReadingView
 from lexicode_registry.catalogue import facts, paradigms
 from lexicode_registry.catalogue.directory import alike, canonical, vetted
 from lexicode_registry.catalogue.spelling import MAX_SPELLING, prose
@@ -59,7 +59,7 @@ class Scope:
         self._nodes: dict[int, Node] = {}
         self._by_key: dict[facts.Key, Node] = {}
         self._namesakes: dict[str, list[Any]] = {}
-        self._readings: dict[str, list[Reading]] = {}
+        self._readings: dict[str, list[ReadingView]] = {}
         self._every_form: dict[int, list[Any]] = {}
         self._values: dict[str, set[tuple[str, str]]] = {}
         self._paradigms: dict[tuple[str, str], list[facts.Rule]] = {}
@@ -108,7 +108,7 @@ class Scope:
             for row in self.snapshot.rows(_NAMESAKES, texts=unread, keys=search_keys(unread)):
                 self._namesakes[row.asked].append(row)
 
-    def readings(self, key: facts.Key) -> list[Reading]:
+    def readings(self, key: facts.Key) -> list[ReadingView]:
         """The units of the catalogue that spell this. The first question reads those of all expected spellings."""
         if key.text not in self._readings:
             unread = list({key.text, *self._namesakes} - self._readings.keys())

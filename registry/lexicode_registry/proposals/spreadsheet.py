@@ -52,7 +52,7 @@ class RefusedRow(BaseModel):
     message: str
 
 
-class Sheet(BaseModel):
+class Upload(BaseModel):
     changes: list[dict[str, Any]] = Field(description="Ready to be filed as a proposal")
     refused: list[RefusedRow]
     known: int = Field(description="How many words, forms and links the catalogue has already")
@@ -74,7 +74,7 @@ class _Attempt(NamedTuple):
     remarks: list[str]
 
 
-def read(snapshot: Snapshot, name: str, content: bytes, language: str | None, encoding: str | None = None) -> Sheet:
+def read(snapshot: Snapshot, name: str, content: bytes, language: str | None, encoding: str | None = None) -> Upload:
     rows, remarks = _rows(name, content, language, encoding)
     remarks += [f"line {row.line} is left out as {row.rule}" for row in rows if isinstance(row, Omission)]
     refusals = [row for row in rows if isinstance(row, Refusal)]
@@ -93,7 +93,7 @@ def read(snapshot: Snapshot, name: str, content: bytes, language: str | None, en
         faulty = {id(word) for word, _ in attempt.faults}
         attempt = _attempt(snapshot, name, [word for word in words if id(word) not in faulty], blame_forms=False)
         refusals += [refusal for _, refusal in attempt.faults]
-    return Sheet(
+    return Upload(
         changes=[change.model_dump(exclude_defaults=True) for change in attempt.changes],
         refused=[RefusedRow(**refusal._asdict()) for refusal in sorted(refusals)],
         known=attempt.known,

@@ -35,7 +35,7 @@ def add_unit(plan: WritePlan, change: changes.AddUnit) -> None:
     if isinstance(node.reference, facts.OutsideId):
         plan.state(facts.Concept(node.reference, node.key.text))
     else:
-        plan.state(facts.Unit(node.reference, zipf=_band(change.zipf)))
+        plan.state(facts.StatedUnit(node.reference, zipf=_band(change.zipf)))
     for place, form in enumerate(change.forms):
         with plan.checking("forms", place):
             _add_forms(plan, usable(plan, node, SPELLED), [form])
@@ -47,7 +47,7 @@ def add_unit(plan: WritePlan, change: changes.AddUnit) -> None:
     for field in ("gloss", "usage", "citation"):
         if text := getattr(change, field).strip():
             with plan.checking(field):
-                plan.state(facts.Note(node.reference, field, note(text)))
+                plan.state(facts.StatedNote(node.reference, field, note(text)))
     for relation, targets in (("component", change.components), ("concept", change.concepts)):
         for place, target in enumerate(targets):
             with plan.checking(f"{relation}s", place):
@@ -70,12 +70,12 @@ def apply_paradigm(plan: WritePlan, change: changes.ApplyParadigm) -> None:
 def add_gloss(plan: WritePlan, change: changes.AddGloss) -> None:
     node = subject(plan, change.unit)
     with plan.at("text"):
-        plan.state(facts.Note(node.reference, change.field, note(change.text) if change.text.strip() else ""))
+        plan.state(facts.StatedNote(node.reference, change.field, note(change.text) if change.text.strip() else ""))
 
 
 def set_frequency(plan: WritePlan, change: changes.SetFrequency) -> None:
     node = subject(plan, change.unit, SPELLED)
-    plan.state(facts.Unit(node.reference, node.status, _band(change.zipf)))
+    plan.state(facts.StatedUnit(node.reference, node.status, _band(change.zipf)))
 
 
 def withdraw_form(plan: WritePlan, change: changes.WithdrawForm) -> None:
@@ -150,7 +150,7 @@ def _add_forms(plan: WritePlan, node: Node, forms: Sequence[changes.NewForm]) ->
             plan.warn("new-value", f"no {node.key.language} word has {quoted(inflection)} yet; it will join the schema")
             values.add(("inflection", inflection))
         held.append((text, inflection))
-        plan.state(_with_its_past(plan, node, facts.Form(node.reference, inflection, text, _band(form.zipf))))
+        plan.state(_with_its_past(plan, node, facts.StatedForm(node.reference, inflection, text, _band(form.zipf))))
     return plan.size - size
 
 
@@ -163,7 +163,7 @@ def is_known(held: Sequence[tuple[str, str]], text: str, inflection: str) -> boo
     return any(inflection in cells(cell) or (is_vague and fills(cell, inflection)) for cell in own)
 
 
-def _with_its_past(plan: WritePlan, node: Node, form: facts.Form) -> facts.Form:
+def _with_its_past(plan: WritePlan, node: Node, form: facts.StatedForm) -> facts.StatedForm:
     """A form that is typed back gets its frequency, rank and source back, and one that changes cells its frequency."""
     gone = (row for row in plan.scope.every_form(node) if row.text == form.text)
     if former := min(gone, key=lambda row: row.inflection != form.inflection, default=None):

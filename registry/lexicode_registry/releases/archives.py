@@ -100,7 +100,7 @@ def publish(connection: Connection, epoch: int, manifest: bytes, notice: bytes) 
     """Publish a closed epoch whose members are kept."""
     said = json.loads(manifest)
     described = {name: str(said[name]) for name in ("version", "digest", "unicode")}
-    connection.execute(insert(models.Release).values(epoch=epoch, encoder=said.get("encoder", 1), **described))
+    connection.execute(insert(models.StoredRelease).values(epoch=epoch, encoder=said.get("encoder", 1), **described))
     connection.execute(insert(Manifest).values(epoch=epoch, content=manifest, notice=notice))
     return find(connection, described["version"])
 

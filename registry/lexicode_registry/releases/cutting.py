@@ -8,15 +8,14 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import select
 
 from lexicode.errors import InputError, RegistryError
-from lexicode.formats import records
 from lexicode.formats.release import ARCHIVE_OPENING, Release, listing, manifest_bytes, notice, write_folder
 from lexicode.support.outputs import check_output
 from lexicode_registry.people import audit
 from lexicode_registry.releases import archives
 from lexicode_registry.releases.tables import changed_members
 from lexicode_registry.releases.versions import Published, find, next_version, published
+from lexicode_registry.store import models
 from lexicode_registry.store.database import Registry
-from lexicode_registry.store.models import Source, State
 
 Progress = Callable[[str], None]
 
@@ -39,7 +38,7 @@ def cut(
         version = next_version(connection, version, name)
         last = next((release.epoch for release in published(connection)), 0)
         with registry.writing() as closing:
-            unicode, encoder = closing.execute(select(State.unicode, State.encoder)).one()
+            unicode, encoder = closing.execute(select(models.State.unicode, models.State.encoder)).one()
             epoch = archives.close_draft(closing)
         store, listed = archives.MemberStore(connection), archives.listed_members(connection, last) if last else {}
         for member, gone, added in changed_members(connection, last, epoch):
@@ -49,8 +48,7 @@ def cut(
             if content := b"\n".join([*sorted(kept + added), b""]):
                 store.add(content, earlier)
                 listed[member] = listing(content)
-        columns = (getattr(Source, field) for field in records.Source._fields)
-        sources = map(records.Source._make, connection.execute(select(*columns).where(Source.holds(epoch))))
+        sources = models.sources(connection, epoch)
         manifest = manifest_bytes(version, unicode, encoder, listed)
         made = archives.publish(connection, epoch, manifest, notice(sources).encode())
         audit.record(connection, actor, "release.cut", f"release/{version}", digest=made.digest)

@@ -23,7 +23,7 @@ from lexicode_registry.store.database import Registry, cause, is_root, lock_cata
 
 
 def is_empty(connection: Connection) -> bool:
-    tables = [models.Release.__table__, *(table.sql for table in TABLES)]
+    tables = [models.StoredRelease.__table__, *(table.sql for table in TABLES)]
     return not connection.scalar(select(or_(*(exists().select_from(table) for table in tables))))
 
 
@@ -66,7 +66,7 @@ def _load(connection: Connection, release: Release, progress: Callable[[str], No
         rebasing.adopt(connection, release, base, progress)
     progress("Making search keys")
     form_keys.add_loaded(connection, "forms" if first else "new_forms")
-    private = (models.Unit.id >= ids.REGISTRY_PRIVATE.start) & models.Unit.holds()
+    private = (models.UNITS.c.id >= ids.REGISTRY_PRIVATE.start) & models.in_epoch(models.UNITS)
     if connection.scalar(select(exists().where(private))):
         raise FormatError(f"release {release.version} holds private-use ids; tell whoever cut it")
     loaded = publish_loaded(connection, release)
@@ -78,7 +78,7 @@ def _load(connection: Connection, release: Release, progress: Callable[[str], No
 
 def _warn_of_doubles(connection: Connection, release: Release) -> None:
     """A word's language is part of its identity, so the registry's own tag cannot give way to the release's."""
-    held = set(connection.scalars(select(models.Language.tag).where(models.Language.holds())))
+    held = set(connection.scalars(select(models.LANGUAGES.c.tag).where(models.in_epoch(models.LANGUAGES))))
     standard = {language.tag for language in release.read(Language)}
     for tag, own in doubles(standard - held, held - standard):
         message = f"release {release.version} has the language {tag}, which this registry has filed under {own}"
@@ -99,8 +99,8 @@ def _check_root_may_follow(connection: Connection, release: Release, base: Publi
     if release.digest not in bundled:
         raise RegistryError("the root cuts the standard releases, and loads only bundled ones; do this on a mirror")
     if base and base.digest in bundled:
-        released = select(func.max(models.Unit.id)).where(models.Unit.holds(base.epoch)).scalar_subquery()
-        if not connection.scalar(select(exists().where(models.Unit.id > released))):
+        released = select(func.max(models.UNITS.c.id)).where(models.UNITS.c.holds(base.epoch)).scalar_subquery()
+        if not connection.scalar(select(exists().where(models.UNITS.c.id > released))):
             return
     raise RegistryError(
         f"this root has ids or releases of its own, and {release.version} gives the same ids to other words; keep it"

@@ -49,7 +49,7 @@ class FactTable(NamedTuple):
 
 
 def _table(record: type) -> FactTable:
-    return FactTable(record, getattr(models, record.__name__).__table__)
+    return FactTable(record, models.FACTS[record])
 
 
 # Whatever a fact names comes before it.

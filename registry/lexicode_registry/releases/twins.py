@@ -8,16 +8,16 @@ from sqlalchemy import ARRAY, Connection, Integer, any_, exists, insert, literal
 from lexicode.formats import ids
 from lexicode.words.tags import identity
 from lexicode_registry.catalogue.vetting import matching_key
-from lexicode_registry.store.models import Language, Link, Unit
+from lexicode_registry.store.models import LANGUAGES, LINKS, UNITS, in_epoch
 
-_PRIVATE = Unit.id >= ids.REGISTRY_PRIVATE.start
+_PRIVATE = UNITS.c.id >= ids.REGISTRY_PRIVATE.start
 
 
 def succeed_twins(connection: Connection) -> None:
     """Two encodings of one spelling, such as `hoà` and `hòa`, are one word, and `grc-Grek` and `grc` one language."""
-    succeeded = exists().where(Link.unit == Unit.id, Link.relation == "successor", Link.holds())
-    words = select(Unit.id, Unit.kind, Unit.language, Unit.text, Unit.homograph, Unit.source).where(
-        Unit.holds(), Unit.kind != "concept"
+    succeeded = exists().where(LINKS.c.unit == UNITS.c.id, LINKS.c.relation == "successor", in_epoch(LINKS))
+    words = select(UNITS.c.id, UNITS.c.kind, UNITS.c.language, UNITS.c.text, UNITS.c.homograph, UNITS.c.source).where(
+        in_epoch(UNITS), UNITS.c.kind != "concept"
     )
     own = defaultdict(list)
     for word in connection.execute(words.where(_PRIVATE, ~succeeded)):
@@ -25,16 +25,16 @@ def succeed_twins(connection: Connection) -> None:
 
     links = {}
     languages = {language for _, language, *_ in own}
-    languages |= {tag for tag in connection.scalars(select(Language.tag)) if identity(tag) in languages}
-    standard = words.where(~_PRIVATE, Unit.language.in_(languages)).order_by(Unit.id)
+    languages |= {tag for tag in connection.scalars(select(LANGUAGES.c.tag)) if identity(tag) in languages}
+    standard = words.where(~_PRIVATE, UNITS.c.language.in_(languages)).order_by(UNITS.c.id)
     for twin in connection.execute(standard, execution_options={"yield_per": 10_000}):
         for word in own.get(_likeness(twin), ()):
             if word.id not in links or word.text == twin.text:
                 links[word.id] = {"unit": word.id, "target": twin.id, "source": word.source}
     if links:
-        twins = Unit.id == any_(literal(list(links), ARRAY(Integer)))
-        connection.execute(update(Unit).where(twins, Unit.holds()).values(status="deprecated"))
-        connection.execute(insert(Link).values(relation="successor", position=1), list(links.values()))
+        twins = UNITS.c.id == any_(literal(list(links), ARRAY(Integer)))
+        connection.execute(update(UNITS).where(twins, in_epoch(UNITS)).values(status="deprecated"))
+        connection.execute(insert(LINKS).values(relation="successor", position=1), list(links.values()))
 
 
 def _likeness(word: Any) -> tuple[str, str, str, int]:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 
 from lexicode.errors import InputError
 from lexicode_registry.store.database import is_root
-from lexicode_registry.store.models import Release
+from lexicode_registry.store.models import StoredRelease
 
 _NUMBER = "(?:0|[1-9][0-9]{0,8})"
 _NAME = "[a-z][a-z0-9-]{0,31}"
@@ -35,8 +35,8 @@ class Published(NamedTuple):
 
 def published(connection: Connection) -> list[Published]:
     """Every release, newest first."""
-    columns = (getattr(Release, field) for field in Published._fields)
-    return [Published(*row) for row in connection.execute(select(*columns).order_by(Release.epoch.desc()))]
+    columns = (getattr(StoredRelease, field) for field in Published._fields)
+    return [Published(*row) for row in connection.execute(select(*columns).order_by(StoredRelease.epoch.desc()))]
 
 
 def find(connection: Connection, version: str) -> Published:

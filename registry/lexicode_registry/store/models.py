@@ -1,4 +1,4 @@
-"""The catalogue's tables: one for each table of a release, under the same names as in `lexicode.formats.records`.
+"""The catalogue's tables: one for each table of a release, with the columns of its record in `formats.records`.
 
 Time is counted in epochs. Writes go to the draft epoch, and a release is a closed one. Writers treat the rows whose
 `until` is `OPEN` as ordinary rows: when a row of a closed epoch is updated or deleted, triggers keep its old state.
@@ -11,9 +11,11 @@ from sqlalchemy import (
     CheckConstraint,
     Column,
     ColumnElement,
+    Connection,
     DateTime,
     ForeignKey,
     Index,
+    Integer,
     MetaData,
     PrimaryKeyConstraint,
     SmallInteger,
@@ -23,22 +25,18 @@ from sqlalchemy import (
     column,
     func,
     literal_column,
+    select,
 )
 from sqlalchemy import text as sql
 from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+from sqlalchemy.schema import SchemaItem
 
-from lexicode.formats import ids
-from lexicode.formats.records import KINDS
+from lexicode.formats import ids, records
 
 OPEN = 2**31 - 1
-STATUSES = ("active", "provisional", "deprecated")
 RELATIONS = ("component", "concept", "class", "successor")
 
-Small = Annotated[int, mapped_column(SmallInteger)]
-Optional = Annotated[str, mapped_column(server_default="")]
-Band = Annotated[int, mapped_column(SmallInteger, server_default="0")]
-Rank = Annotated[int, mapped_column(server_default="0")]
 Encoder = Annotated[int, mapped_column(server_default="1")]
 
 
@@ -59,7 +57,7 @@ class State(Model):
     encoder: Mapped[Encoder]
 
 
-class Release(Model):
+class StoredRelease(Model):
     __tablename__ = "releases"
     epoch: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     version: Mapped[str] = mapped_column(unique=True)
@@ -104,22 +102,35 @@ FORM_KEYS = Table(
 )
 
 
-class Fact(Model):
-    """A row that holds from the epoch `since` up to, but not in, the epoch `until`. The database sets both."""
-
-    __abstract__ = True
-    since: Mapped[int] = mapped_column(server_default=sql("draft()"))
-    until: Mapped[int] = mapped_column(server_default=str(OPEN))
-
-    @classmethod
-    def holds(cls, epoch: int | None = None) -> ColumnElement[bool]:
-        """The condition for a row to be part of an epoch, by default the draft."""
-        # A literal, so that a prepared statement can still use the partial index on identities.
-        return cls.until == literal_column(str(OPEN)) if epoch is None else and_(cls.since <= epoch, cls.until > epoch)
+_NUMBERS = {"zipf": SmallInteger, "variant": SmallInteger, "homograph": SmallInteger}
+# The table of each kind of record.
+FACTS: dict[type, Table] = {}
 
 
-def _keyed(*key: str) -> tuple[Any, ...]:
-    return PrimaryKeyConstraint(*key, "until"), CheckConstraint("since < until", "interval")
+def _facts(name: str, record: type, key: str, *more: SchemaItem, **defaults: str) -> Table:
+    """A row holds from the epoch `since` up to, but not in, the epoch `until`. The database sets both."""
+    columns = [
+        Column(
+            field,
+            Text if kind is str else _NUMBERS.get(field, Integer),
+            nullable=False,
+            server_default=defaults.get(field),
+        )
+        for field, kind in record.__annotations__.items()
+    ]
+    if "language" in key.split():
+        columns.insert(0, Column("language", Text, nullable=False))
+    FACTS[record] = Table(
+        name,
+        Model.metadata,
+        *columns,
+        Column("since", Integer, nullable=False, server_default=sql("draft()")),
+        Column("until", Integer, nullable=False, server_default=str(OPEN)),
+        *more,
+        PrimaryKeyConstraint(*key.split(), "until"),
+        CheckConstraint("since < until", "interval"),
+    )
+    return FACTS[record]
 
 
 def _one_of(name: str, allowed: tuple[str, ...]) -> CheckConstraint:
@@ -138,210 +149,95 @@ def _by_epoch(table: str) -> tuple[Index, Index]:
     return Index(f"{table}_since", "since", postgresql_using="brin"), ended
 
 
-class Source(Fact):
-    __tablename__ = "sources"
-    __table_args__ = (*_keyed("name"), CheckConstraint("name <> '' AND license <> ''", "named"))
-    name: Mapped[str]
-    license: Mapped[str]
-    method: Mapped[str]
-    credit: Mapped[Optional]
-    url: Mapped[Optional]
+SOURCES = _facts(
+    "sources", records.Source, "name", CheckConstraint("name <> '' AND license <> ''", "named"), credit="", url=""
+)
+LANGUAGES = _facts("languages", records.Language, "tag", CheckConstraint("tag ~ '^[A-Za-z0-9-]{1,64}$'", "tag"))
+# Characters have no rows here: their ids are their code points, and `text` could not hold them all.
+UNITS = _facts(
+    "units",
+    records.Unit,
+    "id",
+    Column("language", Text, nullable=False),
+    Column("key", Text(collation="C"), nullable=False),
+    _one_of("kind", records.KINDS[1:]),
+    _one_of("status", records.STATUSES),
+    CheckConstraint("homograph >= 1", "homograph"),
+    CheckConstraint("text <> '' OR kind = 'concept'", "spelled"),
+    CheckConstraint("language = 'und' OR kind NOT IN ('group', 'concept', 'control')", "language"),
+    CheckConstraint(
+        f"CASE WHEN kind = 'control' THEN id BETWEEN {ids.CONTROLS[0]} AND {ids.CONTROLS[-1]} "
+        f"ELSE id BETWEEN {ids.STANDARD[0]} AND {ids.REGISTRY_PRIVATE[-1]} END",
+        "range",
+    ),
+    # The root may add a word that a mirror already has, so each range has identities of its own.
+    Index(
+        "units_identity",
+        *("text", "language", "kind", "homograph", sql(f"(id >= {ids.REGISTRY_PRIVATE[0]})")),
+        unique=True,
+        postgresql_where=sql(f"until = {OPEN} AND kind <> 'concept'"),
+    ),
+    _folded("units"),
+    *_by_epoch("units"),
+    Index("units_key", "key", "id"),
+    Index(
+        "units_rare_key",
+        *("key", "id"),
+        postgresql_where=sql("kind NOT IN ('lemma', 'phrase', 'concept') OR status = 'deprecated'"),
+    ),
+    Index("units_language_key", "language", "key", "id"),
+    homograph="1",
+    zipf="0",
+    rank="0",
+)
+FORMS = _facts(
+    "forms",
+    records.Form,
+    "unit inflection variant",
+    CheckConstraint("text <> '' AND variant >= 0 AND (inflection <> '' OR variant > 0)", "cell"),
+    _folded("forms"),
+    *_by_epoch("forms"),
+    zipf="0",
+    rank="0",
+)
+LINKS = _facts(
+    "links",
+    records.Link,
+    "unit relation position target",
+    _one_of("relation", RELATIONS),
+    CheckConstraint("unit <> target", "other"),
+    Index("links_target", "target", "relation"),
+    *_by_epoch("links"),
+)
+NOTES = _facts("notes", records.Note, "unit field", *_by_epoch("notes"))
+_facts(
+    "identifiers",
+    records.Identifier,
+    "unit scheme value",
+    Index("identifiers_value", "value", "scheme"),
+    *_by_epoch("identifiers"),
+)
+_facts("features", records.Feature, "tag", alias_of="")
+_facts("characters", records.Characters, "first")
+_facts("mappings", records.Mapping, "character")
+_facts("merges", records.Merge, "rank")
+_facts("modifier_values", records.Value, "language dimension value")
+_facts("pieces", records.Piece, "unit language", *_by_epoch("pieces"), zipf="0")
+_facts("paradigm_rules", records.ParadigmRule, "language paradigm inflection variant strip")
+_facts("attachments", records.Attachment, "language slot text")
+_facts("respellings", records.Respelling, "language rule listed typed")
 
 
-class Language(Fact):
-    __tablename__ = "languages"
-    __table_args__ = (*_keyed("tag"), CheckConstraint("tag ~ '^[A-Za-z0-9-]{1,64}$'", "tag"))
-    tag: Mapped[str]
-    name: Mapped[str]
-    scripts: Mapped[str]
-    direction: Mapped[str]
-    casing: Mapped[str]
+def in_epoch(table: Table, epoch: int | None = None) -> ColumnElement[bool]:
+    """The condition for a row to be part of an epoch, by default the draft."""
+    if epoch is None:
+        # A literal, so that a prepared statement can still use the partial index on identities.
+        return table.c.until == literal_column(str(OPEN))
+    return and_(table.c.since <= epoch, table.c.until > epoch)
 
 
-class Feature(Fact):
-    __tablename__ = "features"
-    __table_args__ = _keyed("tag")
-    tag: Mapped[str]
-    category: Mapped[str]
-    position: Mapped[int]
-    alias_of: Mapped[Optional]
-
-
-class Characters(Fact):
-    """Characters have no rows in `units`: their ids are their code points, and `text` could not hold them all."""
-
-    __tablename__ = "characters"
-    __table_args__ = _keyed("first")
-    first: Mapped[int]
-    last: Mapped[int]
-    category: Mapped[str]
-    script: Mapped[str]
-    grapheme_break: Mapped[str]
-    conjunct_break: Mapped[str]
-    combining_class: Mapped[int]
-
-
-class Mapping(Fact):
-    __tablename__ = "mappings"
-    __table_args__ = _keyed("character")
-    character: Mapped[int]
-    lower: Mapped[int]
-    upper: Mapped[int]
-    base: Mapped[int]
-    mark: Mapped[int]
-
-
-class Merge(Fact):
-    __tablename__ = "merges"
-    __table_args__ = _keyed("rank")
-    rank: Mapped[int]
-    left: Mapped[int]
-    right: Mapped[int]
-    result: Mapped[int]
-    source: Mapped[str]
-
-
-class Value(Fact):
-    __tablename__ = "modifier_values"
-    __table_args__ = _keyed("language", "dimension", "value")
-    language: Mapped[str]
-    dimension: Mapped[str]
-    value: Mapped[str]
-
-
-class Unit(Fact):
-    __tablename__ = "units"
-    __table_args__ = (
-        *_keyed("id"),
-        _one_of("kind", KINDS[1:]),
-        _one_of("status", STATUSES),
-        CheckConstraint("homograph >= 1", "homograph"),
-        CheckConstraint("text <> '' OR kind = 'concept'", "spelled"),
-        CheckConstraint("language = 'und' OR kind NOT IN ('group', 'concept', 'control')", "language"),
-        CheckConstraint(
-            f"CASE WHEN kind = 'control' THEN id BETWEEN {ids.CONTROLS[0]} AND {ids.CONTROLS[-1]} "
-            f"ELSE id BETWEEN {ids.STANDARD[0]} AND {ids.REGISTRY_PRIVATE[-1]} END",
-            "range",
-        ),
-        # The root may add a word that a mirror already has, so each range has identities of its own.
-        Index(
-            "units_identity",
-            *("text", "language", "kind", "homograph", sql(f"(id >= {ids.REGISTRY_PRIVATE[0]})")),
-            unique=True,
-            postgresql_where=sql(f"until = {OPEN} AND kind <> 'concept'"),
-        ),
-        _folded("units"),
-        *_by_epoch("units"),
-        Index("units_key", "key", "id"),
-        Index(
-            "units_rare_key",
-            *("key", "id"),
-            postgresql_where=sql("kind NOT IN ('lemma', 'phrase', 'concept') OR status = 'deprecated'"),
-        ),
-        Index("units_language_key", "language", "key", "id"),
-    )
-    id: Mapped[int]
-    kind: Mapped[str]
-    language: Mapped[str]
-    text: Mapped[str]
-    homograph: Mapped[Small] = mapped_column(server_default="1")
-    status: Mapped[str]
-    zipf: Mapped[Band]
-    rank: Mapped[Rank]
-    source: Mapped[str]
-    key: Mapped[str] = mapped_column(Text(collation="C"))
-
-
-class Form(Fact):
-    __tablename__ = "forms"
-    __table_args__ = (
-        *_keyed("unit", "inflection", "variant"),
-        CheckConstraint("text <> '' AND variant >= 0 AND (inflection <> '' OR variant > 0)", "cell"),
-        _folded("forms"),
-        *_by_epoch("forms"),
-    )
-    unit: Mapped[int]
-    inflection: Mapped[str]
-    variant: Mapped[Small]
-    text: Mapped[str]
-    zipf: Mapped[Band]
-    rank: Mapped[Rank]
-    source: Mapped[str]
-
-
-class Link(Fact):
-    __tablename__ = "links"
-    __table_args__ = (
-        *_keyed("unit", "relation", "position", "target"),
-        _one_of("relation", RELATIONS),
-        CheckConstraint("unit <> target", "other"),
-        Index("links_target", "target", "relation"),
-        *_by_epoch("links"),
-    )
-    unit: Mapped[int]
-    relation: Mapped[str]
-    position: Mapped[int]
-    target: Mapped[int]
-    source: Mapped[str]
-
-
-class Identifier(Fact):
-    __tablename__ = "identifiers"
-    __table_args__ = (
-        *_keyed("unit", "scheme", "value"),
-        Index("identifiers_value", "value", "scheme"),
-        *_by_epoch("identifiers"),
-    )
-    unit: Mapped[int]
-    scheme: Mapped[str]
-    value: Mapped[str]
-    source: Mapped[str]
-
-
-class Note(Fact):
-    __tablename__ = "notes"
-    __table_args__ = (*_keyed("unit", "field"), *_by_epoch("notes"))
-    unit: Mapped[int]
-    field: Mapped[str]
-    text: Mapped[str]
-    source: Mapped[str]
-
-
-class Piece(Fact):
-    __tablename__ = "pieces"
-    __table_args__ = (*_keyed("unit", "language"), *_by_epoch("pieces"))
-    language: Mapped[str]
-    unit: Mapped[int]
-    zipf: Mapped[Band]
-    source: Mapped[str]
-
-
-class ParadigmRule(Fact):
-    __tablename__ = "paradigm_rules"
-    __table_args__ = _keyed("language", "paradigm", "inflection", "variant", "strip")
-    language: Mapped[str]
-    paradigm: Mapped[str]
-    inflection: Mapped[str]
-    variant: Mapped[Small]
-    strip: Mapped[str]
-    append: Mapped[str]
-    source: Mapped[str]
-
-
-class Attachment(Fact):
-    __tablename__ = "attachments"
-    __table_args__ = _keyed("language", "slot", "text")
-    language: Mapped[str]
-    slot: Mapped[str]
-    text: Mapped[str]
-    source: Mapped[str]
-
-
-class Respelling(Fact):
-    __tablename__ = "respellings"
-    __table_args__ = _keyed("language", "rule", "listed", "typed")
-    language: Mapped[str]
-    rule: Mapped[str]
-    listed: Mapped[str]
-    typed: Mapped[str]
-    source: Mapped[str]
+def sources(connection: Connection, epoch: int | None = None, name: str | None = None) -> list[records.Source]:
+    """Those of an epoch, in order of name; or only the one with this name."""
+    query = select(*SOURCES.c[records.Source._fields]).where(in_epoch(SOURCES, epoch))
+    rows = connection.execute(query if name is None else query.where(SOURCES.c.name == name))
+    return sorted(map(records.Source._make, rows))

@@ -92,7 +92,7 @@ def of_plan(plan: WritePlan, changes: Sequence[c.Change], more: Iterable[Finding
     if plan.restored and plan.valid:
         return [replace(line, numbers=(0,)) for line in of_differences(plan.scope.snapshot, plan.restored)]
     for line, change, step in zip(lines, changes, plan.steps, strict=False):
-        if isinstance(change, c.Merge):
+        if isinstance(change, c.MergeUnits):
             line.new = [fact for fact in line.new if fact.label != _FILED_AS]
             line.new += reader.moved(step.stated, line.subject.language)
     return _with_corrections(lines)
@@ -170,7 +170,7 @@ class _Reader:
                 line.action = f"Add a {change.kind}"
             elif isinstance(change, c.AddLink | c.WithdrawLink) and change.relation == "concept":
                 line.action = "Remove a translation" if withdrawn else "Add a translation"
-            elif isinstance(change, c.Merge) and change.features:
+            elif isinstance(change, c.MergeUnits) and change.features:
                 line.action = "File as a form"
             elif isinstance(change, c.AddGloss):
                 line.action = (
@@ -191,9 +191,9 @@ class _Reader:
     def moved(self, stated: Iterable[facts.Fact], language: str) -> Iterator[ShownFact]:
         """What a merge gives to the word that stays."""
         for fact in stated:
-            if isinstance(fact, facts.Form):
+            if isinstance(fact, facts.StatedForm):
                 yield form_fact(fact.text, fact.inflection, language, (fact.zipf or 0) / 10)
-            elif isinstance(fact, facts.Sense):
+            elif isinstance(fact, facts.StatedSense):
                 label, other = ("member", fact.unit) if language == NO_LANGUAGE else ("sense", fact.concept)
                 if isinstance(other, int):
                     yield self._named(other, label)
@@ -267,12 +267,12 @@ class _Reader:
                 yield self._named(change.target, RELATIONS[change.relation])
                 if isinstance(change, c.AddLink) and change.rank:
                     yield ShownFact("rank", str(change.rank))
-            case c.Deprecate() | c.Merge() | c.Split():
+            case c.Deprecate() | c.MergeUnits() | c.Split():
                 heirs = change.successors if isinstance(change, c.Deprecate) else change.into
                 yield ShownFact("status", "deprecated")
                 for heir in heirs if isinstance(heirs, list) else [heirs]:
                     yield self._named(heir, RELATIONS["successor"])
-                if isinstance(change, c.Merge) and change.features:
+                if isinstance(change, c.MergeUnits) and change.features:
                     yield ShownFact(_FILED_AS, in_words(self._cell(change.features), language))
             case c.AddLanguage():
                 yield from self._language(change)

@@ -13,7 +13,7 @@ from lexicode.words.tags import resolve_language
 from lexicode_registry import releases
 from lexicode_registry.browse.lookup import look_up
 from lexicode_registry.browse.snapshot import Snapshot
-from lexicode_registry.browse.views import Reading
+from lexicode_registry.browse.views import ReadingView
 from lexicode_registry.releases import Published
 from lexicode_registry.service.cache import DEFAULT_PROFILE, PROFILES
 from lexicode_registry.web.forms import Asked, Posted, PostedForm, about
@@ -39,7 +39,7 @@ class Missing(NamedTuple):
     language: str
     tokens: range
     state: str = "No token of its own? Propose it"
-    unit: Reading | None = None
+    unit: ReadingView | None = None
 
 
 @router.get("/playground")
@@ -144,5 +144,5 @@ def _with_states(now: Snapshot, words: list[Missing], release: Published, newest
     return stated
 
 
-def _is_vouched(reading: Reading) -> bool:
+def _is_vouched(reading: ReadingView) -> bool:
     return reading.status == "active" and reading.kind not in ("group", "character")

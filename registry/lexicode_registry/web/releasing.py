@@ -6,10 +6,10 @@ from fastapi.responses import PlainTextResponse
 from lexicode.formats import licenses
 from lexicode.formats.release import notice
 from lexicode_registry import releases
-from lexicode_registry.exporters.units import sources
 from lexicode_registry.proposals import triage
 from lexicode_registry.releases.versions import next_version
 from lexicode_registry.service import QUEUED, cuts
+from lexicode_registry.store.models import sources
 from lexicode_registry.support.paging import sliced
 from lexicode_registry.support.refusals import RefusalError
 from lexicode_registry.web.forms import Asked, Posted, PostedForm

@@ -16,18 +16,18 @@ from lexicode_registry.importers.resource import Resource
 SOURCE = Source("test", "CC0-1.0", "lexicon", 'Written <for> "the" tests', "")
 DOG, PET, PLAIN = f.word("en", "dog"), f.OutsideId("wn30", "02084071-n"), f.OutsideId("test", "1")
 FACTS = [
-    f.Form(DOG, "N;PL", "dogs"),
-    f.Form(DOG, "V;PST", "dogged"),
-    f.Form(DOG, "-+gy", "doggy"),
+    f.StatedForm(DOG, "N;PL", "dogs"),
+    f.StatedForm(DOG, "V;PST", "dogged"),
+    f.StatedForm(DOG, "-+gy", "doggy"),
     f.Concept(PET, "dog"),
-    f.Identifier(PET, "cili", "i46360"),
-    f.Note(PET, "gloss", "barks & <bites>"),
-    f.Sense(DOG, PET, 2),
-    f.Sense(f.word("en", "guard dog"), PET, 1),
-    f.Sense(f.word("si", "බල්ලා"), PET),
+    f.StatedIdentifier(PET, "cili", "i46360"),
+    f.StatedNote(PET, "gloss", "barks & <bites>"),
+    f.StatedSense(DOG, PET, 2),
+    f.StatedSense(f.word("en", "guard dog"), PET, 1),
+    f.StatedSense(f.word("si", "බල්ලා"), PET),
     f.Concept(PLAIN, "research"),
-    f.Sense(f.word("en", "R&D"), PLAIN),
-    f.Form(f.word("en", "dogg"), "N;PL", "doggs"),
+    f.StatedSense(f.word("en", "R&D"), PLAIN),
+    f.StatedForm(f.word("en", "dogg"), "N;PL", "doggs"),
     f.Deprecation(f.word("en", "dogg"), [DOG]),
 ]
 
@@ -46,7 +46,7 @@ def test_unimorph_holds_the_forms_that_have_features(connection, tmp_path):
 
 def test_an_earlier_epoch_is_exported_as_it_was(connection, tmp_path):
     connection.execute(text("UPDATE state SET draft = 2"))
-    write(connection, [f.Form(DOG, "V;PRS;3;SG", "dogs")], "test")
+    write(connection, [f.StatedForm(DOG, "V;PRS;3;SG", "dogs")], "test")
     assert [FORMATS["unimorph"](connection, tmp_path / "eng", "en", epoch) for epoch in (1, None)] == [2, 3]
 
 
@@ -85,19 +85,19 @@ def test_an_export_that_cannot_be_made_leaves_no_file(connection, tmp_path, name
 
 BANK = f.Key("lemma", "en", "bank", 2)
 MORE = [
-    f.Unit(DOG, zipf=51),
-    f.Form(f.word("en", "bank"), "V;PST", "banked"),
-    f.Form(BANK, "N;PL;LGSPEC_MUTATION_SM", "banks", 30, 2),
-    f.Form(BANK, "", "banque"),
-    f.Sense(BANK, PLAIN),
-    f.Identifier(PET, "concepticon", "2009 a:b"),
-    f.Note(DOG, "gloss", "a pet; a friend"),
-    f.Note(DOG, "usage", "common"),
-    f.Note(DOG, "citation", "A book, 1999"),
-    f.Identifier(DOG, "wikidata", "L1122"),
-    f.Unit(f.Key("sentence", "en", "thank you")),
+    f.StatedUnit(DOG, zipf=51),
+    f.StatedForm(f.word("en", "bank"), "V;PST", "banked"),
+    f.StatedForm(BANK, "N;PL;LGSPEC_MUTATION_SM", "banks", 30, 2),
+    f.StatedForm(BANK, "", "banque"),
+    f.StatedSense(BANK, PLAIN),
+    f.StatedIdentifier(PET, "concepticon", "2009 a:b"),
+    f.StatedNote(DOG, "gloss", "a pet; a friend"),
+    f.StatedNote(DOG, "usage", "common"),
+    f.StatedNote(DOG, "citation", "A book, 1999"),
+    f.StatedIdentifier(DOG, "wikidata", "L1122"),
+    f.StatedUnit(f.Key("sentence", "en", "thank you")),
     f.Components(f.word("en", "doglike"), [DOG, f.Key("morpheme", "en", "-like")]),
-    f.Components(f.Key("morpheme", "en", "dog"), [f.group("do"), ord("g")]),
+    f.Components(f.Key("morpheme", "en", "dog"), [f.Key("group", "und", "do"), ord("g")]),
     f.Member(f.Key("class", "en", "pets"), DOG),
 ]
 UNIT = "concat_ws(' ', {0}.kind, {0}.language, {0}.text, {0}.homograph)"

@@ -9,8 +9,8 @@ from lexicode.formats.records import Source
 from lexicode_registry.catalogue.facts import Refusal
 from lexicode_registry.catalogue.writer import write
 from lexicode_registry.cli.importing import import_
-from lexicode_registry.exporters.units import sources
 from lexicode_registry.importers.importing import write_refusals
+from lexicode_registry.store.models import sources
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from lexicode_registry import releases
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.writer import write
 from lexicode_registry.cli import lexicode_registry
-from lexicode_registry.store.models import Language, Unit
+from lexicode_registry.store.models import LANGUAGES, UNITS, in_epoch
 from tests.registry.service.samples import named, word
 
 SOURCE = records.Source("mine", "CC0-1.0", "lexicon", "", "")
@@ -27,8 +27,8 @@ TAGS = [
 
 def hold(registry, tag, *texts):
     with registry.writing() as connection:
-        connection.execute(insert(Language).values(describe(tag)._replace(tag=tag)._asdict()))
-        write(connection, [SOURCE, *(facts.Unit(facts.word(tag, text)) for text in texts)], SOURCE.name)
+        connection.execute(insert(LANGUAGES).values(describe(tag)._replace(tag=tag)._asdict()))
+        write(connection, [SOURCE, *(facts.StatedUnit(facts.word(tag, text)) for text in texts)], SOURCE.name)
 
 
 def command(site, *arguments):
@@ -79,7 +79,9 @@ def test_a_release_that_brings_the_other_tag_is_announced_and_succeeds_private_t
     with pytest.warns(UserWarning, match="has the language grc, which this registry has filed under grc-Grek"):
         releases.load(mirror.registry, releases.export_release(root.registry, root.cut(), tmp_path / "next.zip"))
     with mirror.registry.reading() as connection:
-        held = connection.execute(select(Unit.text, Unit.status).where(Unit.language == "grc-Grek", Unit.holds()))
+        held = connection.execute(
+            select(UNITS.c.text, UNITS.c.status).where(UNITS.c.language == "grc-Grek", in_epoch(UNITS))
+        )
         assert dict(held.all()) == {"λόγος": "deprecated", "ἵππος": "active"}
     (tmp_path / "words.csv").write_text("word\nἵππος\n")
     assert not imported(mirror, tmp_path / "words.csv", "grc-Grek")["added"]

@@ -69,19 +69,21 @@ def add_word(registry, text, **columns):
     with registry.writing() as connection:
         (unit,) = mint(connection)
         given = {"id": unit, "kind": "lemma", "language": "en", "status": "active", "source": "sample", **columns}
-        connection.execute(insert(models.Unit).values(text=text, key=text, **given))
+        connection.execute(insert(models.UNITS).values(text=text, key=text, **given))
     return unit
 
 
 def add_form(registry, unit, variant, text):
     with registry.writing() as connection:
         form = {"unit": unit, "inflection": "N;PL", "variant": variant, "text": text, "source": "sample"}
-        connection.execute(insert(models.Form).values(form))
+        connection.execute(insert(models.FORMS).values(form))
 
 
 def change_unit(registry, unit, **columns):
     with registry.writing() as connection:
-        connection.execute(update(models.Unit).where(models.Unit.id == unit, models.Unit.holds()).values(columns))
+        connection.execute(
+            update(models.UNITS).where(models.UNITS.c.id == unit, models.in_epoch(models.UNITS)).values(columns)
+        )
 
 
 def propose(registry, title):
@@ -94,7 +96,7 @@ def held(registry, *columns, version=None):
     """Those columns of a table, in a release or else in the draft."""
     with registry.reading() as connection:
         epoch = releases.find(connection, version).epoch if version else None
-        rows = connection.execute(select(*columns).where(columns[0].class_.holds(epoch)))
+        rows = connection.execute(select(*columns).where(models.in_epoch(columns[0].table, epoch)))
         return {tuple(row) if len(row) > 1 else row[0] for row in rows}
 
 

@@ -10,7 +10,7 @@ from sqlalchemy import text
 from lexicode.errors import RegistryError
 from lexicode_registry.admin.startup import open_registry
 from lexicode_registry.store.database import is_root
-from lexicode_registry.store.models import Unit
+from lexicode_registry.store.models import UNITS
 from tests.registry.store.commands import failure, output, start, wait_until_blocked
 from tests.registry.store.sample import add_word, held, versions
 
@@ -45,7 +45,7 @@ def test_the_seed_the_role_and_the_data_survive_a_restart(data_dir):
     with open_registry(data_dir) as registry, registry.reading() as connection:
         assert versions(registry)[0] == "1.0.0"
         assert is_root(connection)
-        assert unit in held(registry, Unit.id)
+        assert unit in held(registry, UNITS.c.id)
     assert [path.stat().st_mode & 0o777 for path in (data_dir.parent, data_dir / "postgres")] == [0o700, 0o700]
 
 
@@ -70,7 +70,7 @@ def test_postgres_killed_during_a_cut_comes_back_with_all_it_acknowledged(data_d
         blocker.invalidate()
 
         assert versions(registry) == before
-        assert unit in held(registry, Unit.id)
+        assert unit in held(registry, UNITS.c.id)
         assert add_word(registry, "next") == unit + 1
 
 
@@ -82,7 +82,7 @@ def test_a_killed_server_that_nobody_reaped_does_not_block_the_next(data_dir):
         claim.write_text(f"{zombie.pid}\n")
         os.chown(claim, owner, -1)
         with open_registry(data_dir) as registry:
-            assert "bus" in held(registry, Unit.text)
+            assert "bus" in held(registry, UNITS.c.text)
 
 
 def test_a_missing_postgres_names_the_remedy(tmp_path, monkeypatch):

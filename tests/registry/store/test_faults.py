@@ -8,7 +8,7 @@ from sqlalchemy import text
 from lexicode_registry import releases
 from lexicode_registry.admin.startup import load_in_turn
 from lexicode_registry.releases.loading import is_empty
-from lexicode_registry.store.models import Unit
+from lexicode_registry.store.models import UNITS
 from tests.registry.store import sample
 from tests.registry.store.commands import failure, start, wait_until_blocked
 from tests.registry.store.sample import add_word, held, versions
@@ -32,7 +32,7 @@ def test_a_killed_cut_publishes_nothing_and_loses_nothing(root, kill):
     kill(root, "release")
     assert versions(root) == ["1.0.0"]
     assert releases.cut(root).version == "1.1.0"
-    assert unit in held(root, Unit.id, version="1.1.0")
+    assert unit in held(root, UNITS.c.id, version="1.1.0")
 
 
 def test_a_killed_first_load_leaves_an_empty_registry(registry, first_release, kill):

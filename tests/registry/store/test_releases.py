@@ -9,7 +9,7 @@ from lexicode.formats import ids, records
 from lexicode.formats.release import Release
 from lexicode_registry import releases
 from lexicode_registry.releases.loading import is_empty
-from lexicode_registry.store.models import Form, StoredMember, Unit
+from lexicode_registry.store.models import FORMS, UNITS, StoredMember
 from tests.registry.store import sample
 from tests.registry.store.sample import BUS, add_form, add_word, change_unit, held, versions
 
@@ -55,13 +55,17 @@ def test_a_release_reads_as_it_was_after_later_changes(root, first_release, tmp_
     add_form(root, BUS, 1, "busses")
     change_unit(root, BUS, zipf=30)
     with root.writing() as connection:
-        connection.execute(delete(Form).where(Form.text == "dogs"))
+        connection.execute(delete(FORMS).where(FORMS.c.text == "dogs"))
     second = releases.cut(root)
     change_unit(root, BUS, zipf=31)
 
-    assert held(root, Form.text, version="1.0.0") == {"buses", "dogs"}
-    assert held(root, Form.text, version="1.1.0") == {"buses", "busses"}
-    assert [dict(held(root, Unit.id, Unit.zipf, version=v))[BUS] for v in ("1.0.0", "1.1.0", None)] == [48, 30, 31]
+    assert held(root, FORMS.c.text, version="1.0.0") == {"buses", "dogs"}
+    assert held(root, FORMS.c.text, version="1.1.0") == {"buses", "busses"}
+    assert [dict(held(root, UNITS.c.id, UNITS.c.zipf, version=v))[BUS] for v in ("1.0.0", "1.1.0", None)] == [
+        48,
+        30,
+        31,
+    ]
     assert releases.export_release(root, "1.0.0", tmp_path / "a").digest == first_release.digest
     assert releases.export_release(root, "latest", tmp_path / "b").digest == second.digest != first_release.digest
 
@@ -82,7 +86,7 @@ def test_writes_go_on_during_a_cut_and_belong_to_the_next_release(root, tmp_path
     assert sorted(cut.read(records.Unit, "en")) == sorted(u._replace(zipf=60) if u.id == BUS else u for u in before)
     releases.cut(root)
     assert len(added) == 2
-    assert set(added) <= held(root, Unit.id, version="1.2.0")
+    assert set(added) <= held(root, UNITS.c.id, version="1.2.0")
 
 
 def test_cuts_at_once_get_different_versions(root):

@@ -11,7 +11,7 @@ from lexicode.formats import records as r
 from lexicode_registry import releases
 from lexicode_registry.admin.startup import load_in_turn, newer_bundled, open_registry
 from lexicode_registry.releases.tables import TABLES
-from lexicode_registry.store.models import Form, Link, Model, Unit
+from lexicode_registry.store.models import FORMS, LINKS, UNITS, Model
 from tests.registry.store import sample
 from tests.registry.store.sample import BUS, PRINT, add_form, add_word, held, versions
 
@@ -54,7 +54,7 @@ def test_a_new_registry_is_as_if_it_had_loaded_each_release_in_turn(new_registry
     with seeded.reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection), Model.metadata) == []
     with pytest.raises(IntegrityError, match="only accumulate"), seeded.writing() as connection:
-        connection.execute(delete(Unit))
+        connection.execute(delete(UNITS))
 
 
 def test_a_registry_can_start_at_an_earlier_release(new_registry, opened, monkeypatch):
@@ -73,9 +73,9 @@ def test_a_mirror_moves_up_only_when_asked_and_with_its_own_words(mirror, opened
         assert newer_bundled(connection) == ["2.0.0", "3.0.0"]
 
     assert [loaded.version for loaded in load_in_turn(mirror, three[-1], print)] == ["2.0.0", "3.0.0"]
-    assert {(own, "active"), (twin, "deprecated")} <= held(mirror, Unit.id, Unit.status)
-    assert (twin, "successor", PEACE) in held(mirror, Link.unit, Link.relation, Link.target)
-    assert "tuks" in held(mirror, Form.text)
+    assert {(own, "active"), (twin, "deprecated")} <= held(mirror, UNITS.c.id, UNITS.c.status)
+    assert (twin, "successor", PEACE) in held(mirror, LINKS.c.unit, LINKS.c.relation, LINKS.c.target)
+    assert "tuks" in held(mirror, FORMS.c.text)
     after = releases.cut(mirror)
     exported = [releases.export_release(mirror, made.version, tmp_path / made.version) for made in (before, after)]
     assert [(release.version, release.encoder) for release in exported] == [
@@ -87,7 +87,7 @@ def test_a_mirror_moves_up_only_when_asked_and_with_its_own_words(mirror, opened
 def test_a_root_moves_up_with_its_changes_unless_it_has_given_out_ids(root, opened, three):
     add_form(root, BUS, 1, "busses")
     releases.load(root, three[1])
-    assert held(root, Form.text) == {"busses"}
+    assert held(root, FORMS.c.text) == {"busses"}
     add_word(root, "tram")
     with pytest.raises(RegistryError, match="ids or releases of its own"):
         releases.load(root, three[2])

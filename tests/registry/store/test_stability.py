@@ -13,7 +13,7 @@ from lexicode.formats import ids
 from lexicode_registry import releases
 from lexicode_registry.admin.startup import become_root
 from lexicode_registry.store.database import Registry
-from lexicode_registry.store.models import OPEN, Form, Model, Unit
+from lexicode_registry.store.models import FORMS, OPEN, UNITS, Model
 from tests.registry.store.sample import BUS, DOG, OMNIBUS, PRINT, add_form, add_word, change_unit, held
 
 
@@ -102,7 +102,7 @@ def test_a_withdrawn_form_can_return_under_its_number(root):
         connection.execute(text("DELETE FROM forms WHERE text = 'buses'"))
     releases.cut(root)
     add_form(root, BUS, 0, "buses")
-    assert ["buses" in held(root, Form.text, version=v) for v in ("1.0.0", "1.1.0", None)] == [True, False, True]
+    assert ["buses" in held(root, FORMS.c.text, version=v) for v in ("1.0.0", "1.1.0", None)] == [True, False, True]
 
 
 def test_only_published_states_are_kept(root):
@@ -110,7 +110,7 @@ def test_only_published_states_are_kept(root):
         change_unit(root, BUS, zipf=zipf)
     change_unit(root, DOG, zipf=51)
     with root.reading() as connection:
-        rows = connection.execute(Unit.__table__.select().where(Unit.id <= DOG, Unit.id >= BUS)).all()
+        rows = connection.execute(UNITS.select().where(UNITS.c.id <= DOG, UNITS.c.id >= BUS)).all()
     assert sorted((row.id, row.since, row.zipf) for row in rows) == [(BUS, 1, 48), (BUS, 2, 20), (DOG, 1, 51)]
 
 

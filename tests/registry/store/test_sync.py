@@ -9,7 +9,7 @@ from lexicode.errors import RegistryError
 from lexicode.formats import records
 from lexicode_registry import releases
 from lexicode_registry.releases.syncing import sync
-from lexicode_registry.store.models import Form, Link, Unit
+from lexicode_registry.store.models import FORMS, LINKS, UNITS, in_epoch
 from tests.registry.store import sample
 from tests.registry.store.sample import BUS, DOG, add_form, add_word, change_unit, held, versions
 
@@ -54,7 +54,7 @@ def offering(tmp_path):
 
 def withdraw(registry, spelling):
     with registry.writing() as connection:
-        connection.execute(delete(Form).where(Form.text == spelling, Form.holds()))
+        connection.execute(delete(FORMS).where(FORMS.c.text == spelling, in_epoch(FORMS)))
 
 
 def test_sync_loads_the_newer_standard_releases_in_order(mirror, first_release, offering, tmp_path):
@@ -113,10 +113,10 @@ def test_a_mirror_keeps_its_changes_and_reads_every_release_as_it_was_cut(root, 
     add_word(root, "van")
     third = follow()
 
-    assert held(mirror, Unit.text) - held(root, Unit.text) == {"tuk", "unreleased"}
-    assert held(root, Unit.text) <= held(mirror, Unit.text)
-    assert held(mirror, Form.text) == {"trams", "tuks"}
-    assert (DOG, 10) in held(mirror, Unit.id, Unit.zipf)
+    assert held(mirror, UNITS.c.text) - held(root, UNITS.c.text) == {"tuk", "unreleased"}
+    assert held(root, UNITS.c.text) <= held(mirror, UNITS.c.text)
+    assert held(mirror, FORMS.c.text) == {"trams", "tuks"}
+    assert (DOG, 10) in held(mirror, UNITS.c.id, UNITS.c.zipf)
     for made in (own, second, third):
         assert releases.export_release(mirror, made.version, tmp_path / made.version).digest == made.digest
     assert releases.cut(mirror).version == "1.2.0+acme.1"
@@ -127,9 +127,11 @@ def test_a_private_unit_points_to_the_standard_one_that_the_root_adds(root, mirr
     standard = add_word(root, "tram")
     for _ in range(2):
         follow()
-        statuses = dict(held(mirror, Unit.id, Unit.status))
+        statuses = dict(held(mirror, UNITS.c.id, UNITS.c.status))
         assert [statuses[unit] for unit in (private, other, standard)] == ["deprecated", "active", "active"]
-        links = held(mirror, Link.unit, Link.relation, Link.target) - held(root, Link.unit, Link.relation, Link.target)
+        links = held(mirror, LINKS.c.unit, LINKS.c.relation, LINKS.c.target) - held(
+            root, LINKS.c.unit, LINKS.c.relation, LINKS.c.target
+        )
         assert links == {(private, "successor", standard)}
     assert add_word(mirror, "van") == other + 1
 
@@ -139,7 +141,7 @@ def test_the_root_numbers_the_variants_that_both_sides_added(root, mirror, follo
         add_form(mirror, BUS, variant, spelling)
     add_form(root, BUS, 1, "busses")
     follow()
-    assert held(mirror, Form.variant, Form.text) == {
+    assert held(mirror, FORMS.c.variant, FORMS.c.text) == {
         (0, "dogs"),
         (0, "buses"),
         (1, "busses"),
@@ -152,7 +154,7 @@ def test_where_both_sides_changed_a_unit_the_root_wins_but_a_deprecation_stays(r
     change_unit(mirror, DOG, zipf=10, status="deprecated")
     change_unit(root, DOG, zipf=60)
     follow()
-    assert (DOG, 60, "deprecated") in held(mirror, Unit.id, Unit.zipf, Unit.status)
+    assert (DOG, 60, "deprecated") in held(mirror, UNITS.c.id, UNITS.c.zipf, UNITS.c.status)
 
 
 def test_a_successor_of_the_mirrors_gives_way_to_the_roots(root, mirror, follow):
@@ -160,18 +162,18 @@ def test_a_successor_of_the_mirrors_gives_way_to_the_roots(root, mirror, follow)
         change_unit(registry, old, status="deprecated")
         with registry.writing() as connection:
             connection.execute(
-                insert(Link).values(unit=old, relation="successor", position=1, target=new, source="sample")
+                insert(LINKS).values(unit=old, relation="successor", position=1, target=new, source="sample")
             )
     follow()
-    assert held(mirror, Link.unit, Link.target) == held(root, Link.unit, Link.target)
-    assert held(mirror, Unit.id, Unit.status) == held(root, Unit.id, Unit.status)
+    assert held(mirror, LINKS.c.unit, LINKS.c.target) == held(root, LINKS.c.unit, LINKS.c.target)
+    assert held(mirror, UNITS.c.id, UNITS.c.status) == held(root, UNITS.c.id, UNITS.c.status)
 
 
 def test_two_analyses_of_one_word_are_not_mixed(root, mirror, follow):
     for registry, word, parts in ((mirror, BUS, "bus"), (mirror, DOG, "dog"), (root, BUS, "us")):
         rows = [{"unit": word, "position": n, "target": ord(part)} for n, part in enumerate(parts, 1)]
         with registry.writing() as connection:
-            connection.execute(insert(Link).values(relation="component", source="sample"), rows)
+            connection.execute(insert(LINKS).values(relation="component", source="sample"), rows)
     follow()
-    links = sorted(held(mirror, Link.relation, Link.unit, Link.position, Link.target))
+    links = sorted(held(mirror, LINKS.c.relation, LINKS.c.unit, LINKS.c.position, LINKS.c.target))
     assert "".join(chr(target) for relation, *_, target in links if relation == "component") == "usdog"
