@@ -13,7 +13,7 @@ from torch.nn.functional import cross_entropy, embedding, linear
 import lexicode
 from lexicode.inputs.documents import read_texts
 from lexicode.torch import Embedding, Head
-from lexicode.torch.row_loss import row_nats
+from lexicode.torch.head import row_nats
 
 Loss = Callable[[Tensor, Tensor], Tensor]
 

@@ -18,11 +18,13 @@ from lexicode_registry.store.cluster import private_cluster
 
 REPO = Path(__file__).parents[1]
 PAGES = sorted([*REPO.glob("README.md"), *REPO.glob("docs/**/*.md"), *REPO.glob("examples/**/README.md")])
+WITH_EXAMPLES = [page for page in PAGES if re.search(r"(?m)^ *```(python|pycon|console)$", page.read_text("utf-8"))]
+WITH_A_REGISTRY = [page for page in WITH_EXAMPLES if "--data-dir registry" in page.read_text("utf-8")]
 CLIENT = REPO / "clients/python"
 DOCUMENTED = sorted(
     ".".join(path.relative_to(CLIENT).with_suffix("").parts).removesuffix(".__init__")
     for path in CLIENT.glob("lexicode/**/*.py")
-    if ">>> " in path.read_text("utf-8")
+    if ">>> " in path.read_text("utf-8") and "registry_client" not in path.parts
 )
 RUNNER = Path(__file__).with_name("page_runner.py")
 
@@ -34,12 +36,10 @@ def name(page):
 def run_page(page, folder, **variables):
     """Run a page in a process group of its own, so that the servers it starts end with it."""
     work = folder / "work"
-    work.mkdir()
+    work.mkdir(exist_ok=True)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     settings = {**os.environ, "PATH": path, "REPO": str(REPO), "XDG_DATA_HOME": str(folder / "data"), **variables}
     settings.pop("DATABASE_URL", None)
-    # Loading every bundled release would take minutes a page.
-    settings["LEXICODE_SEED"] = "1.0.0"
     with (folder / "log").open("wb") as log:
         runner = subprocess.Popen(
             [sys.executable, RUNNER, page],
@@ -58,9 +58,16 @@ def run_page(page, folder, **variables):
     return status, (folder / "log").read_text(errors="replace")[-6000:]
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if re.search(r"^ *```(python|pycon|console)$", p.read_text("utf-8"), re.M)], ids=name
-)
+@pytest.mark.parametrize("page", WITH_A_REGISTRY, ids=name)
+def test_examples_with_a_registry_run(page, real_registry, tmp_path):
+    """Their data folder is ready, since loading it takes minutes. `make guides` starts from none."""
+    (tmp_path / "work").mkdir()
+    real_registry(tmp_path / "work/registry")
+    status, log = run_page(page, tmp_path)
+    assert status == 0, log
+
+
+@pytest.mark.parametrize("page", [page for page in WITH_EXAMPLES if page not in WITH_A_REGISTRY], ids=name)
 def test_examples_run(page, tmp_path):
     with ExitStack() as stack:
         needs_database = "SEARCH_DATABASE" in page.read_text("utf-8")

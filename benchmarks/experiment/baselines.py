@@ -16,7 +16,7 @@ from benchmarks.experiment.corpus import Corpus
 from benchmarks.experiment.model import Ends, Tokens
 from lexicode.errors import InputError
 from lexicode.support.files import replacing
-from lexicode.torch.row_loss import row_nats
+from lexicode.torch.head import row_nats
 
 # As in o200k, marks stay with their letters, and so do joiners here: without that Sinhala would be cut mid-word.
 WORDS = (

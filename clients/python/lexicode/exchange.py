@@ -41,7 +41,20 @@ def _checked(token: object, position: int) -> PortableToken:
 
 
 class Exchange:
-    """Converts between one table's tokens and portable ones."""
+    """Converts between one table's tokens and portable ones.
+
+    A portable token has its word's global id, its modifiers by name, and its text. Another table turns it into the
+    same unit if it has a row for it, and otherwise spells the text its own way.
+
+    Examples:
+        >>> tok = load(languages=["en"], size=4096)
+        >>> sent = Exchange(tok).to_portable(tok.encode("The Buses"))
+        >>> sent[1].label, sent[1].modifiers["case"]
+        ('bus', 'first')
+        >>> other = load(languages=["en"], size=8000)
+        >>> other.decode(*Exchange(other).from_portable(sent))
+        'The Buses'
+    """
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer

@@ -27,7 +27,25 @@ _SHORTEN = "give its parts a token each instead"
 
 
 class Reason(NamedTuple):
-    code: str  # "token" if the word has one; docs/reference/compiling.md lists the others
+    """`code` is `token` if the word has one. Otherwise it is one of these:
+
+    | code | the word |
+    |---|---|
+    | `long` | is past a limit of characters or chunks |
+    | `digits` | has a longer number than the profile's `digits` allows |
+    | `line-end`, `dot` | goes on past a line end, or past a dot that ends a token |
+    | `unlisted` | is not in the release |
+    | `language` | is of a language that the profile lacks |
+    | `rare` | has a unit that won no row |
+    | `form`, `inflection` | has a row, but the table had no room for this form or its inflection |
+    | `case` | is listed in a case that no modifier turns into this one, as `GitHub` of `github` |
+    | `full-stop` | is more often another word at the end of a sentence, as `no.` |
+    | `split` | is given as its morphemes |
+    | `deprecated`, `bound`, `variant` | is retired, occurs only inside words, or is past its cell's 64th spelling |
+    | `unknown` | cannot be explained without the release |
+    """
+
+    code: str
     reason: str
     remedy: str = ""
 

@@ -12,7 +12,18 @@ _MOST_NAMED = 16
 
 
 class SyntheticDimensions(NamedTuple):
-    """`matrix` has a line for each value of each of the table's dimensions, in order, and a column for each name."""
+    """`matrix` has a line for each value of each of the table's dimensions, in order, and a column for each name.
+
+    A synthetic dimension is one coordinate, which a feature sets: `N;PL` sets `N` and `PL`. A modifier with over 16
+    values that are no feature bundles, such as ending rewrites, sets the bits of the value's number.
+
+    Examples:
+        >>> tok = load(languages=["en"], size=4096)
+        >>> synthetic, encoding = SyntheticDimensions.of(tok), tok.encode("dogs")
+        >>> [features] = synthetic.vectors(tok, encoding.ids, encoding.modifiers)
+        >>> [name for name, value in zip(synthetic.names, features) if value]
+        ['inflection=N', 'inflection=PL']
+    """
 
     names: tuple[str, ...]
     matrix: NDArray[np.float32]

@@ -24,7 +24,12 @@ ReleaseLike = PathLike | Release | None
 
 @dataclass(frozen=True)
 class Upgrade:
-    """How the rows of `new` relate to those of `old`."""
+    """How the rows of `new` relate to those of `old`.
+
+    Rows match by unit and baked-in modifiers, and private units by kind, language and spelling. A row without a match
+    starts as the mean of the first of these that it has: its predecessors, its unit's other row, its components, or
+    the old table's tokens for its spelling.
+    """
 
     old: Tokenizer
     new: Tokenizer

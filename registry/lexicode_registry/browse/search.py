@@ -1,4 +1,13 @@
-"""Finding units by what someone types: a spelling, its start, another way to write it, a slip, or an id."""
+"""Finding units by what someone types: a spelling, its start, another way to write it, a slip, or an id.
+
+After the units that the query spells come those found by its key. `exact` takes equal keys, by frequency. `prefix`
+takes those that start with it, by key and then frequency. `near` takes those one slip away, or from six letters on two
+edits away if the first three letters are right, by distance and then frequency.
+
+With no `match`, prefixes are taken, and near ones too unless the query spells an active word of frequency 3 or more,
+or finds a word and has six letters or more. The five likeliest one slip away come before the prefixes, and two edits
+are tried only if nothing else leads. Groups come last. Characters are found by themselves or their ids only.
+"""
 
 import json
 from contextlib import suppress

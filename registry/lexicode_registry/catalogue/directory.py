@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, func, select
 
+from lexicode.errors import RegistryError
 from lexicode.formats import ids
 from lexicode.formats.records import KINDS, NO_LANGUAGE
 from lexicode.words.problems import Problem, quoted
@@ -16,10 +17,9 @@ from lexicode_registry.catalogue.orthography import matching_key, orthography
 from lexicode_registry.catalogue.scripts import refiling
 from lexicode_registry.catalogue.spelling import MAX_SPELLING, prose, spelling
 from lexicode_registry.catalogue.vetting import WORD_KINDS, Vetted, vet
-from lexicode_registry.store.database import driver, is_root
+from lexicode_registry.store.database import driver, is_root, lock_catalogue
 from lexicode_registry.store.keys import search_key
-from lexicode_registry.store.minting import mint
-from lexicode_registry.store.models import OPEN
+from lexicode_registry.store.models import OPEN, UNITS
 
 MAX_HOMOGRAPH = 99
 
@@ -213,3 +213,14 @@ class Directory:
             self.next_id -= unit.key.kind != "control"
             self._alike.pop(alike(unit.key), None)
         del self.new[kept:]
+
+
+def mint(connection: Connection, count: int = 1) -> range:
+    """The next free ids. Inserting their units is what takes them, so do that before minting again."""
+    lock_catalogue(connection)
+    own = ids.STANDARD if is_root(connection) else ids.REGISTRY_PRIVATE
+    last = connection.scalar(select(func.max(UNITS.c.id)).where(UNITS.c.id.between(own[0], own[-1])))
+    first = own.start if last is None else last + 1
+    if first + count > own.stop:
+        raise RegistryError(f"this registry has {own.stop - first:,} ids left, not {count:,}; add fewer units")
+    return range(first, first + count)

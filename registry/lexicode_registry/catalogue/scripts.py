@@ -1,4 +1,9 @@
-"""Which scripts a spelling is in, and what to say when its language is filed under another tag than was written."""
+"""Which scripts a spelling is in, and what to say when its language is filed under another tag than was written.
+
+The tag under which a registry already holds a language wins. Some registries hold `grc-Grek` for `grc`, or file `tl`,
+`tw`, `kmr`, `ayr`, `dik`, `quy` and `knc` under `fil`, `ak`, `ku`, `ay`, `din`, `qu` and `kr`. They go on doing so,
+with a note, until a proposal adds the language. If a release brings the other tag, both stay.
+"""
 
 from collections.abc import Collection, Iterable
 from functools import lru_cache

@@ -20,15 +20,14 @@ from lexicode.words.features import INVENTORY, Inventory
 from lexicode.words.problems import Problem, quoted
 from lexicode.words.tags import describe
 from lexicode_registry.catalogue import facts
-from lexicode_registry.catalogue.directory import Directory
+from lexicode_registry.catalogue.directory import Directory, mint
 from lexicode_registry.catalogue.merging import UnitMerger
 from lexicode_registry.catalogue.report import Notice, WriteReport
 from lexicode_registry.catalogue.rows import Checker, Row, references
 from lexicode_registry.catalogue.staging import ENTRY_SHIFT, Staging
-from lexicode_registry.store import form_keys
+from lexicode_registry.store import keys
 from lexicode_registry.store.database import driver
 from lexicode_registry.store.keys import search_keys
-from lexicode_registry.store.minting import mint
 from lexicode_registry.store.models import OPEN
 
 __all__ = ["WriteReport", "write"]
@@ -251,7 +250,7 @@ class _Writer:
             self.merger.stage(table, staged)
         self.merger.merge("sources", "languages")
         self._insert_units(vouched)
-        form_keys.add(self.connection, (row[3] for row in rows["forms"]))
+        keys.add_forms(self.connection, (row[3] for row in rows["forms"]))
         self.merger.note_effective(self.minting)
         self.minting = []
         self.merger.merge("identifiers", "deprecations")

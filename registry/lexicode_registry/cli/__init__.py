@@ -14,7 +14,7 @@ _COMMANDS = {
     "serve": ("serve", "serve"),
     "token": ("token", "token"),
     "import": ("importing", "import_"),
-    "export": ("export", "export"),
+    "export": ("releasing", "export"),
     "release": ("releasing", "release"),
     "load": ("releasing", "load"),
     "sync": ("releasing", "sync"),

@@ -1,4 +1,8 @@
-"""WN-LMF 1.1: a lexicon for each language, in which a concept is a synset."""
+"""WN-LMF 1.1: a lexicon for each language, in which a concept is a synset.
+
+`dc:identifier` is a unit's id, `dc:title` a concept's label, `dc:relation` its identifiers, and a `Tag` of the
+category `unimorph` a form's inflection.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,8 @@
-"""CoNLL-U: the lemmas and forms that a Universal Dependencies treebank attests."""
+"""CoNLL-U: the lemmas and forms that a Universal Dependencies treebank attests.
+
+Lemmas lose the treebank's marks, and forms keep their letter case. Punctuation, numbers, typos and foreign words are
+left out. A word with no lemma is provisional.
+"""
 
 import re
 from collections.abc import Iterator

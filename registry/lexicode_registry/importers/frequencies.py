@@ -1,4 +1,7 @@
-"""A frequency list: a table with headings for words and their counts or ranks, or just those on each line."""
+"""A frequency list: a table with headings for words and their counts or ranks, or just those on each line.
+
+Counts are shares of their sum, or of a last row that is their total. Rank r alone is a share of 0.1/r.
+"""
 
 import math
 import re
@@ -13,8 +16,8 @@ from lexicode.inputs import sheets, workbooks
 from lexicode.inputs.wordlists import CONVERTED_CELL, TOO_MANY_CELLS, is_comment, is_total, repeats
 from lexicode.words.problems import Problem
 from lexicode_registry.catalogue import facts
-from lexicode_registry.importers.headings import meaning
 from lexicode_registry.importers.resource import MALFORMED, LeftOut, Resource, entry, require_own_script
+from lexicode_registry.importers.terms import meaning
 
 NEEDS = "lines of a word and its count, or a table with the headings word and count"
 # By Zipf's law, the word of rank r is this share of a text, divided by r.

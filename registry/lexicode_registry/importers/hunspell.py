@@ -1,4 +1,9 @@
-"""A Hunspell dictionary: the stems of a .dic file as lemmas, with the forms that the .aff file beside it makes."""
+"""A Hunspell dictionary: the stems of a .dic file as lemmas, with the forms that the .aff file beside it makes.
+
+Each stem is a lemma, or a form of the one that its `st:` field names. The fields `po:`, `is:` and `ts:` give a form's
+features, and a form with `ds:` is a provisional word. Otherwise a form is filed under its ending rewrite or, if it has
+a prefix, under its affixes (`LGSPEC_PFX_UN`). A stem with too many forms keeps its lemma, and its forms are refused.
+"""
 
 import codecs
 import re

@@ -1,4 +1,15 @@
-"""LIFT, the XML in which FieldWorks and WeSay export a lexicon."""
+"""LIFT, the XML in which FieldWorks and WeSay export a lexicon.
+
+- The citation form, else the lexeme form, is the unit. A lexeme form that differs is its bound stem.
+- An affix, clitic or bound root is a morpheme: `ki-`, `-ni`, `=je`. Circumfixes and zero morphemes are left out.
+- A variant, or an entry that is only a variant of another, is another spelling or, by its type in any analysis language
+  (`Plural`, `Liczba mnoga`), an inflected form. So is a field such as `Plural`. An unknown type gives no features.
+- A part of speech makes the unit's own spelling a form (`N`). The .lift-ranges file gives the English name of `Nome`.
+- The glosses, else the definitions, of senses and subsenses are one gloss, in English where there is a choice.
+- The GUID, the lexeme form and the senses' ids are identifiers, which an export gives back so that FieldWorks merges.
+- The commonest orthography spells the unit, unless a language is named, and others give other spellings. Another script
+  is its own language (`sw-Arab`). Recordings and phonetic transcriptions are left out.
+"""
 
 import re
 from collections import Counter
@@ -14,9 +25,8 @@ from lexicode.words.problems import Problem
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.spelling import MAX_NOTE
 from lexicode_registry.importers.elements import Element, records
-from lexicode_registry.importers.headings import meaning
 from lexicode_registry.importers.resource import LeftOut, Resource, entry
-from lexicode_registry.importers.terms import part_of_speech
+from lexicode_registry.importers.terms import meaning, part_of_speech
 from lexicode_registry.importers.words import NO_VALUE, is_no_form, word_or_affix
 from lexicode_registry.importers.writing_systems import WritingSystems
 

@@ -1,4 +1,8 @@
-"""Analyses of words: SIGMORPHON 2022 segmentations (`un @@kind @@ness`), and MorphyNet's derivations."""
+"""Analyses of words: SIGMORPHON 2022 segmentations (`un @@kind @@ness`), and MorphyNet's derivations.
+
+The root is taken to be the part that is rarest in the file. An inflected word whose lemma the file does not show is
+left out.
+"""
 
 import re
 from collections import Counter

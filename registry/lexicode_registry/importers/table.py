@@ -16,9 +16,8 @@ from lexicode.words.tags import describe, tag_of
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.markup import PLACEHOLDERS
 from lexicode_registry.catalogue.scripts import in_own_script
-from lexicode_registry.importers.headings import meaning, meanings
 from lexicode_registry.importers.resource import MALFORMED, Resource, entry
-from lexicode_registry.importers.terms import FEATURES, PARTS_OF_SPEECH, part_of_speech
+from lexicode_registry.importers.terms import FEATURES, PARTS_OF_SPEECH, meaning, meanings, part_of_speech
 from lexicode_registry.importers.words import is_no_form, word_or_affix
 
 NEEDS = "a row of headings with one such as word, lemma or headword"

@@ -1,4 +1,8 @@
-"""Wiktionary as wiktextract gives it, on kaikki.org for instance: one entry a line."""
+"""Wiktionary as wiktextract gives it, on kaikki.org for instance: one entry a line.
+
+Romanizations, table labels, derived words and forms of several words are left out. Wiktionary's own language codes
+(`gem-pro`) are refused, and `sh` is `sr` or `sr-Latn`. A form with two persons, moods or cases fills a cell for each.
+"""
 
 import re
 from collections.abc import Iterator

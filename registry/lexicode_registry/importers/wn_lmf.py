@@ -1,4 +1,8 @@
-"""WN-LMF 1.0 to 1.4, the Global WordNet Association's XML. Entries and synsets may come in any order."""
+"""WN-LMF 1.0 to 1.4, the Global WordNet Association's XML. Entries and synsets may come in any order.
+
+An extension may come after its base. Synsets with the same CILI id are one concept. Entries with one spelling and part
+of speech are homographs, unless over 20 and over 2% of them repeat. Relations are not read.
+"""
 
 import re
 from collections import Counter, defaultdict

@@ -1,7 +1,7 @@
 """The catalogue as a proposal's earlier changes would leave it. It is only read, so filing waits for no writer."""
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,9 +17,10 @@ from lexicode_registry.browse.languages import paradigm_rules
 from lexicode_registry.browse.lookup import look_up
 from lexicode_registry.browse.snapshot import Snapshot, holds
 from lexicode_registry.browse.views import ReadingView
-from lexicode_registry.catalogue import facts, paradigms
+from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.directory import alike, canonical, vetted
-from lexicode_registry.catalogue.spelling import MAX_SPELLING, prose
+from lexicode_registry.catalogue.facts import Rule
+from lexicode_registry.catalogue.spelling import MAX_SPELLING, composed, prose
 from lexicode_registry.catalogue.vetting import WORD_KINDS, Vetted
 from lexicode_registry.proposals.changes import Identity, NewForm, change_number
 from lexicode_registry.store.keys import search_keys
@@ -96,7 +97,7 @@ class Scope:
     def inflect(self, language: str, paradigm: str, text: str) -> list[NewForm]:
         if not (rules := self.rules(language, paradigm)):
             raise Problem("unknown-paradigm", f"{language} has no paradigm {quoted(paradigm)}; choose one, or add it")
-        if not (made := list(paradigms.inflect(prose(text), rules))):
+        if not (made := list(inflect(prose(text), rules))):
             raise Problem("unfit-paradigm", f"no rule of {quoted(paradigm)} fits {quoted(text)}; choose another")
         return [NewForm(text=form, features=rule.inflection) for rule, form in made]
 
@@ -230,3 +231,12 @@ class Scope:
             seen |= fresh
             waiting += map(self.node, fresh)
         return goal.id in seen
+
+
+def inflect(lemma: str, rules: Iterable[Rule]) -> Iterator[tuple[Rule, str]]:
+    """Of the rules for one inflection, those that strip the longest ending apply."""
+    fitting = [rule for rule in rules if lemma.endswith(rule.strip)]
+    longest = {rule.inflection: rule.strip for rule in sorted(fitting, key=lambda rule: len(rule.strip))}
+    for rule in fitting:
+        if rule.strip == longest[rule.inflection]:
+            yield rule, composed(lemma.removesuffix(rule.strip) + rule.append)

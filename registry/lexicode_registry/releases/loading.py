@@ -1,7 +1,9 @@
-"""Bringing a standard release into a registry: the first one, or a newer one."""
+"""Bringing a standard release into a registry: the first one or a newer one, from a file or from the root."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import psycopg
 from sqlalchemy import Connection, exists, func, or_, select, text, update
@@ -11,14 +13,15 @@ from lexicode.errors import FormatError, RegistryError
 from lexicode.formats import bundle, ids
 from lexicode.formats.records import Language
 from lexicode.formats.release import Release
+from lexicode.registry_client import RegistryClient
 from lexicode_registry.catalogue.scripts import doubles
 from lexicode_registry.people import audit
 from lexicode_registry.releases import rebasing
-from lexicode_registry.releases.archives import close_draft, lock_releases, publish_release
+from lexicode_registry.releases.archives import MemberStore, close_draft, lock_releases, publish_release
+from lexicode_registry.releases.rebasing import succeed_twins
 from lexicode_registry.releases.tables import TABLES, copy_in
-from lexicode_registry.releases.twins import succeed_twins
 from lexicode_registry.releases.versions import Published, is_standard, newest_standard, order, published
-from lexicode_registry.store import form_keys, models
+from lexicode_registry.store import keys, models
 from lexicode_registry.store.database import Registry, cause, is_root, lock_catalogue
 
 
@@ -65,7 +68,7 @@ def _load(connection: Connection, release: Release, progress: Callable[[str], No
         _warn_of_doubles(connection, release)
         rebasing.adopt(connection, release, base, progress)
     progress("Making search keys")
-    form_keys.add_loaded(connection, "forms" if first else "new_forms")
+    keys.add_loaded_forms(connection, "forms" if first else "new_forms")
     private = (models.UNITS.c.id >= ids.REGISTRY_PRIVATE.start) & models.in_epoch(models.UNITS)
     if connection.scalar(select(exists().where(private))):
         raise FormatError(f"release {release.version} holds private-use ids; tell whoever cut it")
@@ -118,3 +121,29 @@ def _fill(connection: Connection, release: Release, progress: Callable[[str], No
         for index in table.sql.indexes:
             index.create(connection)
         connection.execute(text(f"ANALYZE {table.name}"))
+
+
+def sync(registry: Registry, url: str, *, progress: Callable[[str], None] | None = None) -> Iterator[Published]:
+    """Load the standard releases at `url` that are newer than ours, oldest first, and yield each once committed."""
+    with registry.reading() as connection:
+        if is_root(connection):
+            raise RegistryError("this registry is the root, and has no one to follow; run sync on a mirror")
+        ours = [release for release in published(connection) if is_standard(release.version)]
+    with RegistryClient(url) as root:
+        theirs = {str(release.get("version")): str(release.get("digest")) for release in root.releases()}
+        for known in ours:
+            if known.version not in theirs:
+                raise RegistryError(f"{url} lacks the published release {known.version}; check that it is the root")
+            if theirs[known.version] != known.digest:
+                raise RegistryError(changed_digest(known, theirs[known.version]))
+        newest = order(ours[0].version) if ours else ()
+        for version in sorted(filter(is_standard, theirs), key=order):
+            if order(version) > newest:
+                if progress:
+                    progress(f"Fetching {version}")
+                with TemporaryDirectory(prefix="lexicode-") as scratch, registry.reading() as connection:
+                    held, store = newest_standard(connection), MemberStore(connection)
+                    digests = [held.digest] if held else []
+                    fetched = root.fetch(version, Path(scratch, "release.zip"), digests, holder=store.stored)
+                    loaded = load(registry, fetched, progress=progress)
+                yield loaded

@@ -4,22 +4,27 @@
 read as the root reads it. `replay` then makes those changes again in the next draft.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
+from typing import Any
 
-from sqlalchemy import Connection, text
+from sqlalchemy import ARRAY, Connection, Integer, any_, exists, insert, literal, select, text, update
 
 from lexicode.errors import RegistryError
 from lexicode.formats import ids
 from lexicode.formats.records import SHARED_TABLES
 from lexicode.formats.release import Release, member_name
+from lexicode.words.tags import identity
+from lexicode_registry.catalogue.vetting import matching_key
 from lexicode_registry.releases.archives import MemberStore, listed_members
 from lexicode_registry.releases.tables import TABLES, FactTable, copy_lines, with_own_columns
 from lexicode_registry.releases.versions import Published
-from lexicode_registry.store.models import OPEN
+from lexicode_registry.store.models import LANGUAGES, LINKS, OPEN, UNITS, in_epoch
 
 _PRIVATE = ids.REGISTRY_PRIVATE.start
 _MANY_ROWS = 50_000
 _IDENTITY = "kind, language, text, homograph"
+_IS_PRIVATE = UNITS.c.id >= ids.REGISTRY_PRIVATE.start
 
 
 def adopt(connection: Connection, release: Release, base: Published | None, progress: Callable[[str], None]) -> None:
@@ -175,3 +180,31 @@ def _columns(table: FactTable) -> str:
 def _same(table: FactTable, left: str, right: str) -> str:
     # A search key is no part of a fact, and may differ between versions of its library.
     return " AND ".join(f"{left}.{column} = {right}.{column}" for column in table.columns if column != '"key"')
+
+
+def succeed_twins(connection: Connection) -> None:
+    """Two encodings of one spelling, such as `hoà` and `hòa`, are one word, and `grc-Grek` and `grc` one language."""
+    succeeded = exists().where(LINKS.c.unit == UNITS.c.id, LINKS.c.relation == "successor", in_epoch(LINKS))
+    words = select(UNITS.c.id, UNITS.c.kind, UNITS.c.language, UNITS.c.text, UNITS.c.homograph, UNITS.c.source).where(
+        in_epoch(UNITS), UNITS.c.kind != "concept"
+    )
+    own = defaultdict(list)
+    for word in connection.execute(words.where(_IS_PRIVATE, ~succeeded)):
+        own[_likeness(word)].append(word)
+
+    links = {}
+    languages = {language for _, language, *_ in own}
+    languages |= {tag for tag in connection.scalars(select(LANGUAGES.c.tag)) if identity(tag) in languages}
+    standard = words.where(~_IS_PRIVATE, UNITS.c.language.in_(languages)).order_by(UNITS.c.id)
+    for twin in connection.execute(standard, execution_options={"yield_per": 10_000}):
+        for word in own.get(_likeness(twin), ()):
+            if word.id not in links or word.text == twin.text:
+                links[word.id] = {"unit": word.id, "target": twin.id, "source": word.source}
+    if links:
+        twins = UNITS.c.id == any_(literal(list(links), ARRAY(Integer)))
+        connection.execute(update(UNITS).where(twins, in_epoch(UNITS)).values(status="deprecated"))
+        connection.execute(insert(LINKS).values(relation="successor", position=1), list(links.values()))
+
+
+def _likeness(word: Any) -> tuple[str, str, str, int]:
+    return word.kind, identity(word.language), matching_key(word.text, word.language), word.homograph

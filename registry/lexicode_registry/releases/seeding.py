@@ -16,7 +16,7 @@ from lexicode.formats.release import Release, member_name
 from lexicode_registry.releases.archives import lock_releases
 from lexicode_registry.releases.loading import is_empty, publish_loaded
 from lexicode_registry.releases.tables import TABLES, FactTable, copy_lines, with_own_columns
-from lexicode_registry.store import form_keys
+from lexicode_registry.store import keys
 from lexicode_registry.store.database import Registry, lock_catalogue
 from lexicode_registry.store.models import OPEN, State
 
@@ -43,7 +43,7 @@ def seed(registry: Registry, releases: Sequence[Release], progress: Callable[[st
         finally:
             preparer.shutdown(cancel_futures=True)
         progress("Making search keys")
-        form_keys.add_loaded(connection)
+        keys.add_loaded_forms(connection)
         for release in releases:
             publish_loaded(connection, release)
 

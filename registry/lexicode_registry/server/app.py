@@ -20,7 +20,6 @@ from lexicode_registry.web import (
     api_reference,
     audit_log,
     browsing,
-    comparing,
     drafting,
     editing,
     languages,
@@ -36,7 +35,7 @@ from lexicode_registry.web import (
 # Fewer than the pool has connections, since single look-ups keep one and a cut takes three.
 _THREADS = 16
 _PAGES = (
-    *(browsing, unit_page, languages, playground, comparing, api_reference),
+    *(browsing, unit_page, languages, playground, api_reference),
     *(sessions, editing, drafting, proposing, uploading, reviewing, releasing, audit_log),
 )
 _DESCRIPTION = (

@@ -14,7 +14,7 @@ from transformers import Gemma3TextConfig
 import lexicode
 from lexicode.torch import LexicodeForCausalLM
 from lexicode.transformers import LexicodeTokenizer
-from lexicode.transformers.config import FORMAT
+from lexicode.transformers.folder import FORMAT
 from tests.tiny_release import write_tiny_release
 
 FROZEN = Path(__file__).with_name("frozen")

@@ -87,9 +87,6 @@ def test_loaded_features_take_effect_and_weights_without_end_words_use_none(tiny
     torch.testing.assert_close(embedding.rows(), embedding.weight + embedding.spelling_weight[1])
 
 
-def test_a_module_pickled_before_it_had_choices_and_end_words_still_runs(tiny):
+def test_a_module_can_be_pickled_for_another_process(tiny):
     embedding, given = Embedding(tiny(), 8), tokens(tiny(), "The ice cream")
-    embedding.end_words.zero_()
-    expected = embedding(*given)
-    del embedding.choices, embedding.scale, embedding.end_words, embedding._all_rows
-    torch.testing.assert_close(pickle.loads(pickle.dumps(embedding))(*given), expected)
+    torch.testing.assert_close(pickle.loads(pickle.dumps(embedding))(*given), embedding(*given))

@@ -7,7 +7,7 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from lexicode.transformers.config import FORMAT
+from lexicode.transformers.folder import FORMAT
 from tests.client.torch.freeze import FROZEN, behaviour
 
 

@@ -11,7 +11,7 @@ from transformers import AutoTokenizer
 
 from lexicode import Tokenizer
 from lexicode.errors import InputError
-from lexicode.transformers import LexicodeTokenizer, chat
+from lexicode.transformers import LexicodeTokenizer, controls
 
 CHAT = [{"role": "user", "content": "It was"}, {"role": "assistant", "content": "Dogs"}]
 
@@ -85,9 +85,9 @@ def test_the_chat_template_joins_parts_and_keeps_tools_calls_and_documents(hf):
 
 
 def test_a_folder_with_the_first_default_template_gets_the_present_one(hf, tmp_path):
-    hf.chat_template = chat.FIRST_TEMPLATE
+    hf.chat_template = controls.FIRST_TEMPLATE
     hf.save_pretrained(tmp_path)
-    assert AutoTokenizer.from_pretrained(tmp_path).chat_template == chat.DEFAULT_TEMPLATE
+    assert AutoTokenizer.from_pretrained(tmp_path).chat_template == controls.DEFAULT_TEMPLATE
 
 
 def test_tokens_know_their_words_and_characters(hf):

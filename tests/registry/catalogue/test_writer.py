@@ -5,9 +5,10 @@ from sqlalchemy import text
 
 from lexicode.errors import InputError
 from lexicode.formats import ids, records
-from lexicode_registry.catalogue import directory, paradigms, writer
+from lexicode_registry.catalogue import directory, writer
 from lexicode_registry.catalogue import facts as f
 from lexicode_registry.catalogue.vetting import Vetted
+from lexicode_registry.proposals import scope
 from lexicode_registry.store.models import OPEN, Model
 
 SOURCE = records.Source("test", "CC0-1.0", "lexicon", "Written for the tests", "")
@@ -267,7 +268,7 @@ def test_a_unit_from_before_vetting_is_still_found_by_its_spelling(write, monkey
 
 def test_a_paradigm_applies_its_longest_fitting_rules():
     rules = [f.Rule("en", "noun", "N;PL", *ending) for ending in [("", "s"), ("s", "ses"), ("s", "sses"), ("y", "ies")]]
-    assert [text for _, text in paradigms.inflect("bus", rules)] == ["buses", "busses"]
+    assert [text for _, text in scope.inflect("bus", rules)] == ["buses", "busses"]
 
 
 def test_a_guess_a_choice_of_cases_and_a_headwords_own_cell_are_kept(write, held):

@@ -1,45 +1,36 @@
 """The newest bundled release in Postgres, and the site on it in real Chromium, as a root and as a mirror."""
 
+import doctest
 import shlex
 from contextlib import ExitStack
+from itertools import product
 
 import pytest
 from playwright.sync_api import expect
-from psycopg.conninfo import make_conninfo
 
+from lexicode import registry_client
 from lexicode.formats.records import Source
 from lexicode.formats.release import Release
 from lexicode.pins.releases import open_release, pin_from_registry
-from lexicode_registry.admin.startup import become_root
+from lexicode.registry_client import RegistryClient
+from lexicode_registry.admin.startup import open_registry
 from lexicode_registry.catalogue import facts
 from lexicode_registry.catalogue.writer import write
-from lexicode_registry.releases.seeding import seed
-from lexicode_registry.service import Service
-from lexicode_registry.store.database import Registry
 from tests.registry.service.conftest import Site
 from tests.registry.service.pages import PHONE, sign_in, visitor
 from tests.registry.service.samples import word
 
 
-def connect(postgres, name):
-    return Registry(make_conninfo(host=postgres.info.host, user=postgres.info.user, dbname=name))
-
-
-@pytest.fixture
-def sites(postgres):
-    postgres.execute("CREATE DATABASE real_mirror TEMPLATE migrated")
-    seed(mirror := connect(postgres, "real_mirror"), [Release.bundled()], lambda _: None)
-    (service := Service(mirror, 0)).count_ahead()
-    service.close()
-    mirror.close()
-    strategy = " STRATEGY file_copy" if postgres.info.server_version >= 150000 else ""
-    postgres.execute(f"CREATE DATABASE real_root TEMPLATE real_mirror{strategy}")
-    become_root(root := connect(postgres, "real_root"))
-    with ExitStack() as stack:
-        yield {"root": Site(root, stack), "mirror": Site(mirror, stack)}
-    for name, registry in (("real_root", root), ("real_mirror", mirror)):
-        registry.close()
-        postgres.execute(f"DROP DATABASE {name} WITH (FORCE)")
+@pytest.fixture(params=["root", "mirror"])
+def site(request, real_registry, tmp_path, monkeypatch):
+    monkeypatch.setenv("LEXICODE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("DATABASE_URL", raising=False)
+    with (
+        open_registry(real_registry(tmp_path / "data"), root=request.param == "root") as registry,
+        ExitStack() as stack,
+    ):
+        yield Site(registry, stack)
 
 
 def press(page, name):
@@ -183,7 +174,7 @@ def check_an_upload_and_typed_text_survive_a_change_of_mind(site, visit):
     sign_in(page, site.tokens["author"])
     expect(page.get_by_label("Meaning")).to_have_value("typed first")
     page.goto("/propose/table")
-    content = b"word,plural,gloss,language\nkifyokoo,vifyokoo,one,\nkifyokoo,,two,\nbus,buses,,en\n"
+    content = b"word,plural,gloss,zipf,language\nkifyokoo,vifyokoo,one,,\nkifyokoo,,two,,\nbus,buses,,1.5,en\n"
     page.get_by_label("File", exact=True).set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": content})
     page.get_by_label("Language").select_option("sv")
     press(page, "Preview")
@@ -191,17 +182,64 @@ def check_an_upload_and_typed_text_survive_a_change_of_mind(site, visit):
     press(page, "Send for review")
     expect(page.get_by_role("table", name="Preview")).to_contain_text("Swahili")
     expect(page.get_by_text("the gloss 'two' is not taken")).to_be_visible()
+    expect(page.get_by_text("the zipf '1.5' is not taken")).to_be_visible()
     press(page, "Send for review")
     page.wait_for_url("**/proposals/*")
     (change,) = site.get(page.url.removeprefix(site.url))["changes"]
     assert (change["text"], change["language"]) == ("kifyokoo", "sw")
 
 
-def test_the_site_on_the_real_release(sites, visit, subtests, tmp_path, monkeypatch):
-    """One test, so that the release is loaded once however the suite is shared among workers."""
-    monkeypatch.setenv("LEXICODE_CACHE", str(tmp_path))
-    for role, site in sites.items():
-        for name, check in list(globals().items()):
-            if name.startswith("check_"):
-                with subtests.test(name, role=role):
-                    check(site, visit)
+def check_amending_keeps_a_line_break_and_an_equals_sign_and_remove_takes_one_line(site, visit):
+    odd = word("blorpet", gloss="a noise\nat night", forms=[{"text": "blorpet=s", "features": "N;PL"}])
+    number = site.propose(odd, word("blarpet"), word("blurpet")).json()["id"]
+    page = signed_in(visit, site, "author", f"/proposals/{number}")
+    press(page, "Amend")
+    follow(page, "Change")
+    page.get_by_label("Frequency", exact=True).fill("2")
+    press(page, "Save")
+    page.get_by_role("row", name="blarpet").get_by_role("button", name="Remove").click()
+    assert send(page) == number
+    assert site.get(f"/proposals/{number}")["changes"] == [odd | {"zipf": 2}, word("blurpet")]
+
+
+def check_opposite_merges_conflict(site, visit):
+    pair = [site.id(text) for text in ("couch", "sofa")]
+    first, second = (site.propose({"op": "merge", "unit": a, "into": b}).json()["id"] for a, b in (pair, pair[::-1]))
+    page = signed_in(visit, site, "reviewer", f"/proposals/{second}")
+    expect(page.get_by_text("It changes the same words as")).to_contain_text(f"#{first} (open)")
+    accept(site, first)
+    page.reload()
+    expect(page.get_by_role("region", name="Summary")).to_contain_text("1 fault")
+    expect(page.get_by_role("button", name="Accept")).to_have_count(0)
+
+
+def check_a_comment_and_a_line_left_out_survive_turning_the_page(site, visit):
+    spellings = ["zq" + "".join(letters) + "orp" for letters in product("aeiou", repeat=3)][:101]
+    number = site.propose(*map(word, spellings)).json()["id"]
+    page = signed_in(visit, site, "reviewer", f"/proposals/{number}")
+    page.get_by_label("A comment").fill("All but the first")
+    page.get_by_label("Leave out").first.check()
+    press(page, "Next")
+    expect(page.get_by_role("table", name="Changes", exact=True)).to_contain_text(spellings[100])
+    expect(page.get_by_label("A comment")).to_have_value("All but the first")
+    press(page, "Accept")
+    expect(page.get_by_text("Accepted by")).to_contain_text("All but the first")
+    assert site.get(f"/proposals/{number}")["left_out"] == [0]
+
+
+def check_a_headword_stands_in_its_own_cell(site, visit):
+    page = visit(site, f"/units/{site.id('вода', 'ru')}", **PHONE)
+    expect(page.get_by_role("row", name="nominative").first.get_by_role("cell").first).to_contain_text("вода")
+
+
+def check_the_clients_docstring_examples_run(site, _visit):
+    with RegistryClient(site.url, site.tokens["admin"]) as registry:
+        names = {"registry": registry, "url": site.url, "token": site.tokens["admin"]}
+        assert not doctest.testmod(registry_client, extraglobs=names).failed
+
+
+def test_the_site_on_the_real_release(site, visit, subtests):
+    for name, check in list(globals().items()):
+        if name.startswith("check_"):
+            with subtests.test(name):
+                check(site, visit)

@@ -6,9 +6,9 @@ from lexicode.formats import ids
 from lexicode.formats import records as r
 from lexicode.formats.release import member_name, serialize, write_release
 from lexicode_registry import releases
+from lexicode_registry.catalogue.directory import mint
 from lexicode_registry.people.models import Proposal
 from lexicode_registry.store import models
-from lexicode_registry.store.minting import mint
 
 BUS, DOG, CHO, CONCEPT, ODD, VOWELS, OMNIBUS, PRINT = ids.STANDARD[:8]
 # Each of these means something to COPY, to SQL or to a line reader.

@@ -8,7 +8,7 @@ from sqlalchemy import delete, insert
 from lexicode.errors import RegistryError
 from lexicode.formats import records
 from lexicode_registry import releases
-from lexicode_registry.releases.syncing import sync
+from lexicode_registry.releases.loading import sync
 from lexicode_registry.store.models import FORMS, LINKS, UNITS, in_epoch
 from tests.registry.store import sample
 from tests.registry.store.sample import BUS, DOG, add_form, add_word, change_unit, held, versions

@@ -8,8 +8,7 @@ from lexicode.cli.running import run
 
 # A module is imported only when one of its commands runs.
 _MODULES = {
-    "pinning": ("pin", "compile", "verify"),
-    "caching": ("cache",),
+    "pinning": ("pin", "compile", "verify", "cache"),
     "words": ("lookup", "analyze", "dictionary"),
     "tokens": ("explain", "why"),
     "streams": ("encode", "decode"),

@@ -5,6 +5,9 @@ with no row still counts for its language, in one of two ways:
 
 - A **borrowing** is spelled as another language's form: `casa` in Galician, beside Spanish. That form is its lender.
 - A **witness** is spelled as no form. It is listed for its language's sake alone, and is still cut into pieces.
+
+The commonest 1,200,000 words with no row, from Zipf 3, are considered. A witness is one chunk, from Zipf 4, of a
+language that weighs under 1, and a table has at most as many witnesses as rows.
 """
 
 import re

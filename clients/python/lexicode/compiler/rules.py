@@ -1,4 +1,4 @@
-"""All that differs between the encoder versions' tables. docs/reference/compiling.md gives the reasons."""
+"""All that differs between the encoder versions' tables."""
 
 from typing import NamedTuple
 

@@ -22,6 +22,13 @@ CHOICES: dict[str, tuple[object, ...]] = {
 
 @dataclass(frozen=True)
 class Profile:
+    """Which languages get rows, how many, and with which options. The manual's page of concepts has each field.
+
+    Examples:
+        >>> load(languages=["en"], size=4096).profile == Profile.of(languages=["en"], size=4096)
+        True
+    """
+
     languages: tuple[str, ...] | None = None
     size: int = DEFAULT_SIZES[1]
     include: tuple[str | int, ...] = ()

@@ -20,7 +20,7 @@ PROPOSAL = "proposal"
 class Source(NamedTuple):
     name: str
     license: str
-    method: str  # lexicon, corpus, rule, model or contributor
+    method: str  # lexicon, corpus, rule, model, guess or contributor
     credit: str
     url: str
 

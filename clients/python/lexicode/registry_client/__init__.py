@@ -36,7 +36,29 @@ class RefusedError(RegistryError):
 
 
 class RegistryClient:
-    """Reading needs only the URL. Writing needs a token, which `lexicode-registry token` makes."""
+    """Reading needs only the URL. Writing needs a token, which `lexicode-registry token` makes.
+
+    Examples:
+        The methods' examples call a client `registry`. This is a proposal's life, with an admin's token:
+
+        >>> registry = RegistryClient(url, token)
+        >>> word = {"op": "add_unit", "language": "en", "text": "glorbnik"}
+        >>> number = registry.propose("Add glorbnik", [word])["id"]
+        >>> registry.amend(number, "Add glorbnik", [word | {"gloss": "a small hum"}])["revision"]
+        2
+        >>> registry.comment(number, "It is in the manual.")["text"]
+        'It is in the manual.'
+        >>> registry.accept(number, revision=2)["status"]
+        'accepted'
+        >>> version = registry.cut_release()["version"]
+        >>> registry.reject(registry.revert(number)["id"], reason="It is a word.")["status"]
+        'rejected'
+        >>> registry.withdraw(registry.revert(number)["id"])["status"]
+        'withdrawn'
+        >>> registry.proposal(number)["title"]
+        'Add glorbnik'
+        >>> registry.close()
+    """
 
     def __init__(self, url: str, token: str | None = None, *, timeout: float = 60.0) -> None:
         self.url = url.rstrip("/").removesuffix("/v1")
@@ -59,13 +81,23 @@ class RegistryClient:
         self._http.close()
 
     def lookup(self, text: str, *, language: str | None = None, release: str | None = None) -> list[Json]:
-        """The readings of a surface string, best first."""
+        """The readings of a surface string, best first.
+
+        Examples:
+            >>> registry.lookup("Mice", language="en")[0]["text"]
+            'mouse'
+        """
         return list(self._items("/lookup", text=text, language=language, release=release))
 
     def lookup_many(
         self, texts: Sequence[str], *, language: str | None = None, release: str | None = None
     ) -> list[list[Json]]:
-        """The readings of each text, in the order given."""
+        """The readings of each text, in the order given.
+
+        Examples:
+            >>> [found[0]["text"] for found in registry.lookup_many(["mice", "ran"], language="en")]
+            ['mouse', 'run']
+        """
         found: list[list[Json]] = []
         for start in range(0, len(texts), _BULK):
             body = {"texts": list(texts[start : start + _BULK]), "language": language, "release": release}
@@ -82,27 +114,59 @@ class RegistryClient:
         status: str | None = None,
         release: str | None = None,
     ) -> Iterator[Json]:
-        """Units by spelling, with or without accents or in Latin letters. `match` is exact, prefix or near."""
+        """Units by spelling, with or without accents or in Latin letters. `match` is exact, prefix or near.
+
+        Examples:
+            >>> next(registry.search("hoc sinh", language="vi"))["text"]
+            'học sinh'
+        """
         return self._items("/units", q=query, match=match, kind=kind, language=language, status=status, release=release)
 
     def unit(self, unit_id: int | str, *, release: str | None = None) -> Json:
+        """Examples:
+        >>> registry.unit("L+0061")["text"]
+        'a'
+        """
         return self._get(f"/units/{_segment(unit_id)}", release=release)
 
     def equivalents(self, unit_id: int | str, *, release: str | None = None) -> list[Json]:
+        """Examples:
+        >>> dog = registry.lookup("dog", language="en")[0]
+        >>> "Hund" in [word["text"] for word in registry.equivalents(dog["id"])]
+        True
+        """
         return list(self._items(f"/units/{_segment(unit_id)}/equivalents", release=release))
 
     def schemas(self, *, language: str | None = None, release: str | None = None) -> list[Json]:
+        """Examples:
+        >>> [schema["language"] for schema in registry.schemas(language="German")]
+        ['de']
+        """
         return list(self._items("/schemas", language=language, release=release))
 
     def releases(self) -> list[Json]:
-        """Every release, newest first."""
+        """Every release, newest first.
+
+        Examples:
+            >>> registry.releases()[0]["version"] == registry.release("latest")["version"]
+            True
+        """
         return list(self._items("/releases"))
 
     def release(self, version: str = "latest") -> Json:
+        """Examples:
+        >>> len(registry.release("2.1.0")["digest"])
+        64
+        """
         return self._get(f"/releases/{_segment(version)}")
 
     def diff(self, old: str, new: str) -> Iterator[Json]:
-        """What was added, withdrawn or changed between two releases."""
+        """What was added, withdrawn or changed between two releases.
+
+        Examples:
+            >>> list(registry.diff("latest", "latest"))
+            []
+        """
         return self._items(f"/releases/{_segment(old)}/diff/{_segment(new)}", limit=200)
 
     def download(
@@ -113,7 +177,12 @@ class RegistryClient:
         *,
         force: bool = False,
     ) -> Release:
-        """Fetch a release's archive. It appears at `path` only once it matches the digest that the registry lists."""
+        """Fetch a release's archive. It appears at `path` only once it matches the digest that the registry lists.
+
+        Examples:
+            >>> registry.download("2.1.0", "release.zip").version
+            '2.1.0'
+        """
         check_output(Path(path), ARCHIVE_OPENING, force=force)
         return self.fetch(version, Path(path), (), progress)
 
@@ -144,13 +213,24 @@ class RegistryClient:
         return Release(path, holder)
 
     def check(self, changes: Sequence[Mapping[str, Any]]) -> Json:
-        """Validate changes without filing them: their `problems`, and the `forms` that each would give."""
+        """Validate changes without filing them: their `problems`, and the `forms` that each would give.
+
+        Examples:
+            >>> registry.check([{"op": "add_unit", "language": "en", "text": "dog"}])["problems"][0]["code"]
+            'duplicate-unit'
+        """
         return self._call("POST", "/proposals/check", json={"changes": list(changes)})
 
     def read_table(
         self, path: str | os.PathLike[str], *, language: str | None = None, encoding: str | None = None
     ) -> Json:
-        """Have the registry turn a CSV, TSV or .xlsx word list into `changes` and `refused` rows."""
+        """Have the registry turn a CSV, TSV or .xlsx word list into `changes` and `refused` rows.
+
+        Examples:
+            >>> _ = Path("words.csv").write_text("word,gloss\\nblorple,a soft noise\\n")
+            >>> [change["text"] for change in registry.read_table("words.csv", language="en")["changes"]]
+            ['blorple']
+        """
         path = Path(path)
         try:
             content = path.read_bytes()
@@ -179,6 +259,10 @@ class RegistryClient:
         return self._call("PUT", f"/proposals/{number:d}", json=body)
 
     def proposals(self, *, status: str | None = None, author: str | None = None) -> Iterator[Json]:
+        """Examples:
+        >>> {proposal["status"] for proposal in registry.proposals(status="accepted")}
+        {'accepted'}
+        """
         return self._items("/proposals", status=status, author=author)
 
     def proposal(self, number: int) -> Json:

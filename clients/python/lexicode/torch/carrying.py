@@ -23,7 +23,16 @@ def carry(module: Head, tokenizer: Tokenizer, release: ReleaseLike = None) -> He
 def carry(module: Embedding, tokenizer: Tokenizer, release: ReleaseLike = None) -> Embedding: ...
 @torch.no_grad()
 def carry(module: Head | Embedding, tokenizer: Tokenizer, release: ReleaseLike = None) -> Head | Embedding:
-    """A copy for another table. Rows are matched as by `Upgrade`, and modifier values by name."""
+    """A copy for another table. Rows are matched as by `Upgrade`, and modifier values by name.
+
+    A dimension that the old table lacks starts with 99% on its first value, so train a little after moving to
+    another encoder.
+
+    Examples:
+        >>> small, large = (load(languages=["en"], size=size) for size in (4096, 8000))
+        >>> carry(Head(Embedding(small, 64)), large).tokenizer is large
+        True
+    """
     upgrade = Upgrade.between(module.tokenizer, tokenizer, release)
     if isinstance(module, Embedding):
         return _embedding(module, upgrade)

@@ -20,12 +20,11 @@ from lexicode.errors import InputError
 from lexicode.torch import bodies
 from lexicode.torch.carrying import carried_head, carried_rows
 from lexicode.torch.embedding import Embedding, check_table
-from lexicode.torch.generation import Generation, generate, unpadded
+from lexicode.torch.generation import Generation, Stream, generate, unpadded
 from lexicode.torch.generation_settings import GenerationSettings, inherit
 from lexicode.torch.head import Head
 from lexicode.torch.sampling import Sampler
 from lexicode.torch.scoring import Score, Scorer
-from lexicode.torch.streaming import Stream
 from lexicode.torch.trainer_logits import token_logits
 from lexicode.transformers import LexicodeConfig, folder
 from lexicode.upgrades import ReleaseLike, Upgrade
@@ -42,7 +41,24 @@ _IGNORED = -100
 
 
 class LexicodeForCausalLM(PreTrainedModel):
-    """Make one with `wrap`. It trains with `Trainer`, and its folder holds its table."""
+    """Make one with `wrap`. It trains with `Trainer`, and its folder holds its table.
+
+    Examples:
+        >>> from transformers import LlamaConfig
+        >>> from lexicode.transformers import LexicodeTokenizer
+        >>> tok = load(languages=["en"], size=4096)
+        >>> body = LlamaConfig(hidden_size=32, intermediate_size=64, num_hidden_layers=1, num_attention_heads=2)
+        >>> model = LexicodeForCausalLM.wrap(body, tok)
+        >>> batch = LexicodeTokenizer(tok)("The buses stopped", return_tensors="pt")
+        >>> model(**batch, labels=batch["input_ids"]).loss.backward()
+        >>> model.generate(**batch, max_new_tokens=4).texts[0].startswith("The buses stopped")
+        True
+        >>> model.score("The bus", " stopped")[0].log_probability < 0 and model.log_probability("The bus") < 0
+        True
+        >>> model.carry(load(languages=["en"], size=8000)).save_pretrained("saved")
+        >>> LexicodeForCausalLM.from_pretrained("saved").tokenizer.vocab_size
+        8000
+    """
 
     config_class = LexicodeConfig
     base_model_prefix = "lexicode"
@@ -75,7 +91,11 @@ class LexicodeForCausalLM(PreTrainedModel):
         roles: bool = True,
         release: ReleaseLike = None,
     ) -> Self:
-        """Put new ends on a model's body, which is taken over and not copied, or on a new body of a configuration."""
+        """Put new ends on a model's body, which is taken over and not copied, or on a new body of a configuration.
+
+        The body's attention implementation, precision, embedding scale (Gemma) and balancing loss (a mixture of
+        experts, with `output_router_logits`) are kept. A scale or cap on its old logits is not. The options are `Embedding`'s.
+        """
         body: Any = (
             AutoModel.from_config(copy.deepcopy(model)) if isinstance(model, PreTrainedConfig) else model.base_model
         )
@@ -105,7 +125,12 @@ class LexicodeForCausalLM(PreTrainedModel):
         return_dict: bool | None = None,
         **options: Any,
     ) -> Any:
-        """`labels` are the input ids, with -100 where no loss is wanted. `logits` are the rows', in evaluation only."""
+        """`labels` are the input ids, with -100 where no loss is wanted. `logits` are the rows', in evaluation only.
+
+        `skip_logits` saves their memory. Without `labels`, `hidden_states[-1]` is the last state, for `model.head`.
+        For `Trainer`'s label smoothing or `compute_loss_func`, `logits` are log-probabilities in which the next token's
+        row stands for that whole token, so smoothing spreads over rows. What the model would ignore is refused.
+        """
         options = {name: value for name, value in options.items() if value is not None}
         if "modifier_labels" in options or _are_other_tokens(labels, input_ids):
             raise InputError(
@@ -169,7 +194,17 @@ class LexicodeForCausalLM(PreTrainedModel):
         generator: torch.Generator | None = None,
         **options: Any,
     ) -> Generation:
-        """Continue a batch of prompts, each until a control named in `stop`. `options` are transformers'."""
+        """Continue a batch of prompts, each until a control named in `stop`. `options` are transformers'.
+
+        They win over `generation_config`, and that over the model's own. The default is 64 new tokens, drawn greedily.
+        It takes the options for length, `num_return_sequences`, `stop_strings` and `use_cache`. `temperature`, `top_k`
+        and `top_p` apply to the row and then to each modifier, and there is no default `top_k`. `repetition_penalty`
+        falls on rows, and so on all the forms of a word. A `TextStreamer` is given text, and any other streamer the
+        rows. Any other option, such as `num_beams`, is refused with an alternative.
+
+        Healing costs a second pass over the prompt, and its first use indexes the table's spellings. It leaves a word
+        with optional marks, such as Arabic vowels, as it is.
+        """
         stream = Stream(streamer, self.tokenizer)
         try:
             prompts = unpadded(input_ids, modifier_ids, attention_mask)
@@ -191,7 +226,12 @@ class LexicodeForCausalLM(PreTrainedModel):
         max_length: int | None = None,
         batch_size: int = 8,
     ) -> list[Score]:
-        """How likely each continuation is after its context. One context may serve for all of them."""
+        """How likely each continuation is after its context. One context may serve for all of them.
+
+        The two texts are encoded as one, after BOS. Where a token may span the seam, as `ice cream` does after `ice`,
+        the context's probability is summed over the tokens that healing would consider. Past `max_length` tokens, by
+        default the body's positions, a context loses its start.
+        """
         continuations = [continuations] if isinstance(continuations, str) else continuations
         contexts = [contexts] * len(continuations) if isinstance(contexts, str) else contexts
         if len(contexts) != len(continuations):

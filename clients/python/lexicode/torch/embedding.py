@@ -36,6 +36,15 @@ class Embedding(nn.Module):
     A phrase then draws on a word's row too: on its first when it is predicted, and on its last when it is read.
     Without `roles`, whether a token is a word or a fragment, which changes no text, is neither read nor predicted.
     `scale` multiplies a token's vector, and not the rows that the head scores.
+
+    Features past the model's width get fixed random directions.
+
+    Examples:
+        >>> tok = load(languages=["en"], size=4096)
+        >>> encoding = tok.encode("The buses stopped")
+        >>> ids, modifiers = torch.tensor(encoding.ids), torch.tensor(encoding.modifiers)
+        >>> Embedding(tok, 64)(ids, modifiers).shape
+        torch.Size([3, 64])
     """
 
     table_digest: Tensor
@@ -60,7 +69,11 @@ class Embedding(nn.Module):
             raise InputError(f"modifiers cannot be {modifiers!r}; choose 'fixed' or 'learned'")
         self.tokenizer, self.width, self.modifiers = tokenizer, width, modifiers
         self.roles, self.scale = roles, scale
-        self._derive()
+        self.num_embeddings, self.embedding_dim = self.tokenizer.vocab_size, self.width
+        self.choices = Choices(self.tokenizer, self.roles)
+        self.sizes, self.starts = self.choices.sizes, self.choices.starts
+        self._starts: list[int] = self.starts.tolist()
+        self._all_rows: _AllRows | None = None
         self.weight = nn.Parameter(torch.randn(tokenizer.vocab_size, width) * INITIAL_DEVIATION)
         self.register_buffer("table_digest", torch.tensor(list(bytes.fromhex(tokenizer.digest)), dtype=torch.uint8))
         if modifiers == "fixed":
@@ -108,13 +121,6 @@ class Embedding(nn.Module):
         """The value numbers of all the tokens: int64[tokens, dimensions]."""
         return self.choices.unpack(ids, modifiers)
 
-    def _derive(self) -> None:
-        self.num_embeddings, self.embedding_dim = self.tokenizer.vocab_size, self.width
-        self.choices = Choices(self.tokenizer, self.roles)
-        self.sizes, self.starts = self.choices.sizes, self.choices.starts
-        self._starts: list[int] = self.starts.tolist()
-        self._all_rows: _AllRows | None = None
-
     def _some_rows(self, ids: Tensor, end: int) -> Tensor:
         if self.spelling is None:
             return embedding(ids, self.weight)
@@ -143,13 +149,6 @@ class Embedding(nn.Module):
                 Bags(spelling, mean_shares(spelling), len(of_features)),
             )
         return made.rows(of_rows).add_(made.features(of_features))
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """A module that was pickled whole may be of format 1, with no scale and no end words."""
-        super().__setstate__({"roles": True, "scale": 1.0} | state)  # type: ignore[no-untyped-call]
-        self._derive()
-        if self.spelling is not None and not hasattr(self, "end_words"):
-            self.register_buffer("end_words", self.spelling.new_zeros(len(self.spelling), 2))
 
     def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *arguments: Any, **kwargs: Any) -> None:
         if (saved := state_dict.get(f"{prefix}table_digest")) is not None:

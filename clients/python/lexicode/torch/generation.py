@@ -2,17 +2,18 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
-from transformers import RepetitionPenaltyLogitsProcessor
+from transformers import RepetitionPenaltyLogitsProcessor, TextStreamer
 
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError
 from lexicode.torch.generation_settings import GenerationSettings
 from lexicode.torch.sampling import Sampler
-from lexicode.torch.streaming import Stream
+from lexicode.transformers.controls import spelled
 
 Prompt = tuple[Tensor, Tensor]
 
@@ -29,6 +30,39 @@ class Generation:
 
 
 @torch.no_grad()
+class Stream:
+    """A `TextStreamer` would decode rows without their modifiers, so it is given text. Any other gets the rows."""
+
+    def __init__(self, streamer: Any, tokenizer: Tokenizer) -> None:
+        self._streamer, self._tokenizer = streamer, tokenizer
+        self._takes_text = isinstance(streamer, TextStreamer)
+
+    def prompt(self, ids: Tensor, modifiers: Tensor, mask: Tensor, grown: list[str]) -> None:
+        """`grown` is the text that healing has added to each prompt's end."""
+        if not self._takes_text:
+            return self.tokens(ids, modifiers)
+        if len(ids) > 1:
+            raise InputError("a TextStreamer takes one sequence; pass one prompt, and num_return_sequences=1")
+        if self._streamer.skip_prompt:
+            return self._write(grown[0])
+        return self.tokens(ids[mask.bool()], modifiers[mask.bool()])
+
+    def tokens(self, ids: Tensor, modifiers: Tensor) -> None:
+        if self._takes_text:
+            skip = self._streamer.decode_kwargs.get("skip_special_tokens", False)
+            self._write(spelled(self._tokenizer, ids.tolist(), modifiers.tolist(), skip))
+        elif self._streamer is not None:
+            self._streamer.put(ids.cpu())
+
+    def end(self) -> None:
+        if self._streamer is not None:
+            self._streamer.end()
+
+    def _write(self, text: str) -> None:
+        if text:
+            self._streamer.on_finalized_text(text)
+
+
 def generate(
     model: nn.Module, sampler: Sampler, prompts: list[Prompt], settings: GenerationSettings, heal: bool, stream: Stream
 ) -> Generation:

@@ -8,19 +8,34 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn.functional import embedding, linear, silu
+from torch.nn.functional import cross_entropy, embedding, linear, silu
 
 from lexicode.torch.choices import Plan, check_shapes
 from lexicode.torch.embedding import INITIAL_DEVIATION, Embedding
-from lexicode.torch.row_loss import nats, row_nats
 
 _COUNTED_TOKENS = 50_000
+# Logits are made a slice at a time on the processor, so that they stay in its cache.
+_LOGITS_AT_ONCE = 1 << 19
 
 
 class Head(nn.Module):
     """Predicts tokens from hidden states. It shares the rows' vectors with `embedding`, which is its submodule.
 
     Values that would make no token of the table have no probability, so the valid tokens' probabilities sum to one.
+
+    `inner` is the width of the layer that predicts modifiers: by default half the model's, from 16 to 256. The masks
+    of valid values are computed on the CPU. The head works in bfloat16, and compiles into one graph.
+
+    Examples:
+        >>> tok = load(languages=["en"], size=4096)
+        >>> encoding = tok.encode("The buses stopped")
+        >>> ids, modifiers = torch.tensor(encoding.ids), torch.tensor(encoding.modifiers)
+        >>> head = Head(Embedding(tok, 64))
+        >>> head.start_from(ids, modifiers)
+        >>> hidden = head.embedding(ids, modifiers)  # a body goes here
+        >>> head.loss(hidden[:-1], ids[1:], modifiers[1:]).backward()
+        >>> head(hidden[:-1], ids[1:], modifiers[1:]).shape == (2, 1 + len(tok.dimensions))
+        True
     """
 
     def __init__(self, embedding: Embedding, *, inner: int | None = None) -> None:
@@ -142,6 +157,24 @@ class Head(nn.Module):
 
 
 def bits_per_byte(nats: Tensor, text: str | int) -> float:
-    """Losses from a `Head`, over the UTF-8 bytes of the text that they are for, or over that number of bytes."""
+    """Losses from a `Head`, over the UTF-8 bytes of the text that they are for, or over that number of bytes.
+
+    Examples:
+        >>> round(bits_per_byte(torch.tensor([math.log(256)] * 3), "bus"))
+        8
+    """
     size = len(text.encode(errors="surrogatepass")) if isinstance(text, str) else text
     return nats.detach().cpu().double().sum().item() / (math.log(2) * size) if size else 0.0
+
+
+def row_nats(hidden: Tensor, weight: Tensor, bias: Tensor, targets: Tensor) -> Tensor:
+    """The loss of each target under a linear layer, in float32."""
+    if torch.compiler.is_compiling() or not hidden.is_cpu:
+        return nats(linear(hidden, weight, bias), targets)
+    step = max(128, _LOGITS_AT_ONCE // len(weight))
+    parts = zip(torch.split(hidden, step), torch.split(targets, step), strict=True)
+    return torch.cat([nats(linear(states, weight, bias), wanted) for states, wanted in parts])
+
+
+def nats(logits: Tensor, targets: Tensor) -> Tensor:
+    return cross_entropy(logits.float(), targets, reduction="none")

@@ -14,7 +14,15 @@ from lexicode.torch.head import Head
 
 @dataclass(frozen=True)
 class Sampler:
-    """The settings apply to the row and then to each modifier. A temperature of 0 takes the likeliest of each."""
+    """The settings apply to the row and then to each modifier. A temperature of 0 takes the likeliest of each.
+
+    Examples:
+        >>> from lexicode.torch import Embedding
+        >>> tok = load(languages=["en"], size=4096)
+        >>> ids, modifiers = Sampler(Head(Embedding(tok, 64)), top_k=40)(torch.randn(5, 64))
+        >>> len(tok.describe(ids, modifiers))
+        5
+    """
 
     head: Head
     temperature: float = 1.0

@@ -4,7 +4,7 @@ from transformers import AutoConfig, AutoTokenizer
 
 from lexicode.transformers import guards
 from lexicode.transformers.collating import DataCollatorWithFlattening
-from lexicode.transformers.config import LexicodeConfig
+from lexicode.transformers.folder import LexicodeConfig
 from lexicode.transformers.tokenizer import LexicodeTokenizer
 
 __all__ = ["DataCollatorWithFlattening", "LexicodeConfig", "LexicodeTokenizer"]

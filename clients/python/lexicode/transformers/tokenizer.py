@@ -12,7 +12,7 @@ from transformers.utils.generic import PaddingStrategy, to_py_obj
 
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError
-from lexicode.transformers import chat, folder, sequences
+from lexicode.transformers import controls, folder, sequences
 from lexicode.transformers.alignment import Alignment
 from lexicode.transformers.collating import PaddedBatch
 from lexicode.transformers.controls import control_rows, spelled
@@ -32,7 +32,20 @@ _CONTROLS_AS_TEXT = (
 
 
 class LexicodeTokenizer(PreTrainedTokenizer):
-    """Gives `input_ids` (rows) and `modifier_ids`. A control is spelled `<|BOS|>`, and any other row `label#row`."""
+    """Gives `input_ids` (rows) and `modifier_ids`. A control is spelled `<|BOS|>`, and any other row `label#row`.
+
+    A pair is BOS, the first text, SEP and the second. For `word_ids` and the like a word is a chunk, and a token that
+    spans several has the first one's number. `is_split_into_words` encodes each word by itself, with a space before
+    all but the first, so that no token spans two. The tokenizer pickles as its table's path, so processes share it.
+
+    Examples:
+        >>> hf = LexicodeTokenizer(load(languages=["en"], size=4096))
+        >>> batch = hf("The Buses stopped")
+        >>> hf.decode(batch["input_ids"], modifier_ids=batch["modifier_ids"])
+        '<|BOS|>The Buses stopped'
+        >>> hf.apply_chat_template([{"role": "user", "content": "Hello"}], tokenize=False)
+        '<|BOS|>user<|SEP|>Hello<|EOS|>'
+    """
 
     vocab_files_names = {"table_file": folder.TABLE, "lock_file": folder.LOCK}  # noqa: RUF012
     model_input_names = ["input_ids", "modifier_ids", "attention_mask"]  # noqa: RUF012
@@ -53,12 +66,12 @@ class LexicodeTokenizer(PreTrainedTokenizer):
         add_bos, add_eos = kwargs.pop("add_bos_token", add_bos), kwargs.pop("add_eos_token", add_eos)
         self.add_bos, self.add_eos = bool(add_bos), bool(add_eos)
         self._controls, self._has_warned = control_rows(self.lexicode), False
-        if kwargs.get("chat_template") == chat.FIRST_TEMPLATE:
+        if kwargs.get("chat_template") == controls.FIRST_TEMPLATE:
             del kwargs["chat_template"]
         defaults = {
             **{f"{role.lower()}_token": f"<|{role}|>" for role in _ROLES},
             "extra_special_tokens": [name for name in self._controls if name[2:-2] not in _ROLES],
-            "chat_template": chat.DEFAULT_TEMPLATE,
+            "chat_template": controls.DEFAULT_TEMPLATE,
             "split_special_tokens": True,
         }
         kwargs["added_tokens_decoder"] = {row: AddedToken(name, special=True) for name, row in self._controls.items()}
@@ -159,12 +172,18 @@ class LexicodeTokenizer(PreTrainedTokenizer):
         chat_template: str | None = None,
         **kwargs: Any,
     ) -> Any:
-        """As in transformers, but only the template can give control tokens, whatever the messages spell."""
+        """As in transformers, but only the template can give control tokens, whatever the messages spell.
+
+        The default template writes each message as BOS, role, SEP, content, EOS, and supports
+        `return_assistant_tokens_mask`. Content is a string or a list of text parts. `tools` and `documents` come first,
+        as messages of those roles in JSON, and a message's `tool_calls` follow its content after a SEP. Your own
+        template must spell a control whole, or use a variable such as `eos_token`.
+        """
         kwargs["sanitize_control_tokens"] = False
         if kwargs.get("tokenize", True):
-            chat_template = chat.with_secret(self.get_chat_template(chat_template, tools), self._controls)
+            chat_template = controls.with_secret(self.get_chat_template(chat_template, tools), self._controls)
             for role, name in self.special_tokens_map.items():
-                kwargs[role] = chat.with_secret(kwargs.get(role, name), self._controls)
+                kwargs[role] = controls.with_secret(kwargs.get(role, name), self._controls)
             kwargs["tokenizer_kwargs"] = {**(kwargs.get("tokenizer_kwargs") or {}), "with_secret": True}
             if not kwargs.pop("return_dict", True):
                 raise InputError(_ROWS_ALONE)
@@ -218,7 +237,7 @@ class LexicodeTokenizer(PreTrainedTokenizer):
         def encode(text: str) -> Tokens:
             language = options.get("language")
             if options.get("with_secret"):
-                controls = {chat.with_secret(name, [name]): row for name, row in self._controls.items()}
+                controls = {controls.with_secret(name, [name]): row for name, row in self._controls.items()}
                 return sequences.with_controls(self.lexicode, text, language, controls)
             if not options.get("split_special_tokens", self.split_special_tokens):
                 return sequences.with_controls(self.lexicode, text, language, self._controls)
