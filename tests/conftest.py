@@ -77,16 +77,16 @@ def tiny_release(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tiny(tiny_release, tmp_path_factory):
-    """`tiny(**profile)` is a tokenizer on the tiny release."""
+    """`tiny(**profile)` is a tokenizer on the tiny release, with the newest encoder unless another is named."""
 
     @cache
-    def compiled(profile):
+    def compiled(encoder, profile):
         path = tmp_path_factory.mktemp("tiny-table") / "table.lxc"
-        compile_table(tiny_release, profile, path)
+        compile_table(tiny_release, profile, path, encoder=encoder)
         return path
 
     @cache
     def opened(path, backend):
         return Tokenizer(path, backend)
 
-    return lambda backend="native", **profile: opened(compiled(Profile.of(**profile)), backend)
+    return lambda backend="native", encoder=None, **profile: opened(compiled(encoder, Profile.of(**profile)), backend)

@@ -77,7 +77,7 @@ def test_at_equal_time_an_arm_takes_as_many_steps_as_fit_in_the_baselines(experi
     monkeypatch.setattr("time.process_time", lambda: clock[0])
     experiment("--budget time --arm lexicode-spelling:batch=4 --beside stories.txt de 1000")
     baseline, ours = read_results(Path("results.jsonl"))
-    assert (ours["budget"], ours["batch"], ours["encoder"], ours["steps"]) == ("time", 4, 1, 2 * baseline["steps"])
+    assert (ours["budget"], ours["batch"], ours["encoder"], ours["steps"]) == ("time", 4, 2, 2 * baseline["steps"])
     assert ours["cpu_seconds"] == ours["baseline_cpu_seconds"] == baseline["cpu_seconds"]
 
 

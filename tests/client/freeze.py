@@ -29,7 +29,7 @@ def tokens(lock):
 
 
 def freeze(folder, scratch):
-    write_tiny_release(scratch / "release").pack(folder / "release.zip")
+    write_tiny_release(scratch / "release", encoder=1).pack(folder / "release.zip")
     extension = Extension((OwnWord("wombat", "en", 50),), {"bat": 45}, ("USER",))
     release, profile = releases.pin_release(folder / "release.zip"), Profile(size=4096, attach=True)
     pinning.pin_with(folder / "tiny.lock", release, profile, extension, folder / "tiny.fit")

@@ -79,7 +79,7 @@ def test_the_command_gives_the_reason_and_the_remedy(command):
 
 
 def test_a_word_that_is_asked_for_and_gets_no_token_is_reported(command, tmp_path):
-    release = write_tiny_release(tmp_path / "release", tables=crowded()).path
+    release = write_tiny_release(tmp_path / "release", tables=crowded(), encoder=1).path
     with pytest.warns(OmissionWarning, match="'GitHub' gets no token"):
         lexicode.load(release=release, include=["GitHub", "bus"])
     pinned = command.run("pin", "--release", release, "--include", "GitHub", "--include", "bus")
@@ -91,6 +91,6 @@ def test_a_word_that_is_asked_for_and_gets_no_token_is_reported(command, tmp_pat
 def test_a_form_that_is_read_as_another_word_is_reported(command, tmp_path):
     tables = crowded()
     add_word(tables, "leaf", 10, [("N;PL", "house")])
-    release = write_tiny_release(tmp_path / "release", tables=tables, encoder=2).path
+    release = write_tiny_release(tmp_path / "release", tables=tables).path
     said = command.run("pin", "--release", release, "--include", "leaf").stderr
     assert said.startswith("warning: 'house' of the en word 'leaf' is read as another word")

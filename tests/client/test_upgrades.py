@@ -71,15 +71,16 @@ def test_a_table_moves_to_a_release_of_the_next_encoder(command, tmp_path):
     tables[Form, "de"] = [
         form._replace(inflection=form.inflection.replace("N;", "N;NOM;")) for form in tables[Form, "de"]
     ]
-    release = write_tiny_release(tmp_path / "next", "2.0.0", tables, encoder=2)
+    release = write_tiny_release(tmp_path / "next", "2.0.0", tables)
+    first = write_tiny_release(tmp_path / "first", encoder=1).path
     for share in ("lemma", "surface"):
-        old, new = lexicode.load(share=share), lexicode.load(release=release.path, share=share)
+        old, new = lexicode.load(release=first, share=share), lexicode.load(release=release.path, share=share)
         kept = Upgrade.between(old, new, release).kept
         assert all(kept[new.lookup(text).row] == old.lookup(text).row for text in ("walked", "Hunde", "\n", "ing"))
         assert sources(old, new, "U.S.", release) == {"u": 0.25, "s": 0.25, ".": 0.5}
 
     Path("sample.txt").write_text("They would walk the dogs, with friends")
-    command("pin", "1.0.0", "--lock", "old.lock")
+    command("pin", "--release", first, "--lock", "old.lock")
     command("pin", "--release", release.path)
     report = command.json("diff", "old.lock", "--sample", "sample.txt")
     assert report["sample"]["changed_bytes"] == 0

@@ -102,7 +102,9 @@ def _check_root_may_follow(connection: Connection, release: Release, base: Publi
     if release.digest not in bundled:
         raise RegistryError("the root cuts the standard releases, and loads only bundled ones; do this on a mirror")
     if base and base.digest in bundled:
-        released = select(func.max(models.UNITS.c.id)).where(models.UNITS.c.holds(base.epoch)).scalar_subquery()
+        released = (
+            select(func.max(models.UNITS.c.id)).where(models.in_epoch(models.UNITS, base.epoch)).scalar_subquery()
+        )
         if not connection.scalar(select(exists().where(models.UNITS.c.id > released))):
             return
     raise RegistryError(

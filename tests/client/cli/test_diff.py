@@ -16,7 +16,7 @@ def test_rows_added_and_succeeded_and_the_changed_share_are_reported(command, up
     assert report["dropped"] == []
     [hound] = report["succeeded"]
     assert (hound["label"], [row["label"] for row in hound["successors"]]) == ("hound", ["dog", "beagle"])
-    assert report["sample"] == {"bytes": 20, "changed_bytes": 8, "old_tokens": 6, "new_tokens": 5, "share": 0.4}
+    assert report["sample"] == {"bytes": 20, "changed_bytes": 8, "old_tokens": 5, "new_tokens": 4, "share": 0.4}
 
 
 def test_the_report_for_people_names_rows_up_to_a_limit(command, upgraded):
@@ -28,7 +28,7 @@ def test_the_report_for_people_names_rows_up_to_a_limit(command, upgraded):
 def test_renumbered_rows_are_no_change_to_a_text(command, project):
     command("pin", "--lock", "old.lock", "--languages", "de,en")
     command("pin", "--languages", "en", "--share", "surface")
-    (project / "sample.txt").write_text("The Busses went\n")
+    (project / "sample.txt").write_text("The Busses went")
     report = command.json("diff", "old.lock", "--sample", "sample.txt")
     assert "Straße" in {row["label"] for row in report["dropped"]}
     assert report["sample"]["share"] == 0

@@ -42,7 +42,7 @@ def test_pinning_again_keeps_what_is_not_named(command, newer):
     changed = command.json("pin", "--no-attach")
     assert (changed["release"], changed["profile"]["size"], changed["profile"]["attach"]) == ("1.1.0", 5000, False)
     reset = command.json("pin", "--reset")
-    assert (reset["origin"], reset["profile"]["size"]) == ("bundled", 200_000)
+    assert (reset["origin"], reset["profile"]["size"]) == ("bundled", 250_000)
 
 
 def test_commands_find_the_lock_from_a_subfolder(command, project, monkeypatch):

@@ -31,7 +31,7 @@ def test_every_set_of_the_recipe_is_used_and_can_be_applied():
 def test_a_rule_that_cannot_be_applied_is_refused(tmp_path, rules):
     tables = tiny_tables()
     tables[Respelling, "de"] += [Respelling(*rule, SOURCE) for rule in rules]
-    release = write_tiny_release(tmp_path / "release", "2.0.0", tables, encoder=2)
+    release = write_tiny_release(tmp_path / "release", "2.0.0", tables)
     with pytest.raises(FormatError, match=r"no respelling|optional marks"):
         compile_table(release, Profile(), tmp_path / "table.lxc")
 
@@ -40,6 +40,6 @@ def test_a_form_far_commoner_than_its_headword_competes_with_a_respelling(tmp_pa
     tables = tiny_tables({"de": "Strass 30 N;DAT;SG=Strasse; Maße 50; Masse 44"})
     tables[Form, "de"] = [form._replace(zipf=43) if form.text == "Strasse" else form for form in tables[Form, "de"]]
     tables[Respelling, "de"].append(Respelling("ligature", "ß", "ss", SOURCE))
-    compile_table(write_tiny_release(tmp_path / "release", "2.0.0", tables, encoder=2), Profile(), tmp_path / "t.lxc")
+    compile_table(write_tiny_release(tmp_path / "release", "2.0.0", tables), Profile(), tmp_path / "t.lxc")
     tok = Tokenizer(tmp_path / "t.lxc")
     assert [tok.lookup(text).label for text in ("STRASSE", "Masse")] == ["Straße", "Masse"]

@@ -61,7 +61,7 @@ def sample_tables():
 
 
 def write_sample_release(folder):
-    return write_tiny_release(folder, "2.0.0", sample_tables(), encoder=2)
+    return write_tiny_release(folder, "2.0.0", sample_tables())
 
 
 SPELLINGS = sorted(

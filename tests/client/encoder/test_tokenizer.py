@@ -48,7 +48,7 @@ def test_a_token_names_its_unit_and_modifiers(tiny):
     assert (token.text, token.start, token.end) == (" Busses", 3, 10)
     assert (token.kind, token.label, token.language) == ("lemma", "bus", "en")
     expected = {"space": "leading", "case": "first", "inflection": "N;PL", "variant": "1", "composition": "composed"}
-    assert token.modifiers == expected
+    assert token.modifiers == expected | {"role": "word", "prefix": "none", "ending": "none"}
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_a_token_names_its_unit_and_modifiers(tiny):
         ("大学生活", ["大学", "生活"]),
         ("unwalkness", ["un", "walk", "ness"]),
         ("2024", ["202", "4"]),
-        ("a\n     bus", ["a", "\n", "    ", " bus"]),
+        ("a\n     bus", ["a\n", "     bus"]),
         ("නාක්\u200dර", ["නා", "ක්\u200dර"]),
     ],
 )
@@ -79,7 +79,7 @@ def test_a_homograph_follows_the_hint_then_the_line_then_frequency(tiny):
     assert languages(tiny(), "ich glaube die") == ["de", "de", "de"]
     assert languages(tiny(), "they would die") == ["en", "en", "en"]
     assert languages(tiny(), "they would die", "de") == ["en", "en", "de"]
-    assert languages(tiny(), "they would\ndie") == ["en", "en", "punctuation", "de"]
+    assert languages(tiny(), "they would\ndie") == ["en", "en", "de"]
     assert languages(tiny(languages=("de", "en")), "bus") == ["de"]
 
 
@@ -243,6 +243,6 @@ def _count(tok):
 
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_a_fork_after_a_batch_can_run_one(tiny):
-    assert _count(tiny()) == 60_000
+    assert _count(tiny()) == 40_000
     with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert pool.apply_async(_count, [tiny()]).get(timeout=60) == 60_000
+        assert pool.apply_async(_count, [tiny()]).get(timeout=60) == 40_000

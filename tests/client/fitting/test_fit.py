@@ -94,7 +94,7 @@ def test_a_word_list_may_be_saved_in_many_ways(command, project, name, content):
     [
         ([], "--word"),
         (["empty.txt"], "no text"),
-        (["--word", "Mr. Toad"], "never be one token"),
+        (["--word", "route 10000"], "never be one token"),
         (["--word", "frob\x1b[0m"], "control characters"),
         (["--words", "empty.txt"], "lists no word"),
         (["--word", "quux", "-o", "lexicode.lock"], "overwritten"),

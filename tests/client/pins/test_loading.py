@@ -24,7 +24,7 @@ def cached(pattern="*"):
 def test_a_table_is_compiled_once_for_each_profile(project):
     first = lexicode.load()
     stamp = first.path.stat().st_mtime_ns
-    assert lexicode.load(size=200_000).path.stat().st_mtime_ns == stamp
+    assert lexicode.load(size=250_000).path.stat().st_mtime_ns == stamp
     assert lexicode.load(languages=["en"]).path == lexicode.load(languages=("en",)).path != first.path
     assert len(cached()) == 2
 

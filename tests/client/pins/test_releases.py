@@ -18,9 +18,15 @@ TEXT = "The beagles went.\n        self.is_loading = (\n"
 
 
 @pytest.fixture(scope="module")
+def tiny_release(tmp_path_factory):
+    """Here the first release needs the first encoder, as the bundled one does."""
+    return write_tiny_release(tmp_path_factory.mktemp("first"), encoder=1)
+
+
+@pytest.fixture(scope="module")
 def second(tmp_path_factory):
     tables = tiny_tables({"en": "beagle 40 N;PL=beagles"})
-    return write_tiny_release(tmp_path_factory.mktemp("second"), "2.0.0", tables, encoder=2)
+    return write_tiny_release(tmp_path_factory.mktemp("second"), "2.0.0", tables)
 
 
 @pytest.fixture
@@ -32,11 +38,11 @@ def named(tokenizer):
     return tokenizer.metadata["release"], tokenizer.metadata["encoder"], tokenizer.profile.size
 
 
-def test_each_release_gives_its_own_tokens_and_a_bare_load_takes_the_newest(project, bundle, second, tiny):
+def test_each_release_gives_its_own_tokens_and_a_bare_load_takes_the_newest(project, bundle, second):
     bundle(second)
     first, latest = lexicode.load(release="1.0.0"), lexicode.load()
     assert (named(first), named(latest)) == (("1.0.0", 1, 200_000), ("2.0.0", 2, 250_000))
-    assert first.digest == tiny().digest
+    assert first.digest != latest.digest
     assert latest.digest == lexicode.load(release="2.0.0").digest == lexicode.load(release=second.path).digest
     assert first.lookup("beagles") is None and latest.lookup("beagles").label == "beagle"
     assert first.decode(first.encode(TEXT)) == latest.decode(latest.encode(TEXT)) == TEXT
@@ -56,9 +62,10 @@ def test_load_takes_the_nearest_lock_and_a_profile_takes_its_release(both, comma
 
 
 @pytest.mark.parametrize("options", [[], ["--json"]])
-def test_a_stream_of_an_earlier_default_is_decoded_with_its_own_table(both, command, tiny, monkeypatch, options):
-    stream = command("encode", "--table", tiny().path, *options, stdin=TEXT)
-    monkeypatch.setitem(loading._DEFAULT_TABLES, tiny().digest, "1.0.0")
+def test_a_stream_of_an_earlier_default_is_decoded_with_its_own_table(both, command, monkeypatch, options):
+    earlier = lexicode.load(release="1.0.0")
+    stream = command("encode", "--table", earlier.path, *options, stdin=TEXT)
+    monkeypatch.setitem(loading._DEFAULT_TABLES, earlier.digest, "1.0.0")
     assert command("decode", stdin=stream).decode() == TEXT
 
 

@@ -224,7 +224,9 @@ def test_tokens_have_the_units_and_modifiers_that_a_table_gives(adapted, tiny_re
     for entry in words:
         token = tiny(languages=("si", "vi", "en")).lookup(entry.text, entry.language)
         named = {
-            name: value for name, value in token.modifiers.items() if value not in ("none", "0", "listed", "composed")
+            name: value
+            for name, value in token.modifiers.items()
+            if value not in ("none", "0", "listed", "composed", "word")
         }
         assert (entry.unit_id, entry.modifiers) == (token.unit_id, named), entry
     texts = {entry.text: entry for entry in listed.tokens}

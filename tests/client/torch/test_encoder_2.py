@@ -76,7 +76,7 @@ def test_the_end_of_a_prompt_grows_through_margins_and_respellings(sample, promp
 
 @pytest.mark.parametrize("modifiers", ["fixed", "learned"])
 def test_a_model_of_encoder_1_is_carried_saved_and_loaded(tiny, sample, sample_release, tmp_path, modifiers):
-    model, text = wrapped(tiny(), modifiers=modifiers), ["The Busses walked on the table"]
+    model, text = wrapped(tiny(encoder=1), modifiers=modifiers), ["The Busses walked on the table"]
     for parameter in model.head.parameters():
         parameter.data.normal_(std=0.1)
 

@@ -37,7 +37,7 @@ def test_a_continuation_scores_as_its_tokens_with_their_modifiers(model):
 def test_a_token_that_spans_the_seam_is_scored_given_its_start(model, tiny):
     model.head.row_bias.data[tiny().lookup("ice cream").row] = 20
     phrase, other = model.score("the ice", [" cream", " dogs"])
-    assert -3 < phrase.log_probability <= 0
+    assert -5 < phrase.log_probability <= 0
     difference = nats(model, "the ice dogs").sum() - nats(model, "the ice cream").sum()
     assert phrase.log_probability - other.log_probability == pytest.approx(difference.item(), abs=1e-3)
 

@@ -18,7 +18,7 @@ def test_a_form_with_no_frequency_goes_from_a_proposal_to_one_offline_token(
     new_site, bundle, tiny_release, root, tmp_path, monkeypatch
 ):
     site = new_site(root=root)
-    bundle(tiny_release, newer := write_tiny_release(tmp_path / "newer", "2.0.0", tiny_tables(CROWD), encoder=2))
+    bundle(tiny_release, newer := write_tiny_release(tmp_path / "newer", "2.0.0", tiny_tables(CROWD)))
     releases.load(site.registry, newer)
     monkeypatch.chdir(tmp_path)
     # The table is full, and of the forms that have rows it keeps only the commonest, as the default one does.

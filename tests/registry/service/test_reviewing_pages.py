@@ -49,12 +49,12 @@ def test_comments_and_decisions_are_safe_to_send_twice_and_lose_no_text(site):
 
 def test_a_long_proposal_leads_with_its_one_fault(site):
     spellings = ["".join(letters) + "orp" for letters in product("bcdfgh", repeat=3)][:120]
-    site.propose(*(word(spelling, gloss="a noise") for spelling in spellings))
+    site.propose(*(word(f"{spelling} ", gloss="a noise") for spelling in spellings))
     site.change(word(spellings[110]))
     page = visitor(site, "reviewer")("/proposals/1")
     assert page.all("section[@aria-label='Summary']/p/*")[:3] == ["120 changes", "1 fault", "119 warnings"]
     assert page.changes("Changes with faults or warnings")[0][0] == spellings[110]
-    assert page.text.index("exists") < page.text.index("no token") < page.text.index("All changes")
+    assert page.text.index("exists") < page.text.index("is filed as") < page.text.index("All changes")
     assert (page.press("Accept").status, len(page.changes()), len(page.press("Next").changes())) == (409, 100, 20)
 
 
