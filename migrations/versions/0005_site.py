@@ -64,4 +64,4 @@ def upgrade() -> None:
         op.create_index(f"{table}_ended", table, ["until"], postgresql_where=sa.text("until <> 2147483647"))
     op.create_table("form_keys", sa.Column("key", sa.Text(collation="C"), nullable=False), *_texts("spelling"))
     op.create_index("form_keys_key", "form_keys", ["key"])
-    keys.add_loaded(op.get_bind())
+    keys.add_loaded_forms(op.get_bind())

@@ -40,7 +40,7 @@ class Derivation(NamedTuple):
 
 def _read(tag: str, given: Input) -> Iterator[Derivation]:
     for entry in morphemes.read(Resource(given.path(), tag)):
-        for fact in entry.facts if isinstance(entry, facts.Entry) else ():
+        for fact in entry.facts if isinstance(entry, facts.StatedEntry) else ():
             if isinstance(fact, facts.Components) and isinstance(fact.unit, facts.Key):
                 base, affix = sorted(
                     (p for p in fact.parts if isinstance(p, facts.Key)), key=lambda p: p.kind == "morpheme"

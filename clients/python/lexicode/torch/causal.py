@@ -94,7 +94,8 @@ class LexicodeForCausalLM(PreTrainedModel):
         """Put new ends on a model's body, which is taken over and not copied, or on a new body of a configuration.
 
         The body's attention implementation, precision, embedding scale (Gemma) and balancing loss (a mixture of
-        experts, with `output_router_logits`) are kept. A scale or cap on its old logits is not. The options are `Embedding`'s.
+        experts, with `output_router_logits`) are kept. A scale or cap on its old logits is not.
+        The options are `Embedding`'s.
         """
         body: Any = (
             AutoModel.from_config(copy.deepcopy(model)) if isinstance(model, PreTrainedConfig) else model.base_model

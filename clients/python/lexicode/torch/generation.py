@@ -29,7 +29,6 @@ class Generation:
     completions: list[str]
 
 
-@torch.no_grad()
 class Stream:
     """A `TextStreamer` would decode rows without their modifiers, so it is given text. Any other gets the rows."""
 
@@ -63,6 +62,7 @@ class Stream:
             self._streamer.on_finalized_text(text)
 
 
+@torch.no_grad()
 def generate(
     model: nn.Module, sampler: Sampler, prompts: list[Prompt], settings: GenerationSettings, heal: bool, stream: Stream
 ) -> Generation:
