@@ -53,7 +53,7 @@ def test_a_long_proposal_leads_with_its_one_fault(site):
     site.change(word(spellings[110]))
     page = visitor(site, "reviewer")("/proposals/1")
     assert page.all("section[@aria-label='Summary']/p/*")[:3] == ["120 changes", "1 fault", "119 warnings"]
-    assert page.changes("Changes with faults or warnings")[0][0] == spellings[110]
+    assert page.changes("Changes with faults or warnings")[0][0] == f"{spellings[110]}␣"
     assert page.text.index("exists") < page.text.index("is filed as") < page.text.index("All changes")
     assert (page.press("Accept").status, len(page.changes()), len(page.press("Next").changes())) == (409, 100, 20)
 
