@@ -33,7 +33,7 @@ def name(page):
     return page.relative_to(REPO).as_posix()
 
 
-def run_page(page, folder, **variables):
+def run_page(page, folder, *options, **variables):
     """Run a page in a process group of its own, so that the servers it starts end with it."""
     work = folder / "work"
     work.mkdir(exist_ok=True)
@@ -42,7 +42,7 @@ def run_page(page, folder, **variables):
     settings.pop("DATABASE_URL", None)
     with (folder / "log").open("wb") as log:
         runner = subprocess.Popen(
-            [sys.executable, RUNNER, page],
+            [sys.executable, RUNNER, *options, page],
             cwd=work,
             env=settings,
             stdin=subprocess.DEVNULL,
@@ -51,7 +51,7 @@ def run_page(page, folder, **variables):
             start_new_session=True,
         )
         try:
-            status = runner.wait(900)
+            status = runner.wait(1800)
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(runner.pid, signal.SIGTERM)
@@ -64,6 +64,12 @@ def test_examples_with_a_registry_run(page, real_registry, tmp_path):
     (tmp_path / "work").mkdir()
     real_registry(tmp_path / "work/registry")
     status, log = run_page(page, tmp_path)
+    assert status == 0, log
+
+
+@pytest.mark.large
+def test_a_new_registry_is_started_backed_up_and_upgraded_as_its_guide_says(tmp_path):
+    status, log = run_page(REPO / "docs/guides/run-a-registry.md", tmp_path, "--all")
     assert status == 0, log
 
 

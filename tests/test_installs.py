@@ -17,6 +17,11 @@ import lexicode
 
 REPO = Path(__file__).parents[1]
 TEXT = "The Busses went.\nHọc sinh giỏi\nශ්\u200dරී ලංකාව\n".encode()
+# From then on, a program in the environment ends if it looks up a host or connects to one.
+OFFLINE = (
+    "import sys; sys.addaudithook(lambda event, _, stop=sys.exit: "
+    "event in ('socket.connect', 'socket.getaddrinfo') and stop('it used the network'))"
+)
 PROFILE = {"languages": ["en", "vi", "si"], "size": 8000}
 
 
@@ -28,7 +33,10 @@ class Environment:
         }
         self._settings.update(PATH=f"{folder}/env/bin:{os.environ['PATH']}", LEXICODE_CACHE=str(folder / "cache"))
         self.run(python, "-m", "venv", "env")
-        self.run("pip", "install", "--quiet", requirement)
+        self._settings.pop("PYTHONDONTWRITEBYTECODE", None)
+        self.run("pip", "install", "--quiet", "--no-compile", requirement)
+        self.packages = next(folder.glob("env/lib/python*/site-packages"))
+        (self.packages / "offline.pth").write_text(OFFLINE)
 
     def run(self, *command, stdin=None):
         return subprocess.check_output(command, cwd=self.folder, env=self._settings, input=stdin)
@@ -39,6 +47,8 @@ class Environment:
         assert pinned["table_digest"] == lexicode.load(release="latest", **PROFILE).digest
         assert self.run("lexicode", "decode", stdin=self.run("lexicode", "encode", stdin=TEXT)) == TEXT
         assert b"mouse" in self.run("lexicode", "analyze", "--language", "en", stdin=b"Mice ran.")
+        program = "import lexicode; print(*lexicode.dictionary().terms('hospitali', language='sw', into='en'))"
+        assert b"hospital" in self.run("python", "-c", program).split()
         assert b"ok" in self.run("lexicode", "verify") and b"corpus" in self.run("lexicode", "--help")
 
 
@@ -52,14 +62,16 @@ def wheel(tmp_path_factory):
     return build("wheel", tmp_path_factory.mktemp("wheel"))
 
 
-def test_the_wheel_works_without_postgres_or_icu_and_holds_the_registry(wheel, tmp_path):
+def test_the_wheel_works_offline_without_any_extra_and_holds_the_registry(wheel, tmp_path):
     installed = Environment(tmp_path, wheel)
     installed.does_the_main_job()
+    with pytest.raises(subprocess.CalledProcessError):
+        installed.run("python", "-c", "import socket; socket.getaddrinfo('127.0.0.1', 0)")
     names = {package["name"].lower() for package in json.loads(installed.run("pip", "list", "--format", "json"))}
     assert not names & {"pyicu", "psycopg", "sqlalchemy", "fastapi", "torch"}
 
     # The registry's dependencies are borrowed from here, to spare building PyICU. The wheel's files come first.
-    packages = next(tmp_path.glob("env/lib/python*/site-packages"))
+    packages = installed.packages
     (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
     program = (
         "import lexicode_registry as r; from lexicode_registry.admin.startup import open_registry\n"

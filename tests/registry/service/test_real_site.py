@@ -190,7 +190,9 @@ def check_an_upload_and_typed_text_survive_a_change_of_mind(site, visit):
 
 
 def check_amending_keeps_a_line_break_and_an_equals_sign_and_remove_takes_one_line(site, visit):
-    odd = word("blorpet", gloss="a noise\nat night", forms=[{"text": "blorpet=s", "features": "N;PL"}])
+    odd = word(
+        "=blorpet", kind="morpheme", gloss="a noise\nat night", forms=[{"text": "=blorpets", "features": "N;PL"}]
+    )
     number = site.propose(odd, word("blarpet"), word("blurpet")).json()["id"]
     page = signed_in(visit, site, "author", f"/proposals/{number}")
     press(page, "Amend")

@@ -12,10 +12,10 @@ from transformers.utils.generic import PaddingStrategy, to_py_obj
 
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError
-from lexicode.transformers import controls, folder, sequences
+from lexicode.transformers import folder, sequences
 from lexicode.transformers.alignment import Alignment
 from lexicode.transformers.collating import PaddedBatch
-from lexicode.transformers.controls import control_rows, spelled
+from lexicode.transformers.controls import DEFAULT_TEMPLATE, FIRST_TEMPLATE, control_rows, spelled, with_secret
 from lexicode.transformers.sequences import END, MODIFIERS, ROW, SEQUENCE, START, Text, Tokens
 
 _ROLES = ("PAD", "BOS", "EOS", "SEP", "MASK", "UNK")
@@ -66,12 +66,12 @@ class LexicodeTokenizer(PreTrainedTokenizer):
         add_bos, add_eos = kwargs.pop("add_bos_token", add_bos), kwargs.pop("add_eos_token", add_eos)
         self.add_bos, self.add_eos = bool(add_bos), bool(add_eos)
         self._controls, self._has_warned = control_rows(self.lexicode), False
-        if kwargs.get("chat_template") == controls.FIRST_TEMPLATE:
+        if kwargs.get("chat_template") == FIRST_TEMPLATE:
             del kwargs["chat_template"]
         defaults = {
             **{f"{role.lower()}_token": f"<|{role}|>" for role in _ROLES},
             "extra_special_tokens": [name for name in self._controls if name[2:-2] not in _ROLES],
-            "chat_template": controls.DEFAULT_TEMPLATE,
+            "chat_template": DEFAULT_TEMPLATE,
             "split_special_tokens": True,
         }
         kwargs["added_tokens_decoder"] = {row: AddedToken(name, special=True) for name, row in self._controls.items()}
@@ -181,9 +181,9 @@ class LexicodeTokenizer(PreTrainedTokenizer):
         """
         kwargs["sanitize_control_tokens"] = False
         if kwargs.get("tokenize", True):
-            chat_template = controls.with_secret(self.get_chat_template(chat_template, tools), self._controls)
+            chat_template = with_secret(self.get_chat_template(chat_template, tools), self._controls)
             for role, name in self.special_tokens_map.items():
-                kwargs[role] = controls.with_secret(kwargs.get(role, name), self._controls)
+                kwargs[role] = with_secret(kwargs.get(role, name), self._controls)
             kwargs["tokenizer_kwargs"] = {**(kwargs.get("tokenizer_kwargs") or {}), "with_secret": True}
             if not kwargs.pop("return_dict", True):
                 raise InputError(_ROWS_ALONE)
@@ -237,7 +237,7 @@ class LexicodeTokenizer(PreTrainedTokenizer):
         def encode(text: str) -> Tokens:
             language = options.get("language")
             if options.get("with_secret"):
-                controls = {controls.with_secret(name, [name]): row for name, row in self._controls.items()}
+                controls = {with_secret(name, [name]): row for name, row in self._controls.items()}
                 return sequences.with_controls(self.lexicode, text, language, controls)
             if not options.get("split_special_tokens", self.split_special_tokens):
                 return sequences.with_controls(self.lexicode, text, language, self._controls)
