@@ -77,7 +77,7 @@ def _sections(part: str, features: dict[str, Tags], across: Tags, columns: list[
         alone = len(placed[heading]) == 1
         if not (alone and sections and not sections[-1].heading):
             sections.append(Section("" if alone else _label(heading, language), []))
-        for row in sorted(placed[heading], key=_order):
+        for row in sorted(placed[heading], key=lambda tags: (bool(_among(tags, ("case",))), _order(tags))):
             filled = placed[heading][row]
             cells = [filled.get(column) or _bundle(part, *heading, *row, *column) for column in columns]
             label = _label(heading + row if alone else row, language) or ("" if across else "some form")

@@ -159,3 +159,5 @@ def test_cells_are_laid_out_by_part_of_speech_number_and_case():
     ]
     assert others == ("Other verb forms", [], [("", [("infinitive", ["V;NFIN"])])])
     assert rest.sections[0].rows == [("-i in place of -y", ["-y+i"])]
+    (noun,) = grids(["N;ESS;SG;BANTU7", "N;SG;BANTU7", "N;PL;BANTU8"], "sw")
+    assert [row.label for row in noun.sections[0].rows] == ["class 7", "class 8", "locative class 7"]
