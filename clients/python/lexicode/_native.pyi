@@ -10,6 +10,8 @@ from lexicode.support.texts import Texts
 _Reading = TypeVar("_Reading")
 _Word = TypeVar("_Word")
 
+LAYOUT: int
+
 def build_index(meaning: dict[str, NDArray[np.uint8]], /) -> dict[str, bytes]: ...
 def split_fields(pool: NDArray[np.uint8], columns: int, spans: NDArray[np.uint64], /) -> bool: ...
 def text_integers(texts: Texts, results: NDArray[np.int64], /) -> None: ...
@@ -30,7 +32,7 @@ class ModifierCodes:
         modifiers: NDArray[np.int64],
         pages: int,
         low: NDArray[np.int16],
-        high: NDArray[np.int32],
+        high: NDArray[np.int16] | NDArray[np.int32],
         /,
     ) -> None: ...
 

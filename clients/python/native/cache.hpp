@@ -42,7 +42,6 @@ struct Piece {
     u32 row, modifiers, node : 24, language : 8;
 };
 
-// A key is the chunk as written, with its space and capitals; then the expected language, and the chunk's group.
 constexpr u32 MAX_CACHED_KEY = 14;
 
 class Cache {
@@ -61,7 +60,7 @@ public:
         Item item;
     };
     static constexpr u32 BITS = 15, PAIR_BITS = 15;
-    static constexpr u64 MULTIPLIER = 0x9E3779B97F4A7C15;
+    static constexpr u32 MULTIPLIERS[] = {0x9E3779B1, 0x85EBCA6B, 0xC2B2AE35, 0x27D4EB2F};  // of a key's quarters
 
     explicit Cache(const Table& table) {
         lines = memory_.as<Line>(), pairs_ = reinterpret_cast<Pair*>(lines + (1 << BITS));
@@ -73,8 +72,17 @@ public:
         std::memset(static_cast<void*>(pairs_), 0, sizeof(Pair) << PAIR_BITS);
     }
 
-    [[gnu::always_inline]] static size_t place(const Key& key) {
-        return (key.low + (key.high << 28 | key.high >> 36)) * MULTIPLIER >> (64 - BITS);
+    // The chunk as written, with its space and capitals; then the expected language, and the chunk's group.
+    [[gnu::always_inline]] static Key key(const Scan& scan, u32 chunk, u64 language) {
+        const size_t start = scan.starts[chunk], end = scan.starts[chunk + 1];
+        Key key = short_key(scan.written + start, end - start > MAX_CACHED_KEY ? 0 : end - start, scan.groups[end - 1]);
+        return key.high |= language << 48, key;
+    }
+
+    [[gnu::always_inline]] static u32 place(const Key& key) {
+        return (u32(key.low) * MULTIPLIERS[0] + u32(key.low >> 32) * MULTIPLIERS[1] + u32(key.high) * MULTIPLIERS[2] +
+                u32(key.high >> 32) * MULTIPLIERS[3]) >>
+               (32 - BITS);
     }
 
     // A newcomer takes the first place in its line, and moves the one that was there to the second.
@@ -89,7 +97,7 @@ public:
     }
 
     Pair& pair(u64 words, u32 shape) const {
-        return pairs_[(words + (u64{shape} << 24)) * MULTIPLIER >> (64 - PAIR_BITS)];
+        return pairs_[(words + (u64{shape} << 24)) * 0x9E3779B97F4A7C15 >> (64 - PAIR_BITS)];
     }
 
     // Between blocks: starts afresh once the pieces have outgrown their share of memory.

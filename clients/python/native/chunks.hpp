@@ -16,11 +16,10 @@ struct Scan {
     u8* codes;    // the folded character, as one byte that is unique within its group
     u8* written;  // the same, but a capital has a code of its own or none
     u8* groups;
-    u8* kinds;         // CAPITAL, SMALL, BASE, MARK, IS_SPACE, OPTIONAL and LINE_END
-    u8* leads;         // 1 on a space that is a modifier of the chunk it opens
-    u8* capitals;      // one bit a character
-    u8* chunk_groups;  // by chunk, and only with AVX-512
-    u32* starts;       // of each chunk, with its space, and then the end of the text
+    u8* kinds;     // CAPITAL, SMALL, BASE, MARK, IS_SPACE, OPTIONAL and LINE_END
+    u8* leads;     // the top bit is set on a space that is a modifier of the chunk it opens
+    u8* capitals;  // one bit a character
+    u32* starts;   // of each chunk, with its space, and then the end of the text
     u32 count;
     bool composable;  // some character may compose with the one before it
     bool optional;    // some character is an optional mark
@@ -72,10 +71,9 @@ inline bool is_short(const Key& key) {
 }
 
 inline Key long_key(const Table& table, const Text& text) {
-    u64 hashed = text.length;
+    u64 hashed = HASH_SEED;
     text.visit([&](auto* data) {
-        for (u32 c : std::span(data, std::min<size_t>(text.length, MAX_FORM)))
-            hashed = std::rotl(hashed, 23) * 0x9E3779B97F4A7C15 + fold(table, c);
+        for (u32 c : std::span(data, std::min<size_t>(text.length, MAX_FORM))) hashed = hash_in(hashed, fold(table, c));
     });
     return {hashed, LONG_KEY_TAG};
 }
@@ -87,20 +85,18 @@ public:
     void cut(const Table& table, const Text& whole, Scanner* scan) {
         text = whole;
         size_t stride = (text.length + 255) / 64 * 64;
-        codes = bytes_.reserve(7 * stride + 64) + 64;
+        codes = bytes_.reserve(6 * stride + 64) + 64;
         written = codes + stride, groups = written + stride, kinds = groups + stride, leads = kinds + stride,
-        capitals = leads + stride, chunk_groups = capitals + stride;
+        capitals = leads + stride;
         starts = starts_.reserve(stride);
         scan(table, text, *this);
     }
 
-    u32 spaced(u32 chunk) const { return leads[starts[chunk]]; }
+    u32 spaced(u32 chunk) const { return leads[starts[chunk]] >> 7; }
     u32 begin(u32 chunk) const { return starts[chunk] + spaced(chunk); }
     u32 end(u32 chunk) const { return starts[chunk + 1]; }
 
-    Key key(u32 chunk) const {
-        return short_key(codes + begin(chunk), end(chunk) - begin(chunk), groups[begin(chunk)]);
-    }
+    Key key(u32 begin, u32 end) const { return short_key(codes + begin, end - begin, groups[begin]); }
 
     // Of at most 56 characters.
     u64 capitals_in(u32 begin, u32 end) const {

@@ -68,10 +68,6 @@ private:
 
 inline bool is_accent(u32 c) { return c - 0x300 < 0x70; }
 
-// Stored files and terms hold these hashes, so unlike a table's they can never change.
-constexpr u64 HASH_SEED = 0xCBF29CE484222325;
-inline u64 hash_in(u64 hashed, u32 c) { return (std::rotl(hashed, 23) ^ c) * 0x9E3779B97F4A7C15; }
-inline u64 hash_out(u64 hashed) { return hashed = (hashed ^ hashed >> 32) * 0xD1B54A32D192ED03, hashed ^ hashed >> 32; }
 inline u64 hash_of(View key) {
     u64 hashed = HASH_SEED;
     for (u32 c : key) hashed = hash_in(hashed, c);

@@ -12,6 +12,7 @@ public:
         : table_(table), chunks_(chunks), cache_(cache), words_(words), pieces_(pieces) {}
 
     Context context;
+    const Passes* passes = nullptr;
     Tokens* out = nullptr;
     bool traces = false;
 
@@ -99,7 +100,7 @@ private:
     }
 
     [[gnu::noinline]] void cut(const Text& text, u32 space) {
-        pieces_.clear(), pieces_.add(table_, text), pieces_.search(table_);
+        pieces_.clear(), pieces_.add(table_, text), pieces_.search(table_, *passes);
         const u32 count = pieces_.next(table_, loose_, 0);
         emit_pieces({loose_.data(), count}, space, nullptr, 0);
     }

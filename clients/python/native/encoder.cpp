@@ -5,7 +5,7 @@ namespace lexicode {
 Encoder::Encoder(const Table& table) : table_(table) {}
 
 void Encoder::encode(const Text& text, const Options& options, Tokens& out) {
-    passes_ = options.passes;
+    passes_ = emitter_.passes = options.passes;
     emitter_.out = &out, emitter_.traces = options.trace, emitter_.context = Context(options.hint);
     const Rules& rules = table_.rules;
     for (size_t at = 0, stop, unjoined = out.count; at < text.length; at = stop) {

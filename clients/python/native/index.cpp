@@ -1,6 +1,7 @@
 #include "index.hpp"
 
 #include "attachments.hpp"
+#include "readings.hpp"
 
 namespace lexicode {
 namespace {
@@ -104,6 +105,28 @@ std::vector<Attachable> attachables_of(const Table& table) {
     throw std::invalid_argument("it has too many attachments");
 }
 
+std::vector<Evidence> evidence_of(const Table& table) {
+    std::vector<Evidence> evidence(table.readings.size());
+    for (size_t link = 1; link < evidence.size(); ++link) {
+        if (table.readings[link - 1].flags & MORE || !(table.readings[link].flags & MORE)) continue;
+        u8 seen[256] = {IN_LOWER_CASE | WITH_A_CAPITAL | AS_A_PIECE};
+        size_t next = link;
+        each_reading(table, table.readings[link], link, [&](const Reading& reading) {
+            auto spells = [&](Pattern pattern) {
+                return reading.flags & WORD && case_of(table, reading, pattern, {}) != NO_CASE;
+            };
+            const u8 language = table.speaks_for(reading.language, reading.weight);
+            const u8 uses = spells(PLAIN) * IN_LOWER_CASE | spells(TITLE) * WITH_A_CAPITAL |
+                            bool(reading.flags & CLAIMS) * AS_A_PIECE;
+            if (const u8 first = uses & ~seen[language])
+                evidence[next++] = {language, u8(gain_of(table, reading)), first, 1};
+            return seen[language] |= uses, false;
+        });
+        evidence[std::max(next - 1, link)].more = 0;
+    }
+    return evidence;
+}
+
 }  // namespace
 
 Reading reading_of(const Table& table, const Listing& listing, std::span<const u32> key) {
@@ -116,10 +139,16 @@ Reading reading_of(const Table& table, const Listing& listing, std::span<const u
     auto has = [&](Case letter_case) { return listing.shape >> letter_case & 1 ? letter_case : LISTED; };
     const bool regular = listing.shape & REGULAR;
     const u32 plain = regular ? has(LOWER) : with_capitals(0), titled = regular ? has(FIRST) : with_capitals(1);
-    u8 flags = form.roles & (WORD | STARTS | CONTINUES | CLAIMS);
-    if ((regular ? has(UPPER) : with_capitals(key.size())) == UPPER) flags |= ALL_UPPER;
-    return {form.row & ROW_MASK,     form.cost & MAX_COST, form.cell, form.language, flags,
-            u8(titled << 4 | plain), form.weight};
+    u32 capitals = regular ? has(UPPER) : with_capitals(key.size());
+    // A split word in unusual capitals is compared with another form, as the reference explains.
+    if (capitals != UPPER && form.row >= table.vocab_size()) capitals = BY_ITS_TEXT;
+    return {form.row & ROW_MASK,
+            form.cost & MAX_COST,
+            form.cell,
+            form.language,
+            form.weight,
+            u16(form.roles & (WORD | STARTS | CONTINUES | CLAIMS)),
+            u16((capitals << 6 | titled << 3 | plain) & 511)};
 }
 
 u32 link_readings(std::span<const Candidate> run, Reading& first, std::vector<Reading>& readings) {
@@ -142,7 +171,8 @@ Index build_index(const Sections& meaning) {
     std::vector<Reading> readings(1);
     index_words(table, index, readings);
     index_pieces(table, index, readings);
-    store(index, "readings", readings);
+    table.readings = store(index, "readings", readings);
+    store(index, "evidence", evidence_of(table));
     index_common(meaning, index);
     return index;
 }

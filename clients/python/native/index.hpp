@@ -7,6 +7,9 @@
 
 namespace lexicode {
 
+// Counts the arrangements of the search sections. A table that has another is simply indexed again.
+constexpr u32 LAYOUT = 7;
+
 using Index = std::map<std::string, std::vector<u8>>;
 
 Index build_index(const Sections& meaning);

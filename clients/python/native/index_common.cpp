@@ -49,12 +49,14 @@ void index_common(const Sections& meaning, Index& index) {
     Pieces pieces;
     Words words(table, chunks, cache, pieces);
     chunks.cut(table, {text.data(), text.size()}, passes.scan);
-    const Item* items = words.look_up(passes, table.rules.switch_cost ? FIRST_LANGUAGE : NEUTRAL);
+    const u32 expected = table.rules.switch_cost ? FIRST_LANGUAGE : NEUTRAL;
+    const Item* items = words.look_up(passes, expected);
 
     std::vector<Common> common;
     for (u32 chunk = 0; chunk < chunks.count; ++chunk)
-        if (is_short(words.key_in_cache(chunk)) && !(items[chunk].flags & (IN_PIECES | ENDS)))
-            common.push_back({words.key_in_cache(chunk), std::bit_cast<Key>(items[chunk])});
+        if (const Key key = Cache::key(chunks, chunk, expected);
+            is_short(key) && !(items[chunk].flags & (IN_PIECES | ENDS)))
+            common.push_back({key, std::bit_cast<Key>(items[chunk])});
     common.push_back({});
     store(index, "common", common);
 }

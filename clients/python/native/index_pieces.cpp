@@ -69,7 +69,7 @@ private:
     void set_leaf(size_t node, std::span<const Candidate> run, std::vector<Reading>& readings) {
         auto cost = [&](u8 role) -> u32 {
             for (const Candidate& candidate : run)
-                if (candidate.reading.flags & role && (candidate.reading.cases & 15) != NO_CASE)
+                if (candidate.reading.flags & role && (candidate.reading.cases & 7) != NO_CASE)
                     return candidate.reading.cost;
             return 0;
         };

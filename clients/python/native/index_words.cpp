@@ -154,7 +154,8 @@ public:
 
 private:
     u32 word(const u32* folded, u32 chunk, u8 weight) {
-        return word({folded + chunks_.begin(chunk), folded + chunks_.end(chunk)}, chunks_.key(chunk), weight);
+        return word({folded + chunks_.begin(chunk), folded + chunks_.end(chunk)},
+                    chunks_.key(chunks_.begin(chunk), chunks_.end(chunk)), weight);
     }
 
     u32 word(std::span<const u32> folded, const Key& key, u8 weight) {

@@ -56,7 +56,6 @@ class LinesByPath {
 public:
     LinesByPath(const Table& table, const Chunks& chunks, const Cache& cache, Words& words, Emitter& emitter)
         : table_(table), chunks_(chunks), cache_(cache), words_(words), emitter_(emitter), path_(table) {
-        for (u32 i = 0; i < 512; ++i) gains_[i / 256][i % 256] = u8(gain_of(table, i % 256, i / 256));
         for (u32 language = FIRST_LANGUAGE + 1; language < table.languages.last; ++language) {
             next_lowest_entry_ = std::min(next_lowest_entry_, int(table.entry_cost(language)));
             highest_entry_ = std::max(highest_entry_, int(table.entry_cost(language)));
@@ -170,15 +169,18 @@ private:
         const Piece* pieces = &cache_.pieces[item.row];
         u32* const rows = &out.rows[out.count];
         u64* const modifiers = &out.modifiers[out.count];
-        for (u32 i = 0; i < item.modifiers; ++i) rows[i] = pieces[i].row, modifiers[i] = pieces[i].modifiers;
-        modifiers[0] |= item.space(), out.count += item.modifiers;
+        constexpr u32 USUAL = 4;  // so many are copied at a time, which spares most words a branch
+        const u32 count = item.modifiers;
+        for (u32 first = 0; first < count; first += USUAL)
+            for (u32 i = first; i < first + USUAL; ++i) rows[i] = pieces[i].row, modifiers[i] = pieces[i].modifiers;
+        modifiers[0] |= item.space(), out.count += count;
     }
 
     // Returns the language that the path ends in.
     [[gnu::noinline]] u32 find_path(const Item* items, Stretch stretch, u32 expected) {
         for (const Item& item : std::span(items + stretch.first, items + stretch.stop)) {
-            const Reading* readings = &table_.readings[item.flags & SINGLE ? 0 : item.link()];
-            __builtin_prefetch(readings), __builtin_prefetch(readings + 5), __builtin_prefetch(readings + 10);
+            const u32 link = item.flags & SINGLE ? 0 : item.link();
+            __builtin_prefetch(&table_.readings[link]), __builtin_prefetch(&table_.evidence[link]);
         }
         path_.start(emitter_.context.hint, opens_line(items, stretch.first) ? NEUTRAL : expected, chunks_.text.length);
         for (u32 chunk = stretch.first, next; chunk < stretch.stop; chunk = next)
@@ -204,36 +206,28 @@ private:
 
     void add_word(const Word& word, u32 chunk) {
         const bool maybe_name = chunks_.spaced(chunk) && chunks_.kinds[chunks_.begin(chunk)] & CAPITAL;
-        add(chunks_.starts[chunk], maybe_name, [&](auto visit) {
-            each_reading(table_, word, [&](const Reading& reading, u64) { return visit(reading); });
-        });
+        add(chunks_.starts[chunk], maybe_name, [&](auto visit) { each_gain(table_, word, visit); });
     }
 
     void add_piece(const Piece& piece, u32 place) {
         if (!piece.node) return;
         const Leaf& leaf = table_.leaves[piece.node];
         add(place, false, [&](auto visit) {
-            each_reading(table_, leaf.reading, leaf.link,
-                         [&](const Reading& reading) { return reading.flags & CLAIMS && visit(reading); });
+            if (leaf.reading.flags & MORE) return each_gain(table_, leaf.link, AS_A_PIECE, visit);
+            if (const u8 language = table_.speaks_for(leaf.reading.language, leaf.reading.weight))
+                visit(language, gain_of(table_, leaf.reading));
         });
     }
 
     // A word that the hinted language has counts for that alone.
-    template <class Readings>
-    [[gnu::always_inline]] void add(u32 place, bool maybe_name, Readings readings) {
+    template <class Gains>
+    [[gnu::always_inline]] void add(u32 place, bool maybe_name, Gains gains) {
         const u32 hint = emitter_.context.hint;
-        const u8* gains = gains_[maybe_name];
-        bool hinted = false;
-        if (hint != NEUTRAL)
-            readings([&](const Reading& reading) {
-                return hinted = table_.speaks_for(reading.language, reading.weight) == hint;
-            });
+        u32 hinted = 0;
+        if (hint != NEUTRAL) gains([&](u8 language, u32 gain) { hinted |= language == hint ? gain : 0; });
         path_.add_word(place, [&](auto count) {
-            readings([&](const Reading& reading) {
-                const u8 language = table_.speaks_for(reading.language, reading.weight);
-                if (hinted ? language == hint : language != NEUTRAL) count(language, gains[reading.weight]);
-                return false;
-            });
+            auto counted = [&](u8 language, u32 gain) { count(language, as_name(gain, maybe_name)); };
+            hinted ? counted(u8(hint), hinted) : gains(counted);
         });
     }
 
@@ -264,7 +258,6 @@ private:
     Words& words_;
     Emitter& emitter_;
     Path path_;
-    u8 gains_[2][256];  // by whether a word may be a name, and its weight
     u32 favourite_ = FIRST_LANGUAGE;
     int majority_ = 0, next_lowest_entry_ = 255, highest_entry_ = 0;
 };

@@ -194,30 +194,28 @@ private:
     const Passes& passes_;
 };
 
-// `encode` with no hint, as a plain built-in function, which Python calls several times as quickly as a bound method.
+// `encode` with no hint, as a plain built-in method, which Python calls several times as quickly as one of nanobind's.
 // It gives None in place of an error, and leaves it to the general call to say what is wrong.
-nb::object plain_encoder(nb::pointer_and_handle<Codec> codec) {
-    static PyMethodDef definition{
-        "encode_plainly",
-        [](PyObject* self, PyObject* text) {
-            try {
-                return nb::inst_ptr<Codec>(self)->encode(text, NEUTRAL, false).release().ptr();
-            } catch (const std::exception&) {
-                Py_RETURN_NONE;
-            }
-        },
-        METH_O, nullptr};
-    return checked(PyCFunction_New(&definition, codec.h.ptr()));
+PyObject* encode_plainly(PyObject* self, PyObject* text) {
+    try {
+        if (nb::inst_ready(self)) return nb::inst_ptr<Codec>(self)->encode(text, NEUTRAL, false).release().ptr();
+    } catch (const std::exception&) {
+    }
+    Py_RETURN_NONE;
 }
+PyMethodDef PLAIN_METHODS[] = {{"encode_plainly", encode_plainly, METH_O, nullptr}, {}};
+PyType_Slot CODEC_SLOTS[] = {{Py_tp_methods, PLAIN_METHODS}, {}};
 
 void split_tokens(ModifierCodes& codes, nb::handle ids, nb::handle modifiers, u32 pages, nb::handle low,
                   nb::handle high) {
     const auto rows = items_of<u32>(ids);
     const u64* packed = items_of<u64>(modifiers, rows.size()).data();
     u16* lows = items_of<u16>(low, rows.size()).data();
-    u32* highs = items_of<u32>(high, rows.size()).data();
-    nb::gil_scoped_release released;
-    codes.split(rows, packed, pages, lows, highs);
+    auto split = [&](auto highs) {
+        nb::gil_scoped_release released;
+        codes.split(rows, packed, pages, lows, highs.data());
+    };
+    is_flat<u16>(high) ? split(items_of<u16>(high, rows.size())) : split(items_of<u32>(high, rows.size()));
 }
 
 nb::dict index_of(const nb::dict& meaning) {
@@ -238,7 +236,7 @@ NB_MODULE(_native, module) {
     if (_import_array() < 0) throw nb::python_error();
     nb::set_leak_warnings(false);  // a tokenizer may well outlive the interpreter's clean-up
     bind_texts(module), bind_dictionary(module);
-    module.def("build_index", index_of);
+    module.def("build_index", index_of).attr("LAYOUT") = LAYOUT;
     nb::class_<ModifierCodes>(module, "ModifierCodes")
         .def(nb::init<>())
         .def("__len__", [](const ModifierCodes& codes) { return codes.modifiers.size(); })
@@ -247,11 +245,10 @@ NB_MODULE(_native, module) {
                  return nb::bytes(codes.modifiers.data(), codes.modifiers.size() * sizeof(u64));
              })
         .def("split", split_tokens);
-    nb::class_<Codec>(module, "Codec")
+    nb::class_<Codec>(module, "Codec", nb::type_slots(CODEC_SLOTS))
         .def(nb::init<nb::object, nb::type_object, u32>())
         .def_prop_ro("vector_bits", &Codec::vector_bits)
         .def("encode", &Codec::encode)
-        .def_prop_ro("encode_plainly", plain_encoder)
         .def("encode_all", &Codec::encode_all)
         .def("decode", &Codec::decode, nb::arg(), nb::arg(), nb::arg().none())
         .def("decode_plainly", &Codec::decode_plainly, nb::arg().none(), nb::arg().none())

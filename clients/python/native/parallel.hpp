@@ -145,10 +145,18 @@ private:
 // Returns all the tokens in one run, and writes where those of each text end.
 inline Tokens encode_all(Encoders& encoders, std::span<const Text> texts, const Options& options, size_t threads,
                          std::int64_t* ends) {
-    std::vector<Task::Part> parts;
-    std::vector<Task> tasks = tasks_of(texts, parts);
     size_t total = 0;
     for (const Text& text : texts) total += text.length;
+    if (threads == 1) {
+        Tokens all;
+        all.reserve(total / 3 + 1);
+        encoders.lend(options, [&](auto encode) {
+            for (const Text& text : texts) encode(text, all), *ends++ = std::int64_t(all.count);
+        });
+        return all;
+    }
+    std::vector<Task::Part> parts;
+    std::vector<Task> tasks = tasks_of(texts, parts);
     Gatherer gatherer(tasks, total / 3 + 1);
     std::atomic<size_t> next = 0;
     in_parallel(std::min(threads, tasks.size()), [&] {

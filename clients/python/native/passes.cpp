@@ -4,20 +4,19 @@
 namespace lexicode {
 namespace {
 
-u32 find_cached(const Scan& scan, const Cache::Line* lines, u8 language, const Found& result) {
-    for (size_t chunk = 0; chunk < scan.count; ++chunk) {
-        const size_t start = scan.starts[chunk], end = scan.starts[chunk + 1];
-        Key key = short_key(scan.written + start, end - start + (end - start > MAX_CACHED_KEY), scan.groups[end - 1]);
-        key.high |= u64{language} << 48;
-        __builtin_prefetch(lines + Cache::place(result.keys[chunk] = key));
+// Until its line has come, a chunk's key lies in the place of its item.
+u32 find_cached(const Scan& scan, const Cache::Line* lines, u8 language, Item* items, u32* missed) {
+    for (u32 chunk = 0; chunk < scan.count; ++chunk) {
+        const Key key = Cache::key(scan, chunk, language);
+        items[chunk] = std::bit_cast<Item>(key), __builtin_prefetch(lines + (missed[chunk] = Cache::place(key)));
     }
     u32 misses = 0;
     for (u32 chunk = 0; chunk < scan.count; ++chunk) {
-        const Key key = result.keys[chunk];
-        const Cache::Line& line = lines[Cache::place(key)];
+        const Key key = std::bit_cast<Key>(items[chunk]);
+        const Cache::Line& line = lines[missed[chunk]];
         const bool second = line.keys[1] == key;
-        result.items[chunk] = line.items[second];
-        result.missed[misses] = chunk, misses += !(second | (line.keys[0] == key));
+        items[chunk] = line.items[second];
+        missed[misses] = chunk, misses += !(second | (line.keys[0] == key));
     }
     return misses;
 }
@@ -81,24 +80,15 @@ size_t fold_margins(const Rules& given, u32* rows, u64* modifiers, size_t count)
 }  // namespace
 
 const Passes& widest_passes([[maybe_unused]] u32 most_bits) {
-    static constexpr Passes PORTABLE{128,        portable::scan, find_cached, list_pairs,
-                                     find_doubt, copy_tokens,    fold_margins};
+    static constexpr Passes PORTABLE{128,        portable::scan, find_cached, portable::match_pieces,
+                                     list_pairs, find_doubt,     copy_tokens, fold_margins};
 #ifdef LEXICODE_X86
-    static constexpr Passes AVX2{256,        avx2::scan,        avx2::find_cached, avx2::list_pairs,
-                                 find_doubt, avx2::copy_tokens, fold_margins};
-    static constexpr Passes AVX512{512,
-                                   avx512::scan,
-                                   avx512::find_cached,
-                                   avx512::list_pairs,
-                                   avx512::find_doubt,
-                                   avx512::copy_tokens,
-                                   avx512::fold_margins};
     const bool has_avx2 =
         __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
     const bool has_avx512 = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
                             __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi2");
-    if (has_avx2 && has_avx512 && most_bits >= AVX512.bits) return AVX512;
-    if (has_avx2 && most_bits >= AVX2.bits) return AVX2;
+    if (has_avx2 && has_avx512 && most_bits >= avx512::PASSES.bits) return avx512::PASSES;
+    if (has_avx2 && most_bits >= avx2::PASSES.bits) return avx2::PASSES;
 #endif
     return PORTABLE;
 }

@@ -21,11 +21,25 @@ struct PairBits {
     [[gnu::always_inline]] bool in(const u32* filter) const { return (filter[word] & bits) == bits; }
 };
 
-struct Found {
-    Key* keys;
-    Item* items;  // arbitrary for a missed chunk
-    u32* missed;
-    u32* places;  // scratch
+constexpr u32 MAX_PIECE = 32;
+
+// The pieces that start at each place of a window, in a row for each length.
+struct Matches {
+    static constexpr u32 WINDOW = 128, BARE = MAX_PIECE, ROW_BITS = 6;  // BARE is the row of a character with no piece
+    static constexpr u32 SHORT =
+        6;  // edges up to this length are filled at any depth, and are weighed without a branch
+    static constexpr u32 END = 1 << 23, UNKNOWN = END + 1;  // symbols that lead to no node
+
+    alignas(64) u32 edges[MAX_PIECE][WINDOW + SPARE], nodes[MAX_PIECE + 1][WINDOW + SPARE];
+    u32 depths[WINDOW];  // how many nodes were found
+
+    [[gnu::always_inline]] static constexpr u32 row_of(u32 length) { return MAX_PIECE - length; }
+
+    // A cost less 1, above a row. The least is the cheapest and then the longest, and the cost 0 is never taken.
+    template <class Cost>
+    [[gnu::always_inline]] static Cost edge_of(Cost cost, u32 row) {
+        return (cost - 1) << ROW_BITS | row;
+    }
 };
 
 // Tokens on their way out, in lines that are all in one language or in none.
@@ -45,8 +59,10 @@ struct Rivalry {
     int most_within, most_at_end;  // of a line, for the path to be sure to stay in the expected language
 };
 
-// Takes each chunk's item from the cache, and returns the number missed.
-using CacheFinder = u32(const Scan&, const Cache::Line* lines, u8 language, const Found&);
+// Takes each chunk's item from the cache, lists those that were missed, and returns how many. Theirs are arbitrary.
+using CacheFinder = u32(const Scan&, const Cache::Line* lines, u8 language, Item*, u32* missed);
+// Finds the pieces from each of `count` places on. There is an END before each chunk's symbols and after them.
+using PieceMatcher = void(Section<Node>, const u32* symbols, u32 count, Matches&);
 // Lists the chunks that may start a phrase, and returns how many.
 using PairLister = u32(const Item*, u32 count, Section<u32> filter, u32* firsts);
 // Writes the items from `chunk` on that have the usual language or none, and returns the first that has another.
@@ -60,6 +76,7 @@ struct Passes {
     u32 bits;  // of a vector
     Scanner* scan;
     CacheFinder* find_cached;
+    PieceMatcher* match_pieces;
     PairLister* list_pairs;
     DoubtFinder* find_doubt;
     TokenCopier* copy_tokens;
@@ -69,22 +86,17 @@ struct Passes {
 // The best that this processor runs, of those with vectors no wider than this.
 const Passes& widest_passes(u32 most_bits);
 
-namespace portable {
+#ifdef LEXICODE_TARGET
+namespace LEXICODE_TARGET {
 Scanner scan;
-}
+PieceMatcher match_pieces;
+}  // namespace LEXICODE_TARGET
+#endif
 namespace avx2 {
-Scanner scan;
-CacheFinder find_cached;
-PairLister list_pairs;
-TokenCopier copy_tokens;
-}  // namespace avx2
+extern const Passes PASSES;
+}
 namespace avx512 {
-Scanner scan;
-CacheFinder find_cached;
-PairLister list_pairs;
-DoubtFinder find_doubt;
-TokenCopier copy_tokens;
-MarginFolder fold_margins;
-}  // namespace avx512
+extern const Passes PASSES;
+}
 
 }  // namespace lexicode

@@ -32,17 +32,15 @@ public:
         before_.reserve(places + 1), changes_.clear(), has_words_ = false;
     }
 
-    // `readings` is given a function to call with each language that has the word, and its gain. The first call counts.
-    template <class Readings>
-    [[gnu::always_inline]] void add_word(u32 place, Readings readings) {
+    // `gains` is given a function to call once with each language that has the word, and its gain.
+    template <class Gains>
+    [[gnu::always_inline]] void add_word(u32 place, Gains gains) {
         const Run floor = std::max(opening_, ((best_ & SCORE_MASK) - switch_cost_) | since_of(place + 1));
-        const u64 word = ++words_;
         Run best = before_[place + 1] = best_;
         bool has_words = has_words_;
-        readings([&](u8 language, u32 gain) {
-            const Run gained = seen_[language] == word ? 0 : Run{gain} << SCORE_SHIFT;
-            seen_[language] = word, has_words = true;
-            best = std::max(best, (runs_[language] = std::max(runs_[language], floor) + gained) + entry_[language]);
+        gains([&](u8 language, u32 gain) {
+            const Run stayed = runs_[language], run = (stayed > floor ? stayed : floor) + (Run{gain} << SCORE_SHIFT);
+            runs_[language] = run, best = std::max(best, run + entry_[language]), has_words = true;
         });
         best_ = best, has_words_ = has_words;
     }
@@ -81,7 +79,6 @@ private:
     const Table& table_;
     const Run switch_cost_;
     Run runs_[256] = {}, entry_[256], opening_ = 0, best_ = 0;
-    u64 seen_[256] = {}, words_ = 0;
     u32 hint_ = NEUTRAL;
     bool has_words_ = false;
     Buffer<Run> before_;           // by place: the best before the word there

@@ -1,6 +1,8 @@
 // Which of a homograph's readings a text takes, and what the readings say of its language.
 #pragma once
 
+#include <bitset>
+
 #include "cache.hpp"
 #include "marks.hpp"
 
@@ -77,11 +79,35 @@ struct Choice {
 
 constexpr int MAX_EVIDENCE = 63;
 
-// A capitalized word after a space may be a name, and counts half.
-inline int gain_of(const Table& table, u32 weight, bool maybe_name) {
-    const int gain = std::clamp(int(weight) - int(table.rules.evidence_floor & 255), 1, MAX_EVIDENCE);
-    return (gain + maybe_name) >> maybe_name;
+inline u32 gain_of(const Table& table, const Reading& reading) {
+    return std::clamp(int(reading.weight) - int(table.rules.evidence_floor & 255), 1, MAX_EVIDENCE);
 }
+
+// Calls `visit` with each language that the readings at a link speak for, and its gain.
+template <class Visit>
+[[gnu::always_inline]] inline void each_gain(const Table& table, u32 link, Use use, Visit visit) {
+    for (const Evidence *each = &table.evidence[link], *stop = table.evidence.end(); each != stop; ++each) {
+        if (each->uses & use) [[likely]]
+            visit(each->language, each->gain);
+        if (!each->more) break;
+    }
+}
+
+// The same for a word. The layout has settled it for the usual spellings.
+template <class Visit>
+[[gnu::always_inline]] inline void each_gain(const Table& table, const Word& word, Visit visit) {
+    if (word.first->flags & MORE && word.pattern <= TITLE)
+        return each_gain(table, word.link, word.pattern == PLAIN ? IN_LOWER_CASE : WITH_A_CAPITAL, visit);
+    std::bitset<256> seen = 1 << NEUTRAL;
+    each_reading(table, word, [&](const Reading& reading, u64) {
+        if (const u8 language = table.speaks_for(reading.language, reading.weight); !seen[language])
+            seen[language] = true, visit(language, gain_of(table, reading));
+        return false;
+    });
+}
+
+// A capitalized word after a space may be a name, and counts half.
+inline u32 as_name(u32 gain, bool maybe_name) { return (gain + maybe_name) >> maybe_name; }
 
 // Fills in a word's token and lead for the expected language, given its space, or returns no reading.
 [[gnu::always_inline]] inline Choice settle(const Table& table, const Word& word, u32 expected, bool capitalized,
@@ -104,16 +130,13 @@ inline int gain_of(const Table& table, u32 weight, bool maybe_name) {
         item.unsettle();
     }
     if (context.is_stray(table, language)) item.modifiers |= FRAGMENT;
-    int own = -1, rival = -1;
-    each_reading(table, word, [&](const Reading& reading, u64) {
-        const u32 spoken = table.speaks_for(reading.language, reading.weight);
-        const bool is_own = spoken == expected;
-        own = is_own && own < 0 ? reading.weight : own;
-        rival = std::max<int>(rival, is_own || spoken == NEUTRAL ? -1 : reading.weight);
-        return false;
+    u32 own = 0, rival = 0;
+    each_gain(table, word, [&](u32 spoken, u32 gain) {
+        const u32 its_own = spoken == expected ? gain : 0;
+        own |= its_own, rival = std::max(rival, gain - its_own);
     });
-    auto gain = [&](int weight) { return weight < 0 ? 0 : gain_of(table, weight, capitalized && item.space()); };
-    item.lead = std::int8_t(gain(own) - gain(rival));
+    const bool maybe_name = capitalized && item.space();
+    item.lead = std::int8_t(as_name(own, maybe_name) - as_name(rival, maybe_name));
     return choice;
 }
 

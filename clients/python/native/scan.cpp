@@ -1,30 +1,14 @@
-// Classifies a vector of characters at a time. Compiled three times: for any processor, for AVX2 and for AVX-512.
+// Classifies a vector of characters at a time. Compiled for each target of lanes.hpp.
+#include "lanes.hpp"
 #include "passes.hpp"
-#include "set_bits.hpp"
-
-#ifdef __AVX2__
-#include <immintrin.h>
-#endif
 
 namespace lexicode::LEXICODE_TARGET {
 namespace {
 
-#if defined(__AVX512BW__)
-constexpr u32 WIDTH = 64;
-#elif defined(__AVX2__)
-constexpr u32 WIDTH = 32;
-#else
-constexpr u32 WIDTH = 16;
-#endif
+constexpr u32 WIDTH = 4 * LANES;
 using Bytes = u8 __attribute__((vector_size(WIDTH)));
 
-Bytes load(const void* at) {
-    Bytes bytes;
-    std::memcpy(&bytes, at, WIDTH);
-    return bytes;
-}
-
-void store(u8* at, Bytes bytes) { std::memcpy(at, &bytes, WIDTH); }
+Bytes load(const void* at) { return LEXICODE_TARGET::load<Bytes>(at); }
 
 // `narrow` gives the low bytes of WIDTH characters, with the top bit set on any that is not ASCII.
 #if defined(__AVX512BW__)
@@ -75,116 +59,125 @@ Bytes narrow_last(const Char* text, u32 count) {
     return narrow(padded);
 }
 
-// Fills codes, groups and kinds: every character as if it were ASCII, then the others from the table.
-// Returns MARK if a character without a group of its own may compose, and OPTIONAL if any is.
+// Lists the places of the set bits, and returns how many. `first` is that of the lowest bit, in each lane, and moves
+// on.
+#ifdef __AVX512BW__
+u32 list_places(u64 bits, Lanes& first, u32* places) {
+    const u32 found = __builtin_popcountll(bits);
+    __m512i offsets = _mm512_maskz_compress_epi8(bits, __m512i(counting() * 0x04040404 + 0x03020100));
+    for (u32 i = 0; i < 32 || i < found; i += 16, offsets = _mm512_alignr_epi32(offsets, offsets, 4))
+        store(places + i, Lanes(_mm512_cvtepu8_epi32(_mm512_castsi512_si128(offsets))) + first);
+    return first += WIDTH, found;
+}
+#else
+u32 list_places(u64 bits, Lanes& first, u32* places) {
+    u32* out = places;
+    for (u32 shift = 0; shift < WIDTH; shift += 8, first += 8) {
+        const size_t byte = u8(bits >> shift);
+        for (u32 i = 0; i < 8; i += LANES) store(out + i, Lanes(load(SET_BITS.places[byte] + i)) + first);
+        out += SET_BITS.counts[byte];
+    }
+    return u32(out - places);
+}
+#endif
+
+// Fills codes, groups and kinds as if every character were ASCII. Lists the others in `starts`, and returns how many.
 template <class Char>
-u32 classify(const Table& mapped, const Char* text, u32 length, const Scan scan) {
-    const auto pages = mapped.pages;
-    const auto characters = mapped.characters;
-    const Scanned* const first_plane = mapped.first_plane.data;
-    auto scanned = [=](u32 point) {
-        if (point < PLANE) [[likely]]
-            return first_plane[point];
-        const size_t index =
-            pages.data[point / PAGE < pages.last ? point / PAGE : pages.last] * size_t{PAGE} + point % PAGE;
-        return Scanned::of(characters.data[index < characters.last ? index : characters.last]);
-    };
-    const u8 break_group = first_plane['\n'].group - SYMBOL;
-    u32 seen = 0, seen_inheriting = 0;
-    scan.groups[-1] = SYMBOL, scan.kinds[-1] = LINE_END, scan.leads[-1] = 0;
-    // A text is seldom in any cache yet, and is over before the processor would have begun to fetch ahead.
-    constexpr u32 AHEAD = 2048 / sizeof(Char);
-    for (u32 at = 0; at < length && at < AHEAD; at += 64 / sizeof(Char)) __builtin_prefetch(text + at);
-    for (u32 at = 0; at < length; at += WIDTH) {
-        __builtin_prefetch(text + (at + AHEAD < length ? at + AHEAD : at));
-        const Bytes c = length - at < WIDTH ? narrow_last(text + at, length - at) : narrow(text + at);
-        Bytes capital = Bytes(Bytes(c - 'A') < 26), small = Bytes(Bytes(c - 'a') < 26), space = Bytes(c == ' ');
-        Bytes digit = Bytes(Bytes(c - '0') < 10), blank = space | Bytes(c == '\t'), letter = capital | small;
-        store(scan.codes + at, (c | (capital & 0x20)) + 1), store(scan.written + at, c + 1);
-        Bytes feed = Bytes(c == '\n'), breaks = feed | Bytes(c == '\r');
+u32 classify_ascii(const Table& table, const Char* text, u32 length, const Scan scan) {
+    using SignedBytes = std::int8_t __attribute__((vector_size(WIDTH)));
+    const u8 break_group = table.first_plane.data['\n'].group - SYMBOL;
+    u32 others = 0;
+    auto classify = [&](size_t at, Bytes c) {
+        auto among = [&](Bytes bytes, u8 first, u8 count) {
+            return Bytes(SignedBytes(bytes + u8(128 - first)) < std::int8_t(count - 128));
+        };
+        const Bytes lower = c | 0x20, letter = among(lower, 'a', 26), capital = letter & ~Bytes(lower == c);
+        const Bytes space = Bytes(c == ' '), blank = space | Bytes(c == '\t'), digit = among(c, '0', 10);
+        const Bytes feed = Bytes(c == '\n'), breaks = feed | Bytes(c == '\r');
+        store(scan.written + at, c + 1), store(scan.codes + at, c + 1 + (capital & 0x20));
         store(scan.groups + at, ((letter & u8{LATIN - SYMBOL}) | (digit & u8{DIGIT - SYMBOL}) |
                                  (blank & u8{BLANK - SYMBOL}) | (breaks & break_group)) +
                                     u8{SYMBOL});
-        store(scan.kinds + at, (capital & u8{CAPITAL}) | ((small & u8{SMALL})) | (letter & u8{BASE}) |
-                                   (space & IS_SPACE) | (feed & LINE_END));
-        for (u64 others = top_bits(c); others; others &= others - 1) {
-            size_t i = at + __builtin_ctzll(others);
-            const Scanned found = scanned(text[i]);
-            scan.codes[i] = found.code, scan.written[i] = found.written, scan.groups[i] = found.group,
-            scan.kinds[i] = found.kind & ~(IS_SPACE | LINE_END);  // or a damaged table could make an empty chunk
-            seen |= found.kind;
-            if (found.group == INHERITS) [[unlikely]] {
-                scan.groups[i] = scan.kinds[i - 1] & LINE_END ? u8{SYMBOL} : scan.groups[i - 1];
-                seen_inheriting |= found.kind;
-            }
+        store(scan.kinds + at,
+              ((letter & u8{SMALL | BASE}) ^ (capital & u8{SMALL | CAPITAL})) | (space & IS_SPACE) | (feed & LINE_END));
+        if (Lanes first = Lanes{} + u32(at); top_bits(c))
+            others += list_places(top_bits(c), first, scan.starts + others);
+    };
+    // A text is seldom in any cache yet, and is over before the processor would have begun to fetch ahead.
+    constexpr size_t AHEAD = 2048 / sizeof(Char);
+    for (size_t at = 0; at < length && at < AHEAD; at += 64 / sizeof(Char)) __builtin_prefetch(text + at);
+    size_t at = 0;
+    for (; at + WIDTH <= length; at += WIDTH) {
+        __builtin_prefetch(text + (at + AHEAD < length ? at + AHEAD : at));
+        classify(at, narrow(text + at));
+    }
+    if (at < length) classify(at, narrow_last(text + at, u32(length - at)));
+    return others;
+}
+
+// Returns MARK if a character without a group of its own may compose, and OPTIONAL if any is.
+template <class Char>
+u32 classify_others(const Table& table, const Char* text, u32 count, const Scan scan) {
+    const Scanned* const first_plane = table.first_plane.data;
+    auto beyond_first_plane = [&](u32 point) {
+        const size_t page = table.pages.data[point / PAGE < table.pages.last ? point / PAGE : table.pages.last];
+        const size_t index = page * PAGE + point % PAGE;
+        return Scanned::of(table.characters.data[index < table.characters.last ? index : table.characters.last]);
+    };
+    u32 seen = 0, seen_inheriting = 0;
+    for (size_t number = 0; number < count; ++number) {
+        const size_t i = scan.starts[number];
+        const Scanned found = text[i] < PLANE ? first_plane[text[i]] : beyond_first_plane(text[i]);
+        scan.codes[i] = found.code, scan.written[i] = found.written, scan.groups[i] = found.group;
+        scan.kinds[i] = found.kind & ~(IS_SPACE | LINE_END);  // or a damaged table could make an empty chunk
+        seen |= found.kind;
+        if (found.group == INHERITS) [[unlikely]] {
+            scan.groups[i] = scan.kinds[i - 1] & LINE_END ? u8{SYMBOL} : scan.groups[i - 1];
+            seen_inheriting |= found.kind;
         }
     }
-    store(scan.groups + length, Bytes{} + u8{BLANK}), store(scan.groups + length + WIDTH, Bytes{});
-    store(scan.kinds + length, Bytes{}), store(scan.kinds + length + WIDTH, Bytes{});
     return (seen & OPTIONAL) | (seen_inheriting & MARK);
 }
 
-// Lists the chunks that start at the set bits, and returns how many.
-#ifdef __AVX512BW__
-u32 list_chunks(u64 starts, u32 at, Bytes groups, const Scan& scan, size_t count) {
-    using Places = u32 __attribute__((vector_size(64)));
-    static constexpr struct Counting {
-        u8 bytes[WIDTH] = {};
-        constexpr Counting() {
-            for (u8 i = 0; i < WIDTH; ++i) bytes[i] = i;
-        }
-    } COUNTING;
-    const u32 found = __builtin_popcountll(starts);
-    store(scan.chunk_groups + count, Bytes(_mm512_maskz_compress_epi8(starts, __m512i(groups))));
-    __m512i offsets = _mm512_maskz_compress_epi8(starts, __m512i(load(COUNTING.bytes)));
-    for (u32 i = 0; i < 32 || i < found; i += 16, offsets = _mm512_alignr_epi32(offsets, offsets, 4))
-        _mm512_storeu_si512(scan.starts + count + i,
-                            __m512i(Places(_mm512_cvtepu8_epi32(_mm512_castsi512_si128(offsets))) + at));
-    return found;
+// From here on only the top bit of a byte counts, so a kind is tested by moving it there.
+template <u8 KIND>
+Bytes has(Bytes kinds) {
+    return Bytes(Lanes(kinds) * u32{128 / KIND});
 }
-#else
-u32 list_chunks(u64 starts, u32 at, Bytes, const Scan& scan, size_t count) {
-    u32 found = 0;
-    for (u32 shift = 0; shift < WIDTH; shift += 8) {
-        u8 byte = u8(starts >> shift);
-        u32 __attribute__((vector_size(32))) places;
-        std::memcpy(&places, SET_BITS.places[byte], sizeof places);
-        places += at + shift;
-        std::memcpy(scan.starts + count + found, &places, sizeof places);
-        found += SET_BITS.counts[byte];
-    }
-    return found;
-}
-#endif
 
 template <class Char>
 void scan_text(const Table& table, const Char* text, u32 length, Scan& result) {
     const Scan scan = result;
-    const u32 seen = classify(table, text, length, scan);
-    u64 composable = seen & MARK;
+    scan.groups[-1] = SYMBOL, scan.kinds[-1] = LINE_END, scan.leads[-1] = 0;
+    const u32 seen = classify_others(table, text, classify_ascii(table, text, length, scan), scan);
+    store(scan.groups + length, Bytes{} + u8{BLANK}), store(scan.groups + length + WIDTH, Bytes{});
+    store(scan.kinds + length, Bytes{}), store(scan.kinds + length + WIDTH, Bytes{});
+    Bytes composable{};
+    Lanes first{};
     size_t count = 0;
-    for (u32 at = 0; at < length; at += WIDTH) {
-        Bytes group = load(scan.groups + at), kind = load(scan.kinds + at);
-        Bytes last_group = load(scan.groups + at - 1), last_kind = load(scan.kinds + at - 1);
-        Bytes next_group = load(scan.groups + at + 1), next_kind = load(scan.kinds + at + 1);
-        auto has = [](Bytes kinds, u8 bit) { return Bytes((kinds & bit) == bit); };
+    for (size_t at = 0; at < length; at += WIDTH) {
+        const Bytes group = load(scan.groups + at), kind = load(scan.kinds + at);
+        const Bytes last_group = load(scan.groups + at - 1), last_kind = load(scan.kinds + at - 1);
+        const Bytes next_group = load(scan.groups + at + 1), next_kind = load(scan.kinds + at + 1);
 
-        Bytes leads = has(kind, IS_SPACE) & ~Bytes(next_group == u8{BLANK});
-        Bytes led = has(last_kind, IS_SPACE) & ~Bytes(group == u8{BLANK});
-        Bytes last_capital = has(last_kind, CAPITAL) & has(next_kind, SMALL) & Bytes(group == next_group);
-        Bytes cut = ~Bytes(group == last_group) | (kind & (has(last_kind, SMALL) | last_capital)) |
-                    (has(last_kind, LINE_END) & ~has(kind, LINE_END));
-        store(scan.leads + at, leads & 1);
-        composable |= top_bits(has(last_kind, BASE) & has(kind, MARK));
-        u64 capitals = top_bits(kind);
+        const Bytes leads = has<IS_SPACE>(kind) & ~Bytes(next_group == u8{BLANK});
+        const Bytes led = has<IS_SPACE>(last_kind) & ~Bytes(group == u8{BLANK});
+        const Bytes last_capital = has<CAPITAL>(last_kind) & has<SMALL>(next_kind) & Bytes(group == next_group);
+        const Bytes cut = ~Bytes(group == last_group) | (has<CAPITAL>(kind) & (has<SMALL>(last_kind) | last_capital)) |
+                          has<LINE_END>(last_kind & ~kind);
+        store(scan.leads + at, leads);
+        composable |= has<BASE>(last_kind) & has<MARK>(kind);
+        const u64 capitals = top_bits(kind);
         std::memcpy(scan.capitals + at / 8, &capitals, WIDTH / 8);
 
         u64 starts = top_bits(leads | (cut & ~led)) | (at == 0);
-        if (length - at < WIDTH) starts &= (u64{1} << (length - at)) - 1;
-        count += list_chunks(starts, at, (next_group & leads) | (group & ~leads), scan, count);
+        if (length - at < WIDTH) [[unlikely]]
+            starts &= (u64{1} << (length - at)) - 1;
+        count += list_places(starts, first, scan.starts + count);
     }
     for (size_t spare = 0; spare <= SPARE; ++spare) scan.starts[count + spare] = length;
-    result.count = u32(count), result.composable = composable, result.optional = seen & OPTIONAL;
+    result.count = u32(count), result.composable = seen & MARK || top_bits(composable),
+    result.optional = seen & OPTIONAL;
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ struct Section {
     const T* end() const { return data + size(); }
 };
 
-enum Case : u32 { LISTED, LOWER, FIRST, EACH, UPPER, HEAD, NO_CASE = 15 };
+enum Case : u32 { LISTED, LOWER, FIRST, EACH, UPPER, HEAD, BY_ITS_TEXT, NO_CASE };
 constexpr u32 SPACE = 1, CASE_SHIFT = 1, CASE_MASK = 7 << CASE_SHIFT, DECOMPOSED = 16;
 constexpr u32 CELL_SHIFT = 5, CELL_MASK = ~u32{0} << CELL_SHIFT, FRAGMENT = 1u << 30, MARKED = 1u << 31;
 constexpr u32 BEFORE_SHIFT = 32, BEFORE2_SHIFT = 42, AFTER_SHIFT = 52, ATTACHMENT_MASK = 1023;
@@ -115,13 +115,20 @@ struct Scanned {
 };
 constexpr u8 NO_CODE = 255;
 
-enum ReadingFlag : u8 { MORE = 16, ALL_UPPER = 32, PREFIX = 64, PASSED = 128 };  // above the first four roles
+enum ReadingFlag : u8 { MORE = 16, PREFIX = 32, PASSED = 64 };  // above the first four roles
 struct Reading {
     u32 row : 20, cost : 12;
     u32 cell;
-    u8 language, flags;
-    u8 cases;  // the case that spells the key in lower case (low half), and with a capital first (high half)
-    u8 weight;
+    u8 language, weight;
+    u16 flags : 7;
+    u16 cases : 9;  // those that spell the key in lower case, with a capital first and in capitals: three bits each
+};
+
+// What the readings at a link say of the language: the first reading of each, for each way in which they can be met.
+enum Use : u8 { IN_LOWER_CASE = 1, WITH_A_CAPITAL = 2, AS_A_PIECE = 4 };
+struct Evidence {
+    u8 language, gain, uses;
+    u8 more;  // 0 on the last
 };
 
 struct Key {
@@ -204,6 +211,7 @@ struct Table {
     Section<Entry> words, phrases;
     Section<Common> common;
     Section<Reading> readings;
+    Section<Evidence> evidence;  // by link, as the readings are
     Section<u16> long_keys;
     Section<u32> pairs;
     Section<Node> nodes;
@@ -237,7 +245,7 @@ struct Table {
         find(table.words, "words"), find(table.phrases, "phrases");
         find(table.readings, "readings"), find(table.long_keys, "long_keys"), find(table.pairs, "pairs");
         find(table.nodes, "nodes"), find(table.leaves, "leaves"), find(table.shapes, "shapes");
-        find(table.first_plane, "first_plane");
+        find(table.first_plane, "first_plane"), find(table.evidence, "evidence");
         if (table.first_plane.size() != PLANE) throw std::invalid_argument("its section first_plane is cut");
         table.common = section_or_zeros<Common>(sections, "common");
         find(table.row_flags, "row_flags"), find(table.attachables, "attachables");

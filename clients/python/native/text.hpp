@@ -51,6 +51,11 @@ inline u32 take_character(std::string_view& text) {
     return std::min(c, CODE_POINTS - 1);
 }
 
+// The hash of a text, a character at a time. Dictionary files and terms hold it, so it can never change.
+constexpr u64 HASH_SEED = 0xCBF29CE484222325;
+inline u64 hash_in(u64 hashed, u32 c) { return (std::rotl(hashed, 23) ^ c) * 0x9E3779B97F4A7C15; }
+inline u64 hash_out(u64 hashed) { return hashed = (hashed ^ hashed >> 32) * 0xD1B54A32D192ED03, hashed ^ hashed >> 32; }
+
 inline u32 valid(u32 stored) { return std::min(stored, CODE_POINTS - 1); }
 
 [[gnu::always_inline]] inline const Character& character(const Table& table, u32 c) {
@@ -111,9 +116,8 @@ enum Pattern : u8 { PLAIN, TITLE, CAPITALS, MIXED };
 
 [[gnu::always_inline]] inline u32 case_of(const Table& table, const Reading& reading, Pattern pattern,
                                           const Text& text) {
-    if (pattern <= TITLE) [[likely]]
-        return reading.cases >> 4 * pattern & 15;
-    if (pattern == CAPITALS && reading.flags & ALL_UPPER) return UPPER;
+    if (const u32 settled = reading.cases >> 3 * pattern & 7; pattern != MIXED && settled != BY_ITS_TEXT) [[likely]]
+        return settled;
     const Form* form = table.form(reading.row, reading.cell);
     return form ? case_of(table, *form, text) : NO_CASE;
 }

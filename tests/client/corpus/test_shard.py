@@ -20,7 +20,8 @@ def test_tokens_come_back_from_the_narrowest_types(tmp_path, rows, distinct, wid
     modifiers = np.resize(random.integers(0, 1 << 63, distinct), len(ids))
     writer = ShardWriter(TABLE, rows)
     writer.add(ids[:7], modifiers[:7], np.array([0]))
-    writer.add(ids[7:], modifiers[7:], np.array([3]))
+    writer.add(ids[7:16_000], modifiers[7:16_000], np.array([3]))
+    writer.add(ids[16_000:], modifiers[16_000:], np.empty(0, np.int64))
     with (tmp_path / "shard").open("wb") as file:
         entry = writer.write(file, "shard")
     shard = Shard(tmp_path / "shard", entry, TABLE)

@@ -93,7 +93,7 @@ def test_a_pickle_is_a_path_and_refuses_another_table_there(tiny, copy):
 
 
 @pytest.mark.large
-def test_damaged_tables_never_reach_out_of_bounds(tmp_path):
+def test_fuzzed_tables_never_reach_out_of_bounds(tmp_path):
     program = fuzzing.build(tmp_path)
     for seed, sections in enumerate(fuzzing.unpacked_tables(tmp_path)):
         result = fuzzing.fuzz(program, sections, seed, 300)

@@ -55,7 +55,6 @@ class Tokenizer:
                 self._codec = reference.Reference(table)
             else:
                 self._codec = _native.Codec(table, Encoding, _VECTOR_BITS[backend])
-        self._encode_plainly = self._codec.encode_plainly
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tokenizer, (self._table, self._backend)
@@ -70,7 +69,7 @@ class Tokenizer:
             >>> len(load().encode("The mice ran"))
             3
         """
-        if language is None and threads == 1 and (encoding := self._encode_plainly(text)) is not None:
+        if language is None and threads == 1 and (encoding := self._codec.encode_plainly(text)) is not None:
             return encoding
         try:
             if threads == 1:

@@ -17,8 +17,7 @@ from lexicode.formats.versions import checked_encoder
 
 MAGIC = b"\x89LXC\r\n\x1a\n"
 FORMAT = 1
-# The arrangement of the search sections. They follow from the meaning, so another arrangement is simply rebuilt.
-LAYOUT = 6
+LAYOUT = _native.LAYOUT
 
 _KIND = FileKind("table", MAGIC, FORMAT, "lexicode compile")
 _RECORDS = MEANING | ADDED_MEANING
