@@ -124,25 +124,31 @@ public:
     // Where a language lists few forms: the affixes without which many of its listed words are still listed words.
     // Nothing can tell whether these are right, so they score below every measured edit.
     std::vector<Edit> of_headwords() const {
-        std::map<std::pair<bool, View>, std::pair<u32, u32>> counts;
+        std::unordered_map<View, std::pair<u32, u32>> counts[2];  // by whether the affix is at the front
         for (View key : keys_)
             for (size_t size = 1; size <= 7 && size + 4 <= key.size(); ++size)
                 for (bool at_front : {false, true}) {
                     const size_t cut = at_front ? size : key.size() - size;
                     const View head = key.substr(0, cut), tail = key.substr(cut);
-                    auto& [listed, tried] = counts[{at_front, at_front ? head : tail}];
+                    auto& [listed, tried] = counts[at_front][at_front ? head : tail];
                     ++tried,
                         listed += !is_accent(tail[0]) && index_.first(Speller::hashes(at_front ? tail : head), VARIANT);
                 }
         std::vector<Edit> kept;
-        for (const auto& [affix, count] : counts)
-            if (const u32 share = 100 * count.first / count.second; count.first >= 8 && share >= 25)
-                kept.push_back({affix.first, String(affix.second), {}, share * LEAST_SCORE / 101, true});
+        for (bool at_front : {false, true})
+            for (const auto& [affix, count] : counts[at_front])
+                if (const u32 share = 100 * count.first / count.second; count.first >= 8 && share >= 25)
+                    kept.push_back({at_front, String(affix), {}, share * LEAST_SCORE / 101, true});
+        std::ranges::sort(kept, {}, [](const Edit& e) { return std::pair(e.at_front, View(e.removed)); });
         return kept;
     }
 
 private:
-    using Counts = std::map<std::tuple<bool, String, String>, u32>;
+    using Counted = std::tuple<bool, String, String>;  // an edit's end, and what it removes and adds
+    struct HashOfCounted {
+        size_t operator()(const Counted& edit) const { return hash_of(get<1>(edit)) + 3 * hash_of(get<2>(edit)); }
+    };
+    using Counts = std::unordered_map<Counted, u32, HashOfCounted>;
     static constexpr u32 LEAST_SCORE = 45, LEAST_COUNT = 4, MOST_ALIKE = 6;
 
     // An edit is also counted with one and two letters of the stem, which tell where it applies.
@@ -166,8 +172,8 @@ private:
         std::vector<Edit> edits, kept;
         for (const auto& [edit, count] : counts)
             if (count >= LEAST_COUNT) edits.push_back({get<0>(edit), get<1>(edit), get<2>(edit), count, false});
-        std::ranges::stable_sort(edits, {},
-                                 [](const Edit& e) { return std::tuple(e.at_front, View(e.removed), ~e.score); });
+        std::ranges::sort(
+            edits, {}, [](const Edit& e) { return std::tuple(e.at_front, View(e.removed), ~e.score, View(e.added)); });
         for (size_t i = 0; i < edits.size(); ++i)
             if (i < MOST_ALIKE || edits[i - MOST_ALIKE].removed != edits[i].removed) kept.push_back(edits[i]);
         return kept;

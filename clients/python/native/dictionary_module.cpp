@@ -1,4 +1,4 @@
-// The dictionary's Python bindings. Every call holds the GIL, which is what lets threads share the caches.
+// The dictionary's Python bindings. Every call that reads words holds the GIL, which lets threads share the caches.
 #include "bindings.hpp"
 #include "dictionary_terms.hpp"
 
@@ -35,6 +35,7 @@ struct OwningSpeller {
     void hashes(nb::handle given, Vector<u32> results) const {
         const Texts texts(given);
         u32* out = texts.results(results, 5);
+        nb::gil_scoped_release released;
         for (size_t i = 0; i < texts.count; ++i, out += 5) {
             const Letters text = decoded(texts[i]);
             const Hashes hashed = speller.hashes(as_text(text));
@@ -45,12 +46,19 @@ struct OwningSpeller {
     nb::list learn_edits(nb::dict part, nb::handle given, Vector<const u32> units, bool lists_few_forms) const {
         const Texts texts(given);
         require(units.size() == texts.count, "each text needs its unit");
-        std::vector<String> keys;
-        for (size_t i = 0; i < texts.count; ++i) keys.emplace_back(speller.variant(as_text(decoded(texts[i]))).view());
         const Index index(sections_of(part));
-        const EditLearner learner(speller, index, std::move(keys), {units.data(), units.size()});
+        std::vector<Edit> of_forms, of_headwords;
+        {
+            nb::gil_scoped_release released;
+            std::vector<String> keys;
+            for (size_t i = 0; i < texts.count; ++i)
+                keys.emplace_back(speller.variant(as_text(decoded(texts[i]))).view());
+            const EditLearner learner(speller, index, std::move(keys), {units.data(), units.size()});
+            of_forms = learner.of_forms();
+            if (lists_few_forms) of_headwords = learner.of_headwords();
+        }
         nb::list learned;
-        for (const auto& edits : {learner.of_forms(), lists_few_forms ? learner.of_headwords() : std::vector<Edit>()})
+        for (const auto& edits : {of_forms, of_headwords})
             for (const Edit& e : edits)
                 learned.append(nb::make_tuple(e.at_front, str_of(e.removed), str_of(e.added), e.score, e.takes_form));
         return learned;

@@ -151,6 +151,13 @@ def test_a_text_gets_its_language(words, text, language):
     assert words.language_of(text) == language and words.analyze(text) == words.analyze(text, language)
 
 
+def test_a_sentence_s_headwords_spare_the_index_of_all_forms(words, monkeypatch):
+    assert words.language_of("книжкою") == "uk"
+    monkeypatch.setattr(words._shelf, "bands", None)
+    assert words.language_of("Я не знаю, что он хотел сказать") == "ru"
+    assert words.language_of("Я не знаю, що він хотів сказати") == "uk"
+
+
 def test_translations_and_names_search_another_language(words):
     assert "hospital" in words.terms("hospitali", "sw", into="en")
     assert "university" in words.terms("ਯੂਨੀਵਰਸਿਟੀ", "pa", into="en")

@@ -1,5 +1,6 @@
 """From a release to the parts of a dictionary. What is done here decides terms, so it is part of the format."""
 
+import os
 import unicodedata
 from collections.abc import Sequence
 from itertools import groupby
@@ -30,6 +31,9 @@ from lexicode.words.casing import Casing
 from lexicode.words.features import is_bundle
 from lexicode.words.listing import DEPRECATED, MORPHEME, Listing, line_of_descent
 from lexicode.words.variants import UNSPACED_SCRIPTS, Variants, writing
+
+# Where many languages are read at once. Each thread holds one, so this bounds the memory.
+COMPILING_THREADS = min(4, os.cpu_count() or 1)
 
 # Unassigned planes and private use lie beyond, and are no letters.
 _LAST_LETTER = 0x3FFFF
@@ -187,7 +191,10 @@ def _entries(
     order = listing.in_order(spellings, buckets << 2 | is_inherited << 1 | affixes[spellings])
     # What is only inherited adds nothing to a spelling that its successor lists.
     pairs = hashed["exact"].astype(np.int64) << 31 | units
-    order = order[~(is_inherited & np.isin(pairs, pairs[~is_inherited]))[order]] if len(inherited) else order
+    suspects = pairs[~is_inherited & np.isin(units, successors, kind="table")]
+    is_repeated = is_inherited.copy()
+    is_repeated[is_inherited] = np.isin(pairs[is_inherited], suspects)
+    order = order[~is_repeated[order]]
     spellings, units, hashed = spellings[order], units[order], hashed[order]
     is_headword = listing.texts[spellings].equals(listing.texts[units])
     flags = guesses[spellings] * layout.GUESS | is_headword * layout.HEADWORD | affixes[spellings] * layout.AFFIX

@@ -13,6 +13,9 @@ from lexicode.words.order import likelihood
 # The start of a text tells its language as well as the whole.
 _SAMPLE_LENGTH, _SAMPLE_WORDS = 1000, 60
 _FINALISTS = 3
+# Headwords decide if the best language has this many among the words, and this share of them. A rival must then score
+# nearly as well to be a finalist.
+_ENOUGH_HEADWORDS, _ENOUGH_SHARE, _CLOSE = 3, 1 / 3, 0.8
 # What a word counts in a language that lacks it, and the least where it is listed, in bands.
 _UNLISTED, _LEAST = 10, 25
 _NO_SCRIPT = ("Zyyy", "Zinh")
@@ -43,10 +46,19 @@ class Detector:
         sample = text.lstrip()[:_SAMPLE_LENGTH]
         script = self.script(sample) or "Latn"
         words = [word for word in _BETWEEN_WORDS.split(sample) if word][:_SAMPLE_WORDS]
-        bands = self._shelf.bands(words, script)
         tags = [tag for tag in self._shelf.languages_written_in(script) if tag != CODE]
-        tags.sort(key=lambda tag: -likelihood(tag, sum(map(_gain, bands.get(tag, [])))))
-        return max(tags[:_FINALISTS], key=lambda tag: self._fit(sample, tag), default=None)
+        if not tags:
+            return None
+        # A few headwords tell most texts' language, and spare the first call the index of all forms.
+        bands = self._shelf.headword_bands(words, script)
+        scores = _scores(tags, bands)
+        best = max(scores, key=scores.__getitem__)
+        if sum(band >= 0 for band in bands.get(best, [])) >= max(_ENOUGH_HEADWORDS, len(words) * _ENOUGH_SHARE):
+            tags = [tag for tag in tags if scores[tag] >= _CLOSE * scores[best]]
+        else:
+            scores = _scores(tags, self._shelf.bands(words, script))
+        finalists = sorted(tags, key=lambda tag: -scores[tag])[:_FINALISTS]
+        return max(finalists, key=lambda tag: self._fit(sample, tag)) if finalists[1:] else finalists[0]
 
     def _fit(self, sample: str, tag: str) -> float:
         volume = self._shelf.volume(tag)
@@ -56,6 +68,10 @@ class Detector:
         unspaced = " " not in sample.strip() or len(words) > 3 * sample.count(" ")
         gains = (_gain(volume.lookup(w.text, False)[0].band) * (len(w.text) if unspaced else 1) for w in listed)
         return likelihood(tag, sum(gains))
+
+
+def _scores(tags: list[str], bands: dict[str, list[int]]) -> dict[str, float]:
+    return {tag: likelihood(tag, sum(map(_gain, bands.get(tag, [])))) for tag in tags}
 
 
 def _gain(band: int) -> int:

@@ -55,7 +55,7 @@ class Dictionary:
         if language is not None:
             return self._volume(language).lookup(word, True)
         with self._reading():
-            volumes = [self._volume(tag) for tag in self._detector.of_word(word)]
+            volumes = self._shelf.volumes(self._detector.of_word(word))
             listed = [(own, volume.spells_so(word)) for volume in volumes if (own := volume.lookup(word, False))]
         listed.sort(
             key=lambda each: -max(likelihood(r.language, r.band, r.status or "active", each[1]) for r in each[0])

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -20,7 +20,7 @@ from lexicode.formats import dictionary as layout
 from lexicode.formats.dictionary import ALPHABET, DictionaryFile, Part
 from lexicode.formats.ids import PROJECT_PRIVATE
 from lexicode.formats.lockfile import Lock, ReleasePin
-from lexicode.formats.records import NO_LANGUAGE, Language, Source, Unit
+from lexicode.formats.records import NO_LANGUAGE, Form, Language, Source, Unit
 from lexicode.formats.table import Table
 from lexicode.pins import cache, loading, releases
 from lexicode.words.tags import SECOND_SCRIPTS, describe
@@ -61,6 +61,13 @@ class Shelf(ABC):
     def bands(self, words: Sequence[str], script: str) -> dict[str, list[int]]:
         """For each language that may have some of the words: each word's band there, or -1."""
         return {tag: self._bands_in(tag, words) for tag in self.languages_written_in(script)}
+
+    def headword_bands(self, words: Sequence[str], script: str) -> dict[str, list[int]]:
+        """The same by headwords alone, where that spares much compiling; else nothing."""
+        return {}
+
+    def volumes(self, tags: Sequence[str]) -> list[Volume]:
+        return [self.volume(tag) for tag in tags]
 
     def _bands_in(self, tag: str, words: Sequence[str]) -> list[int]:
         return [max((each.band for each in self.volume(tag).lookup(word, False)), default=-1) for word in words]
@@ -160,14 +167,35 @@ class CacheShelf(Shelf):
             self._indexes[name] = self._cached(name, tags, compile_part)
         return self._indexes[name]
 
+    def volumes(self, tags: Sequence[str]) -> list[Volume]:
+        """A short word is listed in dozens of languages, so those that are new are compiled side by side."""
+        if len(new := [tag for tag in tags if tag not in self._volumes]) > 1:
+            from concurrent.futures import ThreadPoolExecutor
+
+            with ThreadPoolExecutor(_compiler().COMPILING_THREADS) as pool:
+                list(pool.map(self.volume, new))
+        return super().volumes(tags)
+
     def bands(self, words: Sequence[str], script: str) -> dict[str, list[int]]:
+        found = self._indexed_bands(words, script, (Unit, Form))
+        return super().bands(words, script) if found is None else found
+
+    def headword_bands(self, words: Sequence[str], script: str) -> dict[str, list[int]]:
+        return self._indexed_bands(words, script, (Unit,)) or {}
+
+    def _indexed_bands(
+        self, words: Sequence[str], script: str, tables: Sequence[type[Unit | Form]]
+    ) -> dict[str, list[int]] | None:
         tags = self.languages_written_in(script)
         if len(listed := [tag for tag in tags if tag in self._listed]) <= _FEW_LANGUAGES:
-            return super().bands(words, script)
+            return None
         from lexicode.dictionaries import indexes
 
-        index = self._index(script, listed, lambda: indexes.spelling_index(self._release, listed, self.alphabet))
-        found = indexes.bands(index, words, self.alphabet)
+        def index(table: type[Unit | Form]) -> Part:
+            compile_part = partial(indexes.spelling_index, self._release, table, listed, self.alphabet)
+            return self._index(f"{script} {table.__name__}", listed, compile_part)
+
+        found = indexes.bands([*map(index, tables)], words, self.alphabet)
         return found | {tag: self._bands_in(tag, words) for tag in tags if tag in self._own}
 
     def languages_with(self, unit_id: int) -> Iterable[str]:
