@@ -26,7 +26,10 @@ constexpr int TYPE = sizeof(T) == 4 ? NPY_INT32 : NPY_INT64;
 template <class T>
 nb::object array_of(T* data, size_t count, nb::object owner) {
     npy_intp length = npy_intp(count);
-    nb::object array = checked(PyArray_SimpleNewFromData(1, &length, TYPE<T>, data));
+    static PyArray_Descr* const type = PyArray_DescrFromType(TYPE<T>);
+    Py_INCREF(type);
+    nb::object array =
+        checked(PyArray_NewFromDescr(&PyArray_Type, type, 1, &length, nullptr, data, NPY_ARRAY_CARRAY, nullptr));
     PyArray_SetBaseObject(reinterpret_cast<PyArrayObject*>(array.ptr()), owner.release().ptr());
     return array;
 }
@@ -115,6 +118,7 @@ public:
 
     nb::object encode(nb::handle string, u32 hint, bool trace) const {
         Text text = text_of(string);
+        for (size_t line = 0; line < 3; ++line) __builtin_prefetch(static_cast<const u8*>(text.data) + 64 * line);
         static thread_local Tokens reused;
         Tokens own, &tokens = text.length <= COPIED_LENGTH ? reused : own;
         {

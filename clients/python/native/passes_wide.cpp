@@ -203,11 +203,18 @@ u32 copy_tokens(const Item* items, u32 chunk, Stream& result) {
 // Each step reads the next vector before it writes, since what it writes may reach into the one that it has just read.
 size_t fold_margins(const Rules& given, u32* rows, u64* modifiers, size_t count) {
     const Rules rules = given;
+    size_t at = 0;
+    auto has_margin = [&] {
+        return signs((load(rows + at) & ROW_MASK) - rules.first_margin < rules.prefixes + rules.endings);
+    };
+    while (at < count && !has_margin()) at += LANES;
+    if (at >= count) return count;  // as a single line mostly does
+    at -= at ? LANES : 0;
     zip({Lanes{} + MARKED, Lanes{}}, modifiers + count);  // so that what lies past the end is neither a host nor bare
-    Margins now(rules, rows, modifiers);
+    Margins now(rules, rows + at, modifiers + at);
     Lanes before{};
     Signed hosts_before{};
-    size_t kept = 0, at = 0;
+    size_t kept = at;
     for (; at < count; at += LANES) {
         const size_t ahead = at + LANES < count ? at + LANES : count;
         const Margins next(rules, rows + ahead, modifiers + ahead);

@@ -45,7 +45,7 @@ Bytes narrow(const Char* text) {
 }
 
 template <class Char>
-Bytes narrow_last(const Char* text, u32 count) {
+Bytes narrow_few(const Char* text, u32 count) {
     alignas(WIDTH) Char padded[WIDTH];
 #ifdef __AVX512BW__
     for (u32 at = 0; at < sizeof padded; at += WIDTH) {
@@ -111,7 +111,9 @@ u32 classify_ascii(const Table& table, const Char* text, u32 length, const Scan 
         __builtin_prefetch(text + (at + AHEAD < length ? at + AHEAD : at));
         classify(at, narrow(text + at));
     }
-    if (at < length) classify(at, narrow_last(text + at, u32(length - at)));
+    // The last vector overlaps the one before it, where there is one. A character that is listed twice does no harm.
+    if (at < length)
+        at ? classify(length - WIDTH, narrow(text + length - WIDTH)) : classify(0, narrow_few(text, length));
     return others;
 }
 
