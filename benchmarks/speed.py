@@ -30,7 +30,7 @@ TITLES = {
     "faults": "page faults while encoding",
 }
 RIVALS = {"encode": ("the fastest peer", PEERS), "decode": ("tiktoken", ("tiktoken",))}
-QUICK = ["lexicode", "fastokens", "gigatoken", "tiktoken"]
+QUICK = ["lexicode", "lexicode avx2", "fastokens", "gigatoken", "tiktoken"]
 
 Spread = dict[str, float]
 Results = dict[str, dict[str, dict[str, Spread]]]  # by text, engine and figure
@@ -55,8 +55,9 @@ def fresh_runs(folder: Path, documents: Path, runs: int, engines: list[str]) -> 
     figures = {engine: {name: spread([run[name] for run in found[engine]]) for name in TITLES} for engine in found}
     for name, (label, rivals) in RIVALS.items():
         best = max(found.keys() & rivals, key=lambda rival: figures[rival][name]["median"])
-        pairs = zip(found["lexicode"], found[best], strict=True)
-        figures["lexicode"][f"{name} over {label}"] = spread([ours[name] / theirs[name] for ours, theirs in pairs])
+        for engine in found.keys() & PROFILES.keys():
+            pairs = zip(found[engine], found[best], strict=True)
+            figures[engine][f"{name} over {label}"] = spread([ours[name] / theirs[name] for ours, theirs in pairs])
     return figures
 
 
@@ -82,13 +83,15 @@ def own_figures(text: str, documents: list[str]) -> dict[str, Spread]:
 
 
 def show(results: Results) -> None:
+    engines = list(next(iter(results.values())))
     for figure, title in TITLES.items():
         table = Table("", *map(click.format_filename, results), title=title)
-        for engine in next(iter(results.values())):
-            table.add_row(engine, *(shown(engines[engine][figure]) for engines in results.values()))
-        if figure in RIVALS:
-            name = f"{figure} over {RIVALS[figure][0]}"
-            table.add_row(name, *(shown(each["lexicode"][name], 2) for each in results.values()))
+        for engine in engines:
+            table.add_row(engine, *(shown(found[engine][figure]) for found in results.values()))
+        for engine in filter(PROFILES.__contains__, engines if figure in RIVALS else ()):
+            rival = RIVALS[figure][0]
+            ratios = (shown(found[engine][f"{figure} over {rival}"], 2) for found in results.values())
+            table.add_row(f"{engine} over {rival}", *ratios)
         Console(markup=False).print(table)
 
 
@@ -111,7 +114,7 @@ def draw(results: Results, path: Path) -> None:
 @click.command(help=__doc__)
 @click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--runs", default=15, type=click.IntRange(1), help="Fresh processes for each figure.")
-@click.option("--quick", is_flag=True, help="Only the default table and the three fastest peers.")
+@click.option("--quick", is_flag=True, help="Only the default table, also with AVX2, and the three fastest peers.")
 @click.option("--output", type=click.Path(path_type=Path), help="Write the figures here as JSON.")
 @click.option("--chart", type=click.Path(path_type=Path), help="Draw the encoding speeds here.")
 def main(files: tuple[Path, ...], runs: int, quick: bool, output: Path | None, chart: Path | None) -> None:
