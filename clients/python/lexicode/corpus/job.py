@@ -43,6 +43,7 @@ def encode_corpus(
     """Encode files into the folder `output`, or resume doing so, and return the manifest.
 
     The arguments are the options of `lexicode corpus`; `reading` takes documents, field, format, encoding, quotes.
+    On a finished corpus it checks the shards, and encodes again if any is damaged.
 
     Examples:
         >>> with open("text.txt", "w") as file:

@@ -77,7 +77,10 @@ class Corpus:
         return joined(self._shard(n).read(max(0, start - firsts[n]), stop - firsts[n]) for n in numbers)
 
     def tokenizer(self) -> Tokenizer:
-        """The table that the corpus was encoded with, whatever the lock or the default release is now."""
+        """The table that the corpus was encoded with, whatever the lock or the default release is now.
+
+        A fitted one must be in the cache, or its `lexicode.fit` in the current folder.
+        """
         pin = self.manifest["pin"]
         try:
             release = ReleasePin(pin["release"], checked_digest(pin["release_digest"]), BUNDLED, pin["encoder"] or 1)
