@@ -23,6 +23,9 @@ struct Fields {
 static_assert(offsetof(Item, word) == 8 && offsetof(Item, language_bits) == 12 && offsetof(Item, lead) == 14 &&
               offsetof(Item, flags) == 15 && ENDS == 128);
 
+// A bit for each item that has a flag.
+u32 with_flag(Signed rest, ItemFlag flag) { return signs(Signed(Lanes(rest) * u32(ENDS / flag))); }
+
 // The last vector of a block has lanes past its end. This drops them from an ascending list, and returns its size.
 u32 listed_below(u32 limit, const u32* list, const u32* end) {
     while (end != list && end[-1] >= limit) --end;
@@ -40,6 +43,7 @@ Signed greater(Signed a, Signed b) { return a > b ? a : b; }
     const Lanes multipliers = of_blocks([](u32) { return load<Block>(Cache::MULTIPLIERS); });
     auto products = [&](u32 at) {
         const Lanes codes = of_blocks([&](u32 i) { return load<Block>(scan.written + starts[at + i]); });
+        // These end with the group of the chunk's last character, which is where a key has it.
         const Lanes groups = of_blocks([&](u32 i) { return load<Block>(scan.groups + starts[at + i + 1] - 16); });
         const auto inside =
             SignedBytes(permute(kept, counting() / 4 + at)) > SignedBytes(quarter * 0x04040404 + 0x03020100);
@@ -169,7 +173,7 @@ u32 find_doubt(const Item* items, u32 chunk, u32 count, int rival, const Rivalry
     Signed carried = none + rival, before{};
     for (size_t at = chunk; at < count; at += LANES) {
         const Signed rest = Fields(items + at).rest, leads = rest << 8 >> 24, opens = moved_up<1>(rest, before) < 0;
-        const u32 cut = signs(Signed(Lanes(rest) * (ENDS / IN_PIECES)));
+        const u32 cut = with_flag(rest, IN_PIECES);
         __builtin_prefetch(pieces + (items[at + _tzcnt_u32(cut) % LANES].row & -u32{cut != 0}));
         Signed rise = opens ? never : -leads, least = (opens ? none + rivalry.opening : none + rivalry.floor) - leads;
         auto compose = [&]<int PLACES>() {
@@ -191,8 +195,8 @@ u32 copy_tokens(const Item* items, u32 chunk, Stream& result) {
         const Fields fields(items + chunk);
         const Signed languages = fields.rest & int{NO_LANGUAGE_FITS};
         const u32 others = signs(-(languages & int(~stream.usual))), taken = (others - 1) & ~others & ALL_LANES;
-        const u32 tokens = ~signs(Signed(Lanes(fields.rest) * (ENDS / INSIDE))) & taken;
-        const u32 ends = signs(fields.rest) & taken, shown = signs(-languages) & taken & ~ends;
+        const u32 tokens = ~with_flag(fields.rest, INSIDE) & taken;
+        const u32 ends = with_flag(fields.rest, ENDS) & taken, shown = signs(-languages) & taken & ~ends;
         stream.known = (shown << 1 | stream.known) > ends << 1;
         zip({compress(fields.modifiers, tokens), Lanes{}}, stream.modifiers + stream.count);
         stream.count += store_chosen(stream.rows + stream.count, fields.rows, tokens);
@@ -208,8 +212,8 @@ size_t fold_margins(const Rules& given, u32* rows, u64* modifiers, size_t count)
         return signs((load(rows + at) & ROW_MASK) - rules.first_margin < rules.prefixes + rules.endings);
     };
     while (at < count && !has_margin()) at += LANES;
-    if (at >= count) return count;  // as a single line mostly does
-    at -= at ? LANES : 0;
+    if (at >= count) return count;                        // as a single line mostly does
+    at -= at ? LANES : 0;                                 // where the first ending may have its host
     zip({Lanes{} + MARKED, Lanes{}}, modifiers + count);  // so that what lies past the end is neither a host nor bare
     Margins now(rules, rows + at, modifiers + at);
     Lanes before{};
@@ -218,6 +222,7 @@ size_t fold_margins(const Rules& given, u32* rows, u64* modifiers, size_t count)
     for (; at < count; at += LANES) {
         const size_t ahead = at + LANES < count ? at + LANES : count;
         const Margins next(rules, rows + ahead, modifiers + ahead);
+        // A host takes the prefix before it and the ending after it, and those that were taken are left out.
         const Lanes added = (moved_up<1>(now.values, before) & ~Margins::OF_ENDING) |
                             (moved_up<LANES - 1>(next.values, now.values) & Margins::OF_ENDING);
         const Lanes joined = (Lanes(moved_up<LANES - 1>(next.hosts, now.hosts)) & ~Margins::OF_ENDING) |
