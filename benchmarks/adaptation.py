@@ -23,7 +23,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from lexicode import stock
 from lexicode.inputs.documents import InputOptions, read_texts
-from lexicode.stock import own_text, splitting, vectors, vocabulary
+from lexicode.stock import material, splitting, vectors, vocabulary
 from lexicode.stock.base import quietly
 from lexicode.stock.bpe import Bpe
 
@@ -205,7 +205,7 @@ def with_added_tokens(base: Tokenizer, text: list[str], add: int) -> tuple[Token
 
 def continued(base: Tokenizer, text: list[str], add: int) -> tuple[Tokenizer, list[list[int]]]:
     """The base's BPE continued on the text alone, by adapt's own builder and with its choice of splitting rule."""
-    old, uses = Bpe.of(base), own_text.count(text, 200_000).uses
+    old, uses = Bpe.of(base), material.count_text(text, 200_000).uses
     uses = {word: count for word, count in uses.items() if not word.isascii() or any(map(str.isalpha, word))}
     new = vocabulary.build(splitting.choose(old, uses)[1], uses, add, most_digits=1)
     return Tokenizer.from_str(json.dumps(new.spec)), vectors.old_pieces(old, new)

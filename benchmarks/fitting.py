@@ -7,7 +7,7 @@ from pathlib import Path
 
 import lexicode
 from lexicode.fitting import fit
-from lexicode.fitting.merging import METHODS
+from lexicode.fitting.learning import METHODS
 from lexicode.inputs.documents import read_texts
 
 

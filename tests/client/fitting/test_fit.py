@@ -5,7 +5,7 @@ import pytest
 import lexicode
 from lexicode.errors import InputError
 from lexicode.fitting import counting, fit
-from lexicode.fitting.merging import METHODS
+from lexicode.fitting.learning import METHODS
 from lexicode.formats.extension import Extension
 from lexicode.formats.ids import PROJECT_PRIVATE
 from lexicode.pins import cache

@@ -69,8 +69,9 @@ def byte_fallback(folder):
 
 
 def write_base(kind, folder):
-    """`smol` is tied. `llama` is untied, in bfloat16 and in shards. `qwen2` and `qwen3` have spare rows."""
+    """`smol` is tied. `llama` is untied, in bfloat16 and in shards. The Qwens have spare rows."""
     rules = {"smol": "smollm", "llama": "llama-bpe", "qwen2": "qwen2", "qwen3": "qwen2", "phi": "smollm"}
+    rules["tekken"] = "tekken"
     tokenizer = byte_level(rules[kind]) if kind in rules else byte_fallback(folder)
     scaling = {"factor": 8.0, "low_freq_factor": 1.0, "high_freq_factor": 4.0, "original_max_position_embeddings": 32}
     own = {
@@ -79,7 +80,7 @@ def write_base(kind, folder):
         "qwen3": {"head_dim": 32},
     }
     config = transformers.AutoConfig.for_model(
-        "llama" if kind == "smol" else kind,
+        {"smol": "llama", "tekken": "mistral"}.get(kind, kind),
         vocab_size=len(tokenizer) + 20 * kind.startswith("qwen"),
         bos_token_id=tokenizer.bos_token_id,
         eos_token_id=tokenizer.eos_token_id,

@@ -23,7 +23,7 @@ import lexicode
 from lexicode import stock
 from lexicode.errors import InputError
 from lexicode.formats import records
-from lexicode.stock import english, samples
+from lexicode.stock import english, material, samples, vocabulary
 from lexicode.stock.bpe import Bpe
 from tests.client.stock.bases import ODD, SHAPE, SINHALA, VIETNAMESE
 from tests.tiny_release import tiny_tables, write_tiny_release
@@ -129,14 +129,52 @@ def test_a_tokenizer_with_timestamps_is_refused(base, tiny_release, tmp_path):
         stock.adapt(tmp_path / "old", tmp_path / "si", languages=["si"], release=tiny_release.path, tokenizer_only=True)
 
 
-def test_a_known_language_is_fitted_to_its_pieces(base, adapted, tiny_release, tmp_path, monkeypatch):
-    monkeypatch.setattr(samples, "written_by", lambda *_: [VIETNAMESE] * 8)
-    report = stock.adapt(base(), tmp_path / "vi", languages=["vi"], add=60, release=tiny_release.path)
+@pytest.fixture
+def known(monkeypatch):
+    """The tiny bases know no language but English, and only a little of that."""
+    monkeypatch.setattr(samples, "are_known", lambda *_: True)
+    monkeypatch.setattr(material, "_FAMILIAR_BYTES", 0)
+
+
+@pytest.mark.parametrize("kind", ["smol", "phi"])
+def test_a_known_language_keeps_the_predictions_of_the_base(kind, known, base, tiny_release, tmp_path):
+    report = stock.adapt(base(kind), tmp_path / "vi", languages=["vi"], add=60, release=tiny_release.path)
     assert any("fitted to do what their pieces did" in note for note in report.notes)
     model, loaded = AutoModelForCausalLM.from_pretrained(report.folder, output_loading_info=True)
     assert not any(loaded.values()) and not model.config.tie_word_embeddings
-    assert bits(report.folder, english.ALL[-1]) < 1.05 * bits(base(), english.ALL[-1])
-    assert bits(report.folder, VIETNAMESE) < bits(base(), VIETNAMESE)
+    assert bits(report.folder, english.ALL[-1]) < 1.02 * bits(base(kind), english.ALL[-1])
+    assert bits(report.folder, VIETNAMESE) < bits(base(kind), VIETNAMESE)
+
+    old, new = AutoTokenizer.from_pretrained(base(kind)), AutoTokenizer.from_pretrained(report.folder)
+    teacher, text = AutoModelForCausalLM.from_pretrained(base(kind)), " và học sinh"
+    wanted = teacher.model(torch.tensor([[old.bos_token_id, *ids(old, text)]])).last_hidden_state[0, -1]
+    rows = model.get_input_embeddings()(torch.tensor([old.bos_token_id, *ids(new, text)]))
+    last = ids(old, new.decode(ids(new, text)[-1]))
+    unfitted = torch.cat([rows[:-1], teacher.get_input_embeddings().weight[last].mean(0, keepdim=True)])
+    found, plain = (model.model(inputs_embeds=each[None]).last_hidden_state[0, -1] for each in (rows, unfitted))
+    assert torch.dist(found, wanted) < 0.5 * torch.dist(plain, wanted)
+
+
+def test_english_itself_can_be_the_known_language(known, base, tiny_release, tmp_path):
+    report = stock.adapt(base(), tmp_path / "en", languages=["en"], add=30, release=tiny_release.path)
+    (figure,) = report.figures
+    assert figure.tokens_after < figure.tokens_before
+    assert figure.bits_per_byte_after < 1.1 * figure.bits_per_byte_before
+
+
+def test_a_cautious_build_prefers_the_pair_that_leaves_no_choice(base):
+    old = Bpe.of(AutoTokenizer.from_pretrained(base()).backend_tokenizer)
+    uses = {"qj": 10.0, "qx": 9.0, "qv": 9.0, "kq": 3.0}
+    first = [vocabulary.build(old, uses, 1, most_digits=1, cautious=each).texts[-1] for each in (False, True)]
+    assert first == ["qj", "kq"]
+    whole = vocabulary.build(old, uses, 4, most_digits=1)
+    assert whole.lengths(uses, len(old.tokens)).tolist() == [62, 52, 43, 34, 31]
+
+
+def test_own_text_keeps_the_code_points_that_it_has(base, tiny_release):
+    text = [f"{number} হ\u09dfেছে" for number in range(200)]
+    report = stock.adapt(base(), languages=["si"], add=300, release=tiny_release.path, text=text, dry_run=True)
+    assert " হ\u09dfেছে" in [entry.text for entry in report.vocabulary.tokens]
 
 
 def test_without_a_number_one_is_chosen_and_explained(base, tiny_release):

@@ -11,7 +11,7 @@ def states(count, foreign):
     """The first dimension tells the languages apart. The old tokens together have the logit 5."""
     hidden = torch.randn(count, WIDTH) + torch.eye(WIDTH)[1] * 8 + torch.eye(WIDTH)[0] * (6 if foreign else -6)
     new = torch.multinomial(SHARES, count, replacement=True) if foreign else torch.full([count], -1)
-    return States(hidden, torch.full([count], 5.0), new, torch.zeros(count), torch.zeros(count, dtype=torch.bool))
+    return States(hidden, torch.full([count], 5.0), new, torch.zeros(count), torch.zeros(count, dtype=torch.int64))
 
 
 class Model:

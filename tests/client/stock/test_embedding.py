@@ -47,3 +47,8 @@ def test_a_word_means_its_translation_and_english_is_unchanged(encoder, tiny_rel
 def test_a_splitting_rule_is_refused(encoder, tiny_release):
     with pytest.raises(InputError, match="leave out --split"):
         stock.adapt(encoder, languages=["si"], release=tiny_release.path, split="marks", dry_run=True)
+
+
+def test_gguf_sends_an_encoder_to_the_converter(encoder, tmp_path):
+    with pytest.raises(InputError, match="holds an encoder"):
+        stock.to_gguf(encoder, tmp_path / "model.gguf")

@@ -53,7 +53,7 @@ def test_another_architecture_is_sent_to_the_converter_with_its_rule(adapted, tm
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("kind", ["smol", "qwen2"])
+@pytest.mark.parametrize("kind", ["smol", "qwen2", "tekken"])
 def test_the_nearest_rule_gives_the_same_tokens_in_the_languages_and_in_english(kind, adapted, tmp_path):
     report, file = adapted(kind), tmp_path / "model.gguf"
     assert any("llama.cpp will use its rule" in note for note in report.notes)
@@ -61,3 +61,9 @@ def test_the_nearest_rule_gives_the_same_tokens_in_the_languages_and_in_english(
     (tmp_path / "text").write_bytes((text := " ".join([SINHALA, VIETNAMESE, *english.HELD_OUT])).encode())
     tokens = run("llama-tokenize", file, "-f", tmp_path / "text", "--ids", "--no-escape", "--log-disable")
     assert json.loads(tokens) == AutoTokenizer.from_pretrained(report.folder).encode(text)
+
+
+def test_tekken_keeps_its_rule_and_its_limit_is_told_before_training(adapted):
+    assert adapted("tekken").vocabulary.split == "base"
+    notes = adapted("tekken", split="base", tokenizer_only=True).notes
+    assert any("under the rule tekken, llama.cpp cuts new tokens at their marks" in note for note in notes)

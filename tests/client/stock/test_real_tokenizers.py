@@ -35,12 +35,12 @@ CODE = Path(english.__file__).with_name("bpe.py").read_text("utf-8")
 )
 def test_sinhala_is_added_and_nothing_else_changes(name, tiny_release, tmp_path):
     base = Path(shutil.copytree(PACKAGES / f"tokenizer-{name}/models", tmp_path / "base"))
-    size = len(AutoTokenizer.from_pretrained(base))
-    config = AutoConfig.for_model(MODEL_TYPES[name], vocab_size=size, head_dim=4, **SHAPE | {"hidden_size": 8})
+    old = AutoTokenizer.from_pretrained(base)
+    config = AutoConfig.for_model(MODEL_TYPES[name], vocab_size=len(old), head_dim=4, **SHAPE | {"hidden_size": 8})
     AutoModelForCausalLM.from_config(config).save_pretrained(base)
     report = stock.adapt(base, tmp_path / "si", languages=["si"], add=100, release=tiny_release.path, run=False)
 
-    old, new = AutoTokenizer.from_pretrained(base), AutoTokenizer.from_pretrained(report.folder)
+    new = AutoTokenizer.from_pretrained(report.folder)
     for text in (*english.ALL, *OTHER_LANGUAGES, CODE):
         assert new.encode(text) == old.encode(text)
     for text in (SINHALA, *ODD):

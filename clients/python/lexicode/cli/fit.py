@@ -9,7 +9,7 @@ import click
 from lexicode.cli import options
 from lexicode.cli.pinning import show_lock
 from lexicode.errors import InputError
-from lexicode.fitting import learning, merging, wordlist
+from lexicode.fitting import learning, wordlist
 from lexicode.formats import lockfile
 from lexicode.formats.extension import OPENING, Extension
 from lexicode.formats.records import CODE, NO_LANGUAGE
@@ -22,7 +22,7 @@ from lexicode.words.tags import filing_tag
 
 @click.command()
 @options.reading_options(documents="file", required=False)
-@click.option("--method", type=click.Choice(merging.METHODS), help=f"[default: {learning.DEFAULT_METHOD}]")
+@click.option("--method", type=click.Choice(learning.METHODS), help=f"[default: {learning.DEFAULT_METHOD}]")
 @click.option("--phrases/--no-phrases", default=None, help="Learn new tokens of several words.  [default: phrases]")
 @click.option("--language", "-l", metavar="TAG", help="The language of new words. It may be new, too.")
 @click.option("--word", multiple=True, metavar="TEXT", help="Give this a row. Repeatable.")

@@ -17,7 +17,7 @@ from lexicode.inputs import storage
 from lexicode.inputs.documents import BadRecords, InputOptions, read_texts
 
 if TYPE_CHECKING:
-    from lexicode.stock.report import Report
+    from lexicode.stock.output import Report
 
 _SPLITS = ("auto", "base", "marks", "superbpe", "qwen35", "deepseek-v3", "k2-horizon")
 _READING = ("field", "format", "encoding", "quotes")

@@ -1,6 +1,5 @@
 """A corpus as the encoder sees it: a stream of chunks, each distinct one with its count and its language."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -29,7 +28,7 @@ def sample(texts: Iterable[str]) -> list[str]:
     stride, size = 1, 0
     for number, block in enumerate(_blocks(texts)):
         if number % stride == 0:
-            kept.append(unicodedata.normalize("NFC", block))
+            kept.append(block)
             size += len(kept[-1])
             if size > MAX_CHARACTERS and len(kept) > 1:
                 kept, stride = kept[::2], 2 * stride

@@ -2,22 +2,24 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import count, pairwise
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lexicode.encoder.tokenizer import Tokenizer
 from lexicode.errors import InputError
 from lexicode.fitting.counting import NO_ROW, Counts, sample
-from lexicode.fitting.merging import BREAK, METHODS, PieceMerger
+from lexicode.fitting.merging import BREAK, Merger, SymbolRun
 from lexicode.formats.extension import MAX_SPELLING, MAX_ZIPF, Extension, OwnWord
 from lexicode.formats.records import CODE, NO_LANGUAGE
 from lexicode.formats.sections import MAX_PIECE
 from lexicode.words.tags import filing_tag
 
-DEFAULT_METHOD = "pairwise"
+METHODS, DEFAULT_METHOD = ("pairwise", "backoff"), "pairwise"
 
 # Merging looks at no more than this, spread evenly over the corpus.
 _MERGED_CHUNKS, _MERGED_CHARACTERS = 6_000_000, 4_000_000
@@ -25,6 +27,8 @@ _LONGEST_PHRASE, _LONGEST_PIECE = 5, 8
 # However many rows there are, what is rarer than this is more likely chance than habit.
 _LEAST_WORD, _LEAST_PIECE, _LEAST_PHRASE = 2, 3, 6
 _WORDS_SHARE = 0.45
+# A pairwise round takes the pairs at least this fraction as frequent as the first, which is close to one at a time.
+_ROUND = 0.7
 _JOINING_MARKS = frozenset("'’-._")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -53,7 +57,7 @@ def fit(
         raise InputError("fit takes documents, not one str; put it in a list")
     tag = language and language_tag(language, tokenizer)
     progress("Reading")
-    if not (blocks := sample(texts)):
+    if not (blocks := [unicodedata.normalize("NFC", block) for block in sample(texts)]):
         raise InputError("there is no text to fit to; check the files and --field")
     progress("Counting words")
     counts = Counts(blocks, tokenizer, tag if tag in tokenizer.languages else None)
@@ -71,6 +75,23 @@ def fit(
 def language_tag(given: str, tokenizer: Tokenizer) -> str:
     """The table's tag for a language, or the tag of a new one."""
     return filing_tag(given, (*tokenizer.languages, CODE, NO_LANGUAGE))
+
+
+def merged(symbols: ArrayLike, uses: ArrayLike, method: str, least: int, longest: int) -> Mapping[SymbolRun, int]:
+    """The symbols and the runs of them that spell a text, with their uses. A run occurs at least `least` times."""
+    text = np.append(np.asarray(symbols, np.int64), BREAK)
+    lengths, near = (range(longest, 1, -1), 0) if method == "backoff" else ([2], _ROUND)
+    runs: list[SymbolRun] = [(symbol,) for symbol in range(text.max() + 1)]
+    merger = Merger(text, np.append(uses, 0.0), runs, lambda _, run: len(run) <= longest, length=lengths[0])
+    for length in lengths:
+        if length != lengths[0]:
+            merger.look_for(length)
+        while merger.merge(near, least=least):
+            pass
+    counts, found = merger.symbol_uses(), Counter[SymbolRun]()
+    for symbol in np.flatnonzero(counts).tolist():
+        found[runs[symbol]] += int(counts[symbol])
+    return found
 
 
 class _Learner:
@@ -103,7 +124,7 @@ class _Learner:
         for word in np.flatnonzero(listed).tolist():
             self._words[counts.spellings[word], counts.languages[word]] += int(self._alone[word])
 
-    def _runs(self, across_spaces: bool) -> list[tuple[str, tuple[int, ...], int]]:
+    def _runs(self, across_spaces: bool) -> list[tuple[str, SymbolRun, int]]:
         """Frequent runs of words with one space between them, or a mark such as a hyphen and no space."""
         counts = self._counts
         chunks = np.concatenate(counts.streams[:: math.ceil(counts.counts.sum() / _MERGED_CHUNKS)])
@@ -112,11 +133,11 @@ class _Learner:
         joining = marks & ~spaced & np.roll(lettered, 1) & np.roll(lettered & ~spaced, -1)
         apart = np.flatnonzero(lettered & np.roll(lettered, 1) & ~(spaced & across_spaces))
         symbols = np.insert(np.where(lettered | joining, words, BREAK), apart, BREAK)
-        merger = PieceMerger(symbols, np.ones(len(symbols), np.int64), len(counts.words), _LONGEST_PHRASE)
-        merger.merge(self._method, max(_LEAST_PHRASE, round(self._price / scale)))
-        return [(self._spell(run), run, round(uses * scale)) for run, uses in merger.runs() if uses]
+        least = max(_LEAST_PHRASE, round(self._price / scale))
+        found = merged(symbols, np.ones(len(symbols)), self._method, least, _LONGEST_PHRASE)
+        return [(self._spell(run), run, round(uses * scale)) for run, uses in found.items() if len(run) > 1]
 
-    def _spell(self, run: tuple[int, ...]) -> str:
+    def _spell(self, run: SymbolRun) -> str:
         gaps = ("", *(" " * bool(self._lettered[last] and self._lettered[word]) for last, word in pairwise(run)))
         return "".join(gap + self._counts.spellings[word] for gap, word in zip(gaps, run, strict=True))
 
@@ -128,11 +149,8 @@ class _Learner:
             clusters = self._counts.characters.clusters(text)
             symbols += [*map(numbers.__getitem__, clusters), BREAK]
             weights += [uses] * (len(clusters) + 1)
-        merger = PieceMerger(np.array(symbols, np.int64), np.array(weights, np.int64), len(numbers), _LONGEST_PIECE)
-        merger.merge(self._method, max(_LEAST_PIECE, self._price))
-        clusters = list(numbers)
-        self._pieces.update(dict(zip(clusters, merger.counts.tolist(), strict=False)))
-        for run, uses in merger.runs():
+        clusters, least = list(numbers), max(_LEAST_PIECE, self._price)
+        for run, uses in merged(symbols, weights, self._method, least, _LONGEST_PIECE).items():
             self._pieces["".join(clusters[cluster] for cluster in run)] += uses
 
     def _unlisted(self) -> Iterator[tuple[str, int]]:

@@ -9,12 +9,13 @@ from typing import Any
 
 import huggingface_hub
 import transformers
+from sentencepiece import sentencepiece_model_pb2
 from tokenizers import Tokenizer, models
 from transformers import AutoTokenizer
 from transformers.models.auto import tokenization_auto
 
 from lexicode.errors import InputError
-from lexicode.stock import sentencepiece_model, splitting
+from lexicode.stock import splitting
 from lexicode.stock.bpe import Bpe, Json
 from lexicode.support.files import PathLike, checked_path
 
@@ -37,6 +38,8 @@ _KEPT = (
     "USE_POLICY*",
 )
 _FETCHED = (CONFIG, INDEX, "*token*.json", "*.model", "vocab.*", "merges.txt", "*chat_template*", *_KEPT)
+# New pieces merge after all old ones, of which some are scored -1e9. A float32 that large tells steps of 256 apart.
+_FIRST_SCORE, _SCORE_STEP = -2e9, -256
 
 
 @contextmanager
@@ -133,7 +136,7 @@ class Base:
         write_json(folder / "tokenizer_config.json", settings)
         if not self.is_word_piece and not self.bpe.byte_level and (self.folder / _SENTENCEPIECE).exists():
             with loading(f"{self.folder / _SENTENCEPIECE}"):
-                extended = sentencepiece_model.extended((self.folder / _SENTENCEPIECE).read_bytes(), Bpe(spec))
+                extended = _with_new_pieces((self.folder / _SENTENCEPIECE).read_bytes(), Bpe(spec))
             (folder / _SENTENCEPIECE).write_bytes(extended)
 
     def _imposes_its_class(self) -> bool:
@@ -158,6 +161,15 @@ class Base:
                 " the network, and for a gated model your login"
             ) from error
         return Path(found)
+
+
+def _with_new_pieces(stored: bytes, bpe: Bpe) -> bytes:
+    """`tokenizer.model`, for the tools that read it and not `tokenizer.json`."""
+    model: Any = sentencepiece_model_pb2.ModelProto.FromString(stored)  # type: ignore[attr-defined]
+    for number, token in enumerate(bpe.tokens[len(model.pieces) :], len(model.pieces)):
+        kind = "NORMAL" if token and number not in bpe.added else "USER_DEFINED"
+        model.pieces.add(piece=token or f"<unused id {number}>", score=_FIRST_SCORE + _SCORE_STEP * number, type=kind)
+    return bytes(model.SerializeToString())
 
 
 def check_written(folder: Path, spec: Json, texts: Sequence[str]) -> None:

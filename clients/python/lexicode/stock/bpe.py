@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from lexicode.errors import InputError
-from lexicode.stock.merging import BREAK, BpeMerge, Numbers
+from lexicode.fitting.merging import BREAK, Numbers, SymbolRun
 
 Json = dict[str, Any]
 
@@ -127,10 +127,21 @@ class Bpe:
         counts = np.bincount(cuts.symbols + 1, np.array([*uses.values()])[cuts.texts], len(self.tokens) + 1)
         return counts[1:].astype(np.float64)
 
+    def lengths(self, uses: Mapping[str, float], first_new: int) -> NDArray[np.float64]:
+        """How many tokens these texts take with none of the merges from `first_new` on, with one, and so on."""
+        counts, vocab, saved = self.counts(uses), self.model["vocab"], []
+        total = counts.sum()
+        for left, right in reversed(self.model["merges"]):
+            if (token := vocab[left + right]) < first_new:
+                break
+            saved.append(counts[token])
+            np.add.at(counts, [vocab[left], vocab[right]], counts[token])
+        return np.cumsum([total, *saved])[::-1]
+
     def changed(self, model: Json | None = None, **stages: Json | None) -> "Bpe":
         return Bpe(self.spec | stages | {"model": self.model | (model or {})})
 
-    def extended(self, characters: Sequence[str] = (), merges: Sequence[BpeMerge] = ()) -> "Bpe":
+    def extended(self, characters: Sequence[str] = (), merges: Sequence[SymbolRun] = ()) -> "Bpe":
         """With new tokens after all the old ones: first the characters, then one for each merge."""
         tokens = [*self.tokens, *characters]
         for left, right in merges:

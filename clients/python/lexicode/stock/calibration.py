@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from lexicode.stock.running import Runner, States
-from lexicode.stock.vectors import OwnHead, TokenRows
+from lexicode.stock.vectors import TokenRows
 
 # Large ridges keep the directions short, since in a tied model they also change what it reads.
 _BIAS_RIDGE, _GROUP_RIDGE, _GROUP_PENALTY = 4.0, 20.0, 0.007
@@ -21,8 +21,6 @@ _ENGLISH_WEIGHT = 15
 _KEPT_SHARES, _MOST_EXCESS = (1, 0.1, 0.01), 3.0
 _LEAST_STATES, _MOST_STATES = 20, 1000
 _STEPS = 60
-# A word list has no names or foreign words, so an old token keeps at least this share of its uses.
-_LEAST_KEPT, _NEARLY_ALL = 0.15, 0.95
 
 
 class Expected(NamedTuple):
@@ -46,48 +44,15 @@ def calibrated(
         runner.set_rows(start)
         states = runner.states(foreign)
         # Before a text's first token nothing tells the languages apart, and that place stays English.
-        fitting = _Fitting(expected, states.where(~states.first), english, rows.bias)
-        head = fitting.fitted(start.outputs)
-        tried.append((fitting.excess(head), start._replace(**{"inputs" if rows.head is None else "head": head})))
+        calibration = _Calibration(expected, states.where(states.previous >= 0), english, rows.bias)
+        head = calibration.fitted(start.outputs)
+        tried.append((calibration.excess(head), start._replace(**{"inputs" if rows.head is None else "head": head})))
         if tried[-1][0] < _MOST_EXCESS:
             break
     return min(tried, key=itemgetter(0))[1]
 
 
-def calibrated_where_known(
-    runner: Runner,
-    rows: TokenRows,
-    expected: Expected,
-    alone: Tensor,
-    foreign: list[list[int]],
-    english: list[list[int]],
-) -> tuple[TokenRows, OwnHead]:
-    """For a base that knows the language, and so gives a new token's probability to its first piece.
-
-    That piece must give it up, in this language alone. `alone` is the share of each old token's uses that it keeps.
-    """
-    name = runner.untie()
-    runner.set_rows(rows)
-    states, in_english = runner.states(foreign), runner.states(english)
-    states = states.where(~states.first)
-    direction = _Fitting(expected, states, in_english, rows.bias).constant
-    tokens = torch.nonzero(alone < _NEARLY_ALL)[:, 0]
-    before = runner.output_rows(tokens)
-    shifts = (_LEAST_KEPT + (1 - _LEAST_KEPT) * alone[tokens]).log()
-    head = OwnHead(
-        name, tokens, before + shifts[:, None] * direction / (states.hidden @ direction).mean().clamp(min=0.5)
-    )
-    runner.set_old_rows(head)
-
-    def after(seen: States) -> States:
-        old, new = (((seen.hidden @ each.T) - seen.old_mass[:, None]).exp().sum(1) for each in (before, head.rows))
-        return seen._replace(old_mass=seen.old_mass + ((1 - old).clamp(min=0) + new).clamp(min=1e-4).log())
-
-    fitting = _Fitting(expected, after(states), after(in_english), rows.bias)
-    return rows._replace(head=fitting.fitted(rows.outputs)), head
-
-
-class _Fitting:
+class _Calibration:
     def __init__(self, expected: Expected, foreign: States, english: States, bias: Tensor | None) -> None:
         self._foreign, self._shares = foreign, expected.shares
         self._bias = torch.zeros(len(expected.shares)) if bias is None else bias
@@ -102,7 +67,7 @@ class _Fitting:
         moments = states.hidden.T @ states.hidden / len(states.hidden)
         # A few of a hidden state's dimensions may be enormous, so the ridges go by the median one.
         ridge = states.hidden.var(0).median() * torch.eye(len(moments))
-        self.constant = torch.linalg.solve(moments + _BIAS_RIDGE * ridge, foreign.hidden.sum(0) / len(states.hidden))
+        self._constant = torch.linalg.solve(moments + _BIAS_RIDGE * ridge, foreign.hidden.sum(0) / len(states.hidden))
         values, vectors = torch.linalg.eigh(moments + _GROUP_RIDGE * ridge)
         self._whitening: Tensor = vectors / values.sqrt()
 
@@ -114,7 +79,7 @@ class _Fitting:
             here = hidden[self._labels == label]
             here = (here if len(here) > _LEAST_STATES else self._foreign.hidden)[:_MOST_STATES]
             shifts = _frequency_shifts(here @ head[group].T + self._bias[group], self._shares[group])
-            head[group] += shifts[:, None] * self.constant / (here @ self.constant).mean().clamp(min=0.5)
+            head[group] += shifts[:, None] * self._constant / (here @ self._constant).mean().clamp(min=0.5)
             masses.append((hidden @ head[group].T + self._bias[group]).logsumexp(1))
         whitened = _regression(hidden @ self._whitening, torch.stack(masses, 1), self._labels, self._weights)
         return head + (self._whitening @ whitened).T[self._numbers]

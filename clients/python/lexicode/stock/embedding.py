@@ -8,10 +8,10 @@ import torch
 from torch import Tensor
 from transformers import AutoModel
 
+from lexicode.dictionaries.translating import Meaning
 from lexicode.stock.base import Base, loading
 from lexicode.stock.usage import Usage
 from lexicode.stock.vectors import TokenRows
-from lexicode.stock.wordpieces import Meaning
 
 _NEUTRAL_WORD = "the"
 _STEPS, _SENTENCES, _RATE = 60, 16, 0.15

@@ -8,17 +8,14 @@ from pathlib import Path
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from lexicode.errors import ProfileError
+from lexicode.fitting.merging import SymbolRun
 from lexicode.formats import licenses, records
 from lexicode.formats.profile import Profile
 from lexicode.formats.records import CODE, NO_LANGUAGE
 from lexicode.stock import material, splitting, unit_map, vocabulary
 from lexicode.stock.bpe import Bpe, as_bytes
-from lexicode.stock.card import write_card
-from lexicode.stock.destination import Destination
-from lexicode.stock.merging import BpeMerge
-from lexicode.stock.origin import open_origin
-from lexicode.stock.report import Report
-from lexicode.stock.spellings import Spellings
+from lexicode.stock.origin import Spellings, open_origin
+from lexicode.stock.output import Destination, Report, write_card
 from lexicode.stock.usage import Uses, mixed, scaled
 from lexicode.support.files import PathLike
 from lexicode.support.progress import reporting
@@ -50,9 +47,10 @@ def export(
     The profile is that of `lock`, but for what is given here. `text` is documents whose counts refine the release's.
 
     Examples:
-        >>> report = export("own", languages=["si"], size=600)
-        >>> unit_map.read_vocabulary(report.folder).tokens[-1].id
-        599
+        >>> from tokenizers import Tokenizer
+        >>> report = export("own", languages=["yo"], size=600)
+        >>> Tokenizer.from_file("own/tokenizer.json").get_vocab_size()
+        600
     """
     destination = Destination(output, [lock, release], force)
     source = open_origin(lock, release, languages, weights, size)
@@ -78,7 +76,7 @@ def export(
         entries = unit_map.entries(bpe.texts, source, spellings, source.weights, names)
 
     named = {tag: weight for tag, weight in source.weights.items() if tag not in (NO_LANGUAGE, CODE)}
-    record = unit_map.Vocabulary.of(source, named, None, 0, splitting.PHRASES, learned.text, entries)
+    record = unit_map.UnitMap.of(source, named, None, 0, splitting.PHRASES, learned.text, entries)
     with destination.writing() as folder:
         _write_for_transformers(tokenizer, folder)
         _write_for_tiktoken(bpe, folder, f"lexicode-{source.release.version}-{len(bpe.tokens)}")
@@ -111,10 +109,10 @@ def _numbers() -> Uses:
 
 def _with_blanks(bpe: Bpe) -> Bpe:
     numbers = {spelling.decode(): number for number, spelling in enumerate(bpe.spellings[:128])}
-    merges: list[BpeMerge] = []
+    merges: list[SymbolRun] = []
     for left, right in _BLANK_MERGES:
         numbers[left + right] = len(bpe.tokens) + len(merges)
-        merges.append(BpeMerge(numbers[left], numbers[right]))
+        merges.append((numbers[left], numbers[right]))
     return bpe.extended(merges=merges)
 
 

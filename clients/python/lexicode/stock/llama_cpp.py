@@ -37,6 +37,16 @@ def to_gguf(model: PathLike, output: PathLike, *, force: bool = False) -> None:
     """Write the folder `model`, adapted and perhaps trained since, as the file `output`, in its own dtype.
 
     The model must be a Llama, a Mistral, a Qwen 2 or a Qwen 3.
+
+    Examples:
+        >>> from transformers import LlamaConfig, LlamaForCausalLM
+        >>> from lexicode.stock import export
+        >>> folder = export("tiny", languages=["yo"], size=512).folder
+        >>> shape = LlamaConfig(vocab_size=512, hidden_size=64, intermediate_size=64, num_hidden_layers=1)
+        >>> LlamaForCausalLM(shape).save_pretrained(folder)
+        >>> to_gguf(folder, "tiny.gguf")
+        >>> Path("tiny.gguf").read_bytes()[:4]
+        b'GGUF'
     """
     folder, path = checked_path(model), checked_path(output)
     if not folder.is_dir():
@@ -46,6 +56,10 @@ def to_gguf(model: PathLike, output: PathLike, *, force: bool = False) -> None:
     check_output(path, b"GGUF", folder.iterdir(), force)
     with quietly(), reporting("Converting"):
         base = Base(folder)
+        if base.is_word_piece:
+            raise InputError(
+                f"{folder} holds an encoder, which cannot be converted here; use llama.cpp's own converter"
+            )
         if nearest := splitting.nearest_in_llama_cpp(base.bpe):
             base.bpe = splitting.with_rule(base.bpe, nearest)
         rule = splitting.llama_cpp_name(base.bpe) if base.bpe.byte_level else "default"

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -28,7 +28,7 @@ class States(NamedTuple):
     old_mass: Tensor  # the log of the summed exponentials of the old tokens' logits
     new: Tensor  # the token's place among the new ones; negative for an old one
     nats: Tensor
-    first: Tensor  # whether the token opens its text
+    previous: Tensor  # the token before it; negative if it opens its text
 
     @classmethod
     def joined(cls, parts: Sequence["States"]) -> "States":
@@ -64,39 +64,64 @@ class Runner:
         )
 
     @cached_property
-    def _early_layers(self) -> Any:
-        """The first third."""
-        count = self._model.config.get_text_config().num_hidden_layers
+    def _layers(self) -> Any:
         lists = (each for each in self._model.get_decoder().modules() if isinstance(each, torch.nn.ModuleList))
-        return next(each for each in lists if len(each) == count)[: max(count // 3, 1)]
+        return next(each for each in lists if len(each) == self.layers)
 
     @property
-    def early_parameters(self) -> int:
-        return sum(each.numel() for each in self._early_layers.parameters())
+    def layers(self) -> int:
+        return int(self._model.config.get_text_config().num_hidden_layers)
 
     @property
-    def width(self) -> int:
-        return int(self._model.config.get_text_config().hidden_size)
+    def parameters(self) -> int:
+        """Those of the layers, which every token passes through."""
+        return sum(each.numel() for each in self._layers.parameters())
 
     @cached_property
-    def row_spread(self) -> float:
-        return float(self.input_rows(torch.arange(min(self._first_new, 4096))).std())
+    def row_length(self) -> float:
+        return float(self.input_rows(torch.arange(self._first_new)[:: self._first_new // 4096 + 1]).norm(dim=1).mean())
+
+    @cached_property
+    @torch.no_grad()
+    def _logit_scale(self) -> float:
+        """Some models scale or cap what their head gives."""
+        seen: list[Tensor] = []
+        with self._model.get_output_embeddings().register_forward_hook(lambda _, _ins, out: seen.append(out)):
+            logits = self._model(input_ids=torch.tensor([[self._start]]), use_cache=False).logits[0, 0].float()
+        raw = seen[0][0, 0].float()
+        return float(logits @ raw / (raw @ raw))
 
     def input_rows(self, tokens: Tensor) -> Tensor:
         return self._model.get_input_embeddings().weight[tokens].float()  # type: ignore[no-any-return]
 
-    def early_states(self, rows: Tensor) -> Tensor:
-        """What the early layers make of sequences of input rows."""
-        embedding, seen = self._model.get_input_embeddings(), []
+    def states_at(
+        self, depths: Sequence[int], texts: Sequence[list[int]], new_rows: Tensor | None = None
+    ) -> list[Tensor]:
+        """The states after so many layers, and one deeper those that the head gets. A text's first is its start's."""
+        width, scale = max(map(len, texts)), self._logit_scale
+        tokens = torch.tensor([[self._start, *text, *[self._start] * (width - len(text))] for text in texts])
+        embedding, is_new, seen = self._model.get_input_embeddings(), tokens >= self._first_new, list[Tensor]()
+        rows = self.input_rows(tokens * ~is_new)
+        if new_rows is not None:
+            rows = rows.index_put((is_new,), new_rows[tokens[is_new] - self._first_new])
 
-        def stop(_layer: object, _inputs: object, output: Any) -> None:
-            seen.append(output if isinstance(output, Tensor) else output[0])
-            raise _FarEnoughError
+        def keep(states: Any) -> None:
+            seen.append(states if isinstance(states, Tensor) else states[0])
+            if len(seen) == len(depths):
+                raise _FarEnoughError
 
-        scaled = (rows * getattr(embedding, "embed_scale", 1)).to(embedding.weight.dtype)
-        with self._early_layers[-1].register_forward_hook(stop), suppress(_FarEnoughError):
-            self._model(inputs_embeds=scaled, use_cache=False)
-        return seen[0].float()
+        with ExitStack() as hooks, suppress(_FarEnoughError):
+            for depth in depths:
+                hooks.enter_context(
+                    self._layers[depth - 1].register_forward_hook(lambda _, _ins, out: keep(out))
+                    if depth <= self.layers
+                    else self._model.get_output_embeddings().register_forward_pre_hook(
+                        lambda _, ins: keep(ins[0].float() * scale)
+                    )
+                )
+            scaled = rows * getattr(embedding, "embed_scale", 1)
+            self._model(inputs_embeds=scaled.to(embedding.weight.dtype), use_cache=False)
+        return seen
 
     @torch.no_grad()
     def continuations(self, prompts: Sequence[list[int]], length: int, allowed: set[int]) -> list[list[int]]:
@@ -130,6 +155,10 @@ class Runner:
 
     def output_rows(self, tokens: Tensor) -> Tensor:
         return self._model.get_output_embeddings().weight[tokens].float()  # type: ignore[no-any-return]
+
+    def output_bias(self, tokens: Tensor) -> Tensor:
+        bias = getattr(self._model.get_output_embeddings(), "bias", None)
+        return torch.zeros(len(tokens)) if bias is None else bias[tokens].float()
 
     @torch.no_grad()
     def set_old_rows(self, head: OwnHead) -> None:
@@ -173,16 +202,14 @@ class Runner:
         tokens = torch.tensor([[self._start, *text, *[self._start] * (width - len(text))] for text in texts])
         used = torch.arange(width) < torch.tensor([*map(len, texts)])[:, None]
         seen: list[Tensor] = []
-        with self._model.get_output_embeddings().register_forward_hook(lambda _, ins, out: seen.extend([ins[0], out])):
+        with self._model.get_output_embeddings().register_forward_pre_hook(lambda _, ins: seen.append(ins[0])):
             logits = self._model(input_ids=tokens[:, :-1], use_cache=False).logits[used].float()
-        hidden, raw, targets = seen[0][used].float(), seen[1][0, 0].float(), tokens[:, 1:][used]
-        # Some models scale or cap what their head gives.
-        scale = logits[0] @ raw / (raw @ raw)
+        hidden, targets = seen[0][used].float(), tokens[:, 1:][used]
         self._progress(len(targets))
         return States(
-            hidden * scale,
+            hidden * self._logit_scale,
             logits[:, : self._first_new].logsumexp(1),
             targets - self._first_new,
             torch.nn.functional.cross_entropy(logits, targets, reduction="none"),
-            (torch.arange(width) == 0).expand_as(used)[used],
+            torch.where(torch.arange(width) == 0, -1, tokens[:, :-1])[used],
         )

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 _FITTED_TOKENS, _MOST_FITTED_TOKENS = 2000, 8000
 _ODD_ENGLISH_TOKENS = 800
-# How many texts the base writes, and of how many tokens: to see whether it knows a language, and then to fit on.
-_TRIAL, _SAMPLED, _PROMPT_TOKENS = (16, 24), (64, 56), 16
+# To show whether it knows a language, the base writes so many texts, of so many tokens after a prompt of so many.
+_TRIALS, _TRIAL_TOKENS, _PROMPT_TOKENS = 16, 24, 16
 _KNOWN_SHARE = 0.5
 _USUAL_SPELLINGS, _USUAL_SHARE = 30_000, 1e-5
 
@@ -37,10 +37,11 @@ def to_measure(material: Material) -> list[MeasuredText]:
     return [*own, MeasuredText("English", list(english.HELD_OUT))]
 
 
-def to_fit(material: Material, bpe: Bpe) -> list[list[int]]:
-    """As tokens. Real text shows the model's states best, so it gets a double part."""
+def to_fit(material: Material, bpe: Bpe, total: int | None = None) -> list[list[int]]:
+    """As tokens, about `total` if that is given. Real text shows the model's states best, so it gets a double part."""
     parts = len(material.usages) + 2 * bool(material.text)
-    each = min(_MOST_FITTED_TOKENS // parts, _FITTED_TOKENS // 2 if material.text else _FITTED_TOKENS)
+    usual = min(_MOST_FITTED_TOKENS // parts, _FITTED_TOKENS // 2 if material.text else _FITTED_TOKENS)
+    each = usual if total is None else total // parts
     tokens = [text for tag, usage in material.usages.items() for text in taken(_paragraphs(tag, usage), bpe, each)]
     if material.text:
         lines = random.Random(0).sample(material.text.lines, len(material.text.lines))
@@ -48,49 +49,36 @@ def to_fit(material: Material, bpe: Bpe) -> list[list[int]]:
     return tokens
 
 
-def written_by(runner: "Runner", base: Bpe, material: Material, words: Dictionary) -> list[str]:
-    """What the base writes in the languages, and the user's text. Empty unless it writes them all in real words."""
-    if not set(material.usages) <= set(words.languages) or not material.is_familiar_to(base):
-        return []
+def are_known(runner: "Runner", base: Bpe, material: Material, words: Dictionary) -> bool:
+    """Whether the base writes all the languages in real words."""
 
-    def sampled(tag: str, count: int, length: int) -> list[str]:
-        chance = random.Random(f"prompt {tag} {count}")
-        prompts = [
-            tokens[:_PROMPT_TOKENS]
-            for tokens in base.encode([material.usages[tag].sentence(chance) for _ in range(count)])
-        ]
+    def written(tag: str, usage: Usage) -> list[str]:
+        chance = random.Random(f"prompt {tag} {_TRIALS}")
+        prompts = [tokens[:_PROMPT_TOKENS] for tokens in base.encode([usage.sentence(chance) for _ in range(_TRIALS)])]
         # Left to itself, a small model soon ends the paragraph and drifts into English.
-        counts = base.counts(commonest(material.usages[tag].written(power=1), _USUAL_SPELLINGS))
+        counts = base.counts(commonest(usage.in_text, _USUAL_SPELLINGS))
         usual = np.flatnonzero(counts > _USUAL_SHARE * counts.sum()).tolist()
-        written = runner.continuations(
-            prompts, length, {token for token in usual if b"\n" not in base.spellings[token]}
+        texts = runner.continuations(
+            prompts, _TRIAL_TOKENS, {each for each in usual if b"\n" not in base.spellings[each]}
         )
-        return [b"".join(base.spellings[token] for token in tokens).decode(errors="ignore") for tokens in written]
+        return [b"".join(base.spellings[token] for token in tokens).decode(errors="ignore") for tokens in texts]
 
     def listed_share(texts: list[str], tag: str) -> float:
         """Of the distinct words that are too long to be listed by chance."""
         found = {word.text: word for text in texts for word in words.analyze(text, tag) if len(word.text.encode()) > 4}
         return sum(word.lemma is not None and not word.guessed for word in found.values()) / (len(found) + 1)
 
-    if any(listed_share(sampled(tag, *_TRIAL), tag) < _KNOWN_SHARE for tag in material.usages):
-        return []
-    count, length = max(_SAMPLED[0] // len(material.usages), _TRIAL[0]), _SAMPLED[1]
-    texts = [
-        text
-        for tag in material.usages
-        for text in sampled(tag, count, length)
-        if listed_share([text], tag) >= _KNOWN_SHARE / 2
-    ]
-    own = material.text.lines if material.text else []
-    return [*texts, *own[: len(taken(own, base, _FITTED_TOKENS))]]
+    return set(material.usages) <= set(words.languages) and all(
+        listed_share(written(tag, usage), tag) >= _KNOWN_SHARE for tag, usage in material.usages.items()
+    )
 
 
-def english_to_fit(usage: Usage, bpe: Bpe) -> list[list[int]]:
+def english_to_fit(usage: Usage, bpe: Bpe, made_up: int = _ODD_ENGLISH_TOKENS) -> list[list[int]]:
     """Made-up English too, rich in rare words. Otherwise any text that puzzles the model would count as foreign."""
     odd = replace(usage, words={word: uses**0.6 for word, uses in usage.words.items()})
     chance = random.Random("fit English")
     sentences = (odd.sentence(chance) for _ in count()) if odd.words else ()
-    return [*bpe.encode(english.FITTED), *taken(sentences, bpe, _ODD_ENGLISH_TOKENS)]
+    return [*bpe.encode(english.FITTED), *taken(sentences, bpe, made_up)]
 
 
 def taken(texts: Iterable[str], bpe: Bpe, tokens: int) -> list[list[int]]:

@@ -13,9 +13,9 @@ from itertools import chain
 
 import numpy as np
 
+from lexicode.fitting.merging import BREAK
 from lexicode.stock import english
 from lexicode.stock.bpe import Bpe, Json, as_bytes, steps
-from lexicode.stock.merging import BREAK
 from lexicode.stock.usage import commonest
 
 BASE, MARKS, PHRASES, NEWEST = "base", "marks", "superbpe", "k2-horizon"
@@ -58,8 +58,11 @@ RULES: dict[str, tuple[str, ...]] = {
 }
 # llama.cpp looks a whole chunk up in the vocabulary before it merges, under these rules alone.
 LOOK_UP_CHUNKS = ("llama-bpe", "tekken")
+# llama.cpp's copies of these rules leave the marks out of a word.
+CUT_AT_MARKS = ("tekken", "gpt-4o")
 # In transformers 5 GPT2Tokenizer builds its own rule. It cannot take this setting, so it fails and gives no wrong ids.
 REFUSED_BY_GPT2 = {"add_prefix_space": None}
+_NAMING = "(?#nearest in llama.cpp: {})"
 _NEAREST = re.compile(r"\(\?#nearest in llama\.cpp: ([\w-]+)\)")
 WIDER = (PHRASES, "qwen35", "deepseek-v3", NEWEST)
 
@@ -78,12 +81,34 @@ def choose(base: Bpe, uses: Mapping[str, float]) -> tuple[str, Bpe]:
             cuts = bpe.cut(common)
             return float(weights[cuts.texts[cuts.symbols == BREAK]].sum())
 
+        if not any(map(_has_letter_runs, steps(base.spec["pre_tokenizer"]))):
+            marked = weights @ [*map(has_marks, common)] > _MOST_CHANGED * weights.sum()
+            return BASE, _with_stand_in(base) if marked else base
         enough = chunks(base) * (1 - _LEAST_SAVED)
         for name in (*WIDER, MARKS) if weights.sum() < enough else ():
             other = with_rule(base, name)
             if chunks(other) < enough and _keeps_english(base, other):
                 return name, _widened(base, name, uses)
     return BASE, base
+
+
+def has_marks(text: str) -> bool:
+    return any(unicodedata.category(character)[0] == "M" for character in text)
+
+
+def _has_letter_runs(step: Json) -> bool:
+    """Only such a rule can be widened. Those that go by letter case, as Tekken's does, keep marks already."""
+    return bool(step.get("use_regex")) or r"\p{L}+" in step.get("pattern", {}).get("Regex", "")
+
+
+def _with_stand_in(base: Bpe) -> Bpe:
+    """The base's rule as it is. If llama.cpp's copy of it cuts at marks, it names one that does not."""
+    others = (name for name in WIDER if name != PHRASES and _keeps_english(base, with_rule(base, name)))
+    if llama_cpp_name(base) not in CUT_AT_MARKS or not (name := next(others, None)):
+        return base
+    first, *rest = steps(base.spec["pre_tokenizer"])
+    noted = first | {"pattern": {"Regex": first["pattern"]["Regex"] + _NAMING.format(name)}}
+    return base.changed(pre_tokenizer=_sequence([noted, *rest]))
 
 
 def with_rule(base: Bpe, name: str) -> Bpe:
@@ -100,14 +125,14 @@ def with_rule(base: Bpe, name: str) -> Bpe:
 def _widened(base: Bpe, name: str, uses: Mapping[str, float]) -> Bpe:
     """The base's rule, in which a word of these scripts goes on as far as under the rule of that name."""
     seen = {character for text in commonest(dict(uses), 10 * _SAMPLE) for character in text}
-    marks = {character for character in seen if unicodedata.category(character)[0] == "M"}
+    marks = {character for character in seen if has_marks(character)}
     marks |= seen & {"\u200c", "\u200d"} if name in (PHRASES, NEWEST, MARKS) else set()
     blocks = sorted({ord(character) >> 7 for character in seen if character.isalpha()})
     first = "".join(rf"\x{{{block << 7:X}}}-\x{{{block << 7 | 127:X}}}" for block in blocks)
     inside = "".join(rf"\x{{{ord(mark):X}}}" for mark in sorted(marks))
     word = rf"(?=[{first}])\p{{L}}[\p{{L}}{inside}]*"
     words = f"{word}(?: {word})*" if name == PHRASES else word
-    return _with_words(base, rf"(?:{words}|\p{{L}}+)" + f"(?#nearest in llama.cpp: {name})" * (name != MARKS))
+    return _with_words(base, rf"(?:{words}|\p{{L}}+)" + _NAMING.format(name) * (name != MARKS))
 
 
 def _with_words(base: Bpe, word: str) -> Bpe:

@@ -11,10 +11,9 @@ from lexicode.stock import calibration, distilling, samples, vectors
 from lexicode.stock.base import Base
 from lexicode.stock.bpe import Bpe
 from lexicode.stock.material import Material
-from lexicode.stock.origin import ENGLISH
+from lexicode.stock.origin import ENGLISH, Spellings
 from lexicode.stock.running import Runner
 from lexicode.stock.samples import MeasuredText
-from lexicode.stock.spellings import Spellings
 from lexicode.stock.unit_map import MappedToken
 from lexicode.stock.usage import Usage, commonest
 from lexicode.stock.vectors import OwnHead, TokenRows
@@ -25,6 +24,8 @@ _COUNTED_SPELLINGS = 60_000
 # A token that only leads to longer ones still gets this part of the mean share.
 _LEAST_SHARE = 0.01
 _MEASURED_TOKENS = 600  # of the base's, in each sample
+# Tokens to fit the head on, times the model's parameters. Few new rows need fewer.
+_HEAD_BUDGET, _FEWEST_HEAD_TOKENS, _TOKENS_A_ROW = 1.8e12, 4000, 30
 
 Bits = tuple[float, float]
 
@@ -66,44 +67,49 @@ class Teacher:
     def first_rows(self, known: bool = False) -> TokenRows:
         return vectors.first_rows(self._weights.rows(), self._pieces, self._translations, known)
 
-    def run(self, plain: Usage, words: Dictionary, shown: Sequence[MeasuredText], bar: Bar) -> Taught:
-        """`plain` is English."""
+    def run(self, plain: Usage, words: Dictionary, shown: Sequence[MeasuredText], familiar: bool, bar: Bar) -> Taught:
+        """`plain` is English. `familiar` says that the base's tokenizer was trained on the languages."""
         base, bpe = self._base.bpe, self._bpe
         measured = [sample.texts[: len(samples.taken(sample.texts, base, _MEASURED_TOKENS))] for sample in shown]
         bar.describe("Running the model")
         bar.update(0, None)
         runner = Runner(self._base, self._weights, bar.advance)
         before = [runner.bits_per_byte(texts, base.encode(texts)) for texts in measured]
-        english, expected = samples.english_to_fit(plain, bpe), _expected(self._material, bpe, len(base.tokens))
-        if self._weights.can_have_own_head and (own := samples.written_by(runner, base, self._material, words)):
-            taught = self._keep_what_it_knows(runner, expected, own, english, bar)
+        if self._weights.can_have_own_head and familiar and samples.are_known(runner, base, self._material, words):
+            taught = self._keep_what_it_knows(runner, plain, bar)
         else:
             runner.set_rows(rows := self.first_rows())
+            english, expected = samples.english_to_fit(plain, bpe), _expected(self._material, bpe, len(base.tokens))
             foreign = samples.to_fit(self._material, bpe)
             taught = Taught(calibration.calibrated(runner, rows, expected, foreign, runner.states(english)))
         runner.set_rows(taught.rows)
         after = [runner.bits_per_byte(texts, bpe.encode(texts)) for texts in measured]
         return taught._replace(bits=[*zip(before, after, strict=True)])
 
-    def _keep_what_it_knows(
-        self, runner: Runner, expected: calibration.Expected, texts: list[str], english: list[list[int]], bar: Bar
-    ) -> Taught:
+    def _keep_what_it_knows(self, runner: Runner, plain: Usage, bar: Bar) -> Taught:
         bar.describe("Fitting the new rows to their old pieces")
-        uses, rows = self._material.running_words(), self.first_rows(known=True)
-        inputs, fitted = distilling.distilled(runner, self._bpe, uses, self._pieces, rows.inputs, bar.update)
+        bpe, material = self._bpe, self._material
+        new = distilling.NewTokens(bpe, self._pieces, material.running_words)
+        rows = self.first_rows(known=True)
+        inputs, fitted = distilling.input_rows(runner, new, rows.inputs, bar.update)
 
-        counts, first_new = _counts(self._bpe, uses), self._base.first_new
-        taken = np.bincount([own[0] for own in self._pieces], counts[first_new:], first_new)
-        alone = torch.tensor((counts[:first_new] + 1e-9) / (counts[:first_new] + taken + 1e-9)).float()
-        bar.describe("Calibrating")
-        rows, head = calibration.calibrated_where_known(
-            runner, rows._replace(inputs=inputs), expected, alone, self._bpe.encode(texts), english
-        )
+        bar.describe("Fitting the head")
+        bar.update(0, None)
+        name = runner.untie()
+        runner.set_rows(rows._replace(inputs=inputs))
+        tokens = min(max(int(_HEAD_BUDGET / runner.parameters), _FEWEST_HEAD_TOKENS), _TOKENS_A_ROW * len(inputs))
+        foreign, english = runner.states(samples.to_fit(material, bpe, tokens)), None
+        if ENGLISH not in material.usages:
+            english = runner.states(samples.english_to_fit(plain, bpe, tokens // 4))
+        head = distilling.head_rows(runner, new, foreign, english)
+        runner.set_old_rows(own := OwnHead(name, head.old_tokens, head.old_rows))
         note = (
             f"the base knows this language, so the commonest {fitted:,} new tokens were fitted to do what their pieces"
-            f" did. The head is not tied to the embedding, and {len(head.tokens):,} of its old rows give way to them"
+            f" did. The head is not tied to the embedding, and {len(own.tokens):,} of its old rows give way to them"
         )
-        return Taught(rows, head, notes=(note,))
+        return Taught(
+            TokenRows(inputs, head.new_rows, None if rows.bias is None else head.new_bias), own, notes=(note,)
+        )
 
 
 def _counts(bpe: Bpe, uses: dict[str, float]) -> np.ndarray:
@@ -113,7 +119,7 @@ def _counts(bpe: Bpe, uses: dict[str, float]) -> np.ndarray:
 
 def _expected(material: Material, bpe: Bpe, first_new: int) -> calibration.Expected:
     """A token's group is its main language, and whether it opens a word."""
-    by_language = np.stack([_counts(bpe, usage.written(power=1))[first_new:] for usage in material.usages.values()])
+    by_language = np.stack([_counts(bpe, usage.in_text)[first_new:] for usage in material.usages.values()])
     shares = by_language.mean(0)
     if material.text:
         shares += material.text.share * (_counts(bpe, material.text.uses)[first_new:] - shares)

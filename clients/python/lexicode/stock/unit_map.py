@@ -10,9 +10,8 @@ from lexicode.errors import FormatError, InputError
 from lexicode.formats.ids import CONTROL_NAMES, CONTROLS
 from lexicode.formats.records import NO_LANGUAGE
 from lexicode.pins import loading
-from lexicode.stock.origin import Origin
-from lexicode.stock.own_text import OwnText
-from lexicode.stock.spellings import Spelled, Spellings
+from lexicode.stock.material import OwnText
+from lexicode.stock.origin import ListedSpelling, Origin, Spellings
 from lexicode.support.files import PathLike, checked_path
 from lexicode.words.casing import case_modifier, standard_casing
 from lexicode.words.order import precedence
@@ -31,7 +30,7 @@ class MappedToken(NamedTuple):
     modifiers: dict[str, str]
 
 
-class Vocabulary(NamedTuple):
+class UnitMap(NamedTuple):
     release: str
     release_digest: str
     extension_digest: str | None
@@ -52,7 +51,7 @@ class Vocabulary(NamedTuple):
         split: str,
         text: OwnText | None,
         tokens: list[MappedToken],
-    ) -> "Vocabulary":
+    ) -> "UnitMap":
         release, extension = source.release, source.lock and source.lock.extension
         digest, words = extension.digest if extension else None, text.words if text else 0
         return cls(release.version, release.digest, digest, languages, base, first_new, split, words, tokens)
@@ -65,8 +64,15 @@ class Vocabulary(NamedTuple):
         (folder / NAME).write_text(f"{opening}\n{lines}\n]}}\n", "utf-8")
 
 
-def read_vocabulary(folder: PathLike) -> Vocabulary:
-    """What `adapt` or `export` recorded in a folder."""
+def read_vocabulary(folder: PathLike) -> UnitMap:
+    """What `adapt` or `export` recorded in a folder.
+
+    Examples:
+        >>> from lexicode.stock import export
+        >>> listed = read_vocabulary(export("own", languages=["yo"], size=600).folder)
+        >>> [(token.language, token.modifiers) for token in listed.tokens if token.text == " àti"]
+        [('yo', {'space': 'leading'})]
+    """
     path = checked_path(folder)
     path = path if path.is_file() else path / NAME
     try:
@@ -74,15 +80,15 @@ def read_vocabulary(folder: PathLike) -> Vocabulary:
         if (found := fields.pop("format")) != FORMAT:
             raise FormatError(f"{path} is format {found}, not {FORMAT}; upgrade lexicode")
         fields["tokens"] = [MappedToken(**entry) for entry in fields["tokens"]]
-        return Vocabulary(**fields)
+        return UnitMap(**fields)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}; name a folder that adapt or export wrote") from error
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise FormatError(f"{path} is damaged ({error}); restore it, or make the folder again") from error
 
 
-class _Found(NamedTuple):
-    reading: Spelled
+class _WordMatch(NamedTuple):
+    reading: ListedSpelling
     language: str
     case: str
 
@@ -126,15 +132,15 @@ def entries(
     return [entry(number) for number, text in enumerate(texts) if text]
 
 
-def _words(texts: set[str], spellings: Spellings, tags: Iterable[str]) -> dict[str, _Found]:
+def _words(texts: set[str], spellings: Spellings, tags: Iterable[str]) -> dict[str, _WordMatch]:
     """Within a language the release's first reading wins; between languages the commoner, then the earlier."""
     wanted, fold = defaultdict(list), standard_casing().fold
     for text in texts:
         wanted[fold(text)].append(text)
-    best: dict[str, _Found] = {}
+    best: dict[str, _WordMatch] = {}
     for tag in tags:
         matching = [reading for reading in spellings.readings(tag) if fold(reading.text) in wanted]
-        own: dict[str, _Found] = {}
+        own: dict[str, _WordMatch] = {}
         for reading in sorted(
             matching,
             key=lambda reading: precedence(reading.rank, -reading.zipf, bool(reading.inflection), reading.unit),
@@ -143,7 +149,7 @@ def _words(texts: set[str], spellings: Spellings, tags: Iterable[str]) -> dict[s
                 case = case_modifier(reading.text, text, tag)
                 # `US` is not `us` in capitals, but `Bus` may well be `bus` at the start of a sentence.
                 if case is not None and (text not in own or (not case and own[text].case in ("lower", "upper"))):
-                    own[text] = _Found(reading, tag, case)
+                    own[text] = _WordMatch(reading, tag, case)
         best |= {
             text: found
             for text, found in own.items()

@@ -14,7 +14,7 @@ import regex
 from lexicode.formats.extension import Extension
 from lexicode.formats.records import NO_LANGUAGE
 from lexicode.formats.sections import FIRST
-from lexicode.stock.spellings import Spellings, share
+from lexicode.stock.origin import Spellings, share
 from lexicode.words.casing import standard_casing
 from lexicode.words.variants import UNSPACED_SCRIPTS
 
@@ -104,6 +104,11 @@ class Usage:
             if mark[0] in "([{\"'“‘«„–—-$£€&=+/…" and len(mark) < 3:
                 uses[f" {mark}"] += count
         return uses
+
+    @cached_property
+    def in_text(self) -> Uses:
+        """The spellings, as often as text has them."""
+        return self.written(power=1)
 
     def shapes(self, word: str, unspaced: float) -> Iterator[tuple[str, float]]:
         """The ways in which text has a word, with their shares."""

@@ -9,7 +9,7 @@ from torch import Tensor
 from lexicode.stock.bpe import Bpe
 
 # A model reads a word mostly at its last piece and predicts it by its first, so a row takes this much more of that one.
-_EMPHASIS, _KNOWN_EMPHASIS = 0.3, {0: 0.75, -1: 0.5}
+_EMPHASIS, _KNOWN_EMPHASIS = 0.3, 0.5
 # The share of its English translation's vector that a word gets.
 _TRANSLATION = 0.3
 
@@ -59,7 +59,7 @@ def first_rows(
 ) -> TokenRows:
     """Each new token's rows, in float32. `translations` gives, by a new token's place, the English word's old token.
 
-    A base that has `known` these pieces for long leans on the first and the last of them the more.
+    A base that has `known` these pieces for long leans on one of them the more.
     """
 
     def blend(table: Tensor, emphasised: int | None) -> Tensor:
@@ -67,7 +67,7 @@ def first_rows(
         if emphasised is not None:
             rows = rows.lerp(
                 table[[each[emphasised] for each in pieces]].float(),
-                _KNOWN_EMPHASIS[emphasised] if known else _EMPHASIS,
+                _KNOWN_EMPHASIS if known else _EMPHASIS,
             )
         if translations:
             english = table[list(translations.values())].float()

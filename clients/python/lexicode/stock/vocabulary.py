@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from lexicode.fitting.merging import Amounts, Merger, SymbolRun
 from lexicode.stock.bpe import SPACE_MARK, Bpe
-from lexicode.stock.merging import BpeMerge, Merger
 
 _JOINERS = "\u200c\u200d"
 _LONGEST = 64  # bytes
@@ -17,6 +17,10 @@ _LONGEST = 64  # bytes
 _ZIPF = 0.05
 # A merge that would change protected text needs this many times as many uses as it has there.
 _PROTECTION = 1000
+# A round takes the pairs this nearly as frequent as the first. Where all will be made anyway, their order matters less.
+_ROUND, _ROUGH_ROUND = 0.85, 0.3
+# The power of its certainty that a cautious merge is weighted by: at the start of a word, and inside one.
+_CAUTION_AT_START, _CAUTION_INSIDE = 0.8, 4
 
 
 def build(
@@ -26,9 +30,14 @@ def build(
     protected: Mapping[str, float] | None = None,
     *,
     most_digits: int,
+    cautious: bool = False,
     progress: Callable[[int], object] = lambda _added: None,
 ) -> Bpe:
-    """Add up to `add` tokens, to shorten the texts of `uses` and leave those of `protected` as they are."""
+    """Add up to `add` tokens, to shorten the texts of `uses` and leave those of `protected` as they are.
+
+    A `cautious` build prefers pairs whose left half is seldom followed by anything else. A base that knows the language
+    then loses little, since it had no choice to make between the two.
+    """
     protected = protected or {}
     first_new = len(base.tokens)
     common = _ZIPF * sum(uses.values()) / add
@@ -38,8 +47,8 @@ def build(
     wanted = np.array([*uses.values(), *[0.0] * len(protected)])
     objections = np.array([*[0.0] * len(uses), *protected.values()]) * _PROTECTION
     spellings = list(base.spellings)
-    rules = _Rules(spellings, len(spellings) if protected else 0, most_digits)
-    merger = Merger(cuts.symbols, wanted[cuts.texts], objections[cuts.texts], spellings, rules.may_join)
+    rules = _AllowedTokens(spellings, len(spellings) if protected else 0, most_digits)
+    merger = Merger(cuts.symbols, wanted[cuts.texts], spellings, rules.may_join, objections[cuts.texts])
 
     def room() -> int:
         progress(len(spellings) - first_new)
@@ -48,23 +57,30 @@ def build(
     attaches: list[bool] = []
     while room() > add // 2:
         attaches += map(_attaches, spellings[len(attaches) :])
-        if not merger.merge(room() - add // 2, common, np.array(attaches)):
+        if not merger.merge(_ROUGH_ROUND, room() - add // 2, common, np.array(attaches, float)[merger.runs[:, 1]]):
             break
-    while room() and merger.merge(room()):
+    while room() and merger.merge(_ROUND, room(), appeal=_certainty(merger) if cautious else 1):
         pass
     return base.extended(merges=merger.merges)
 
 
-class _Rules:
+def _certainty(merger: Merger[bytes]) -> Amounts:
+    """Inside a word, the pieces before a pair tell the base much about its right half, so certainty counts more."""
+    lefts = merger.runs[:, 0]
+    powers = np.array([_CAUTION_AT_START if each[:1] == b" " else _CAUTION_INSIDE for each in merger.spellings])
+    certainty: Amounts = (merger.run_uses() / (merger.symbol_uses()[lefts] + 1e-30)).clip(max=1) ** powers[lefts]
+    return certainty
+
+
+class _AllowedTokens:
     """Which tokens may be made. Those below `old` belong to a trained model."""
 
     def __init__(self, spellings: list[bytes], old: int, most_digits: int) -> None:
         self._spellings, self._old, self._most_digits = spellings, old, most_digits
         self._taken = set(spellings)
 
-    def may_join(self, merge: BpeMerge) -> bool:
-        left, right = self._spellings[merge.left], self._spellings[merge.right]
-        joined = left + right
+    def may_join(self, merge: SymbolRun, joined: bytes) -> bool:
+        left, right = map(self._spellings.__getitem__, merge)
         if joined in self._taken or len(joined) > _LONGEST or _ends_inside_character(joined):
             return False
         if _starts_inside_character(left) and not _starts_inside_character(right):

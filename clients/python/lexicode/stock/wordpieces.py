@@ -10,10 +10,9 @@ import regex
 from tokenizers import Tokenizer
 
 from lexicode.dictionaries.dictionary import Dictionary
+from lexicode.dictionaries.translating import Meaning
 from lexicode.stock.bpe import Json
 from lexicode.stock.usage import Usage, Uses, commonest
-
-Meaning = dict[str, float]  # English words, with their shares
 
 _MOST_WORDS, _PIECES = 150_000, 1500
 _SHORTEST_STEM = 4
@@ -35,7 +34,7 @@ def extend(
     spec = json.loads(base.to_str()) | {"truncation": None, "padding": None}
     spec["normalizer"] = _keeping_marks(spec["normalizer"], usages.values())
     plain, prefix = Tokenizer.from_str(json.dumps(spec)), spec["model"]["continuing_subword_prefix"]
-    tokens = _Tokens(plain, prefix)
+    tokens = _Candidates(plain, prefix)
     for tag, usage in usages.items():
         tokens.add_language(usage, words, tag)
     for word in required:
@@ -48,7 +47,7 @@ def extend(
     return WordPieces(_with_tokens(spec, kept), [dict(tokens.meanings[token]) for token in kept])
 
 
-class _Tokens:
+class _Candidates:
     """Candidates as the normalizer writes them. Where spellings fall together, so do their meanings."""
 
     def __init__(self, plain: Tokenizer, prefix: str) -> None:

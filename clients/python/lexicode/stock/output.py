@@ -1,14 +1,48 @@
-"""A folder that appears whole or not at all."""
+"""What `adapt` and `export` leave: a folder that appears whole or not at all, its model card, and a report."""
 
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from lexicode.errors import InputError
 from lexicode.stock import unit_map
+from lexicode.stock.unit_map import UnitMap
 from lexicode.support.files import PathLike, checked_path
+
+_CARD = """---
+library_name: {library}
+language: {languages}
+---
+
+# {title}
+
+Made with Lexicode from release {release}. `lexicode-units.json` gives each token's word, and the notices beside it give
+the licences of the words' sources.{base}
+
+Load the tokenizer with `AutoTokenizer`. In transformers 5 a model's own class builds its own splitting rule and
+normalizer. `GPT2TokenizerFast` then fails on this folder, but others, such as `Qwen2TokenizerFast` and
+`BertTokenizerFast`, give other ids with no warning.
+{notes}"""
+
+
+class Figure(NamedTuple):
+    """A sample of text with the base and with the adapted model. There are no bits where the model was not run."""
+
+    text: str
+    tokens_before: int
+    tokens_after: int
+    bits_per_byte_before: float | None = None
+    bits_per_byte_after: float | None = None
+
+
+class Report(NamedTuple):
+    folder: Path | None  # None after a dry run
+    vocabulary: UnitMap
+    figures: list[Figure]
+    notes: list[str]  # what could not be done as asked
 
 
 class Destination:
@@ -54,3 +88,16 @@ class Destination:
             ) from error
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
+
+
+def write_card(folder: Path, record: UnitMap, notes: list[str]) -> None:
+    added = len([token for token in record.tokens if token.id >= record.first_new])
+    fields: dict[str, Any] = {
+        "library": "sentence-transformers" if (folder / "modules.json").exists() else "transformers",
+        "languages": str(sorted(record.languages)),
+        "title": f"A model with {added:,} more tokens" if record.base else f"A tokenizer of {added:,} tokens",
+        "release": record.release,
+        "base": f" The base is `{record.base}`, whose licence still holds." if record.base else "",
+        "notes": "".join(f"\n- {note[0].upper()}{note[1:]}." for note in notes) + "\n" * bool(notes),
+    }
+    (folder / "README.md").write_text(_CARD.format(**fields), "utf-8")
