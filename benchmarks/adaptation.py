@@ -224,7 +224,7 @@ def main() -> None:
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M")
     parser.add_argument("--release", default="latest")
     parser.add_argument("--add", type=int, default=8000)
-    parser.add_argument("--seconds", type=float, default=24, help="of training, for each arm")
+    parser.add_argument("--seconds", type=float, default=12, help="of training, for each arm")
     parser.add_argument("--lines", type=int, default=15, help="of each test, to measure loss on")
     with quietly():
         for line in Benchmark(parser.parse_args()).table():
