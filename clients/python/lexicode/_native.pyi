@@ -32,7 +32,7 @@ class ModifierCodes:
         modifiers: NDArray[np.int64],
         pages: int,
         low: NDArray[np.int16],
-        high: NDArray[np.int16] | NDArray[np.int32],
+        high: NDArray[np.int32],
         /,
     ) -> None: ...
 

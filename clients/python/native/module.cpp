@@ -215,11 +215,9 @@ void split_tokens(ModifierCodes& codes, nb::handle ids, nb::handle modifiers, u3
     const auto rows = items_of<u32>(ids);
     const u64* packed = items_of<u64>(modifiers, rows.size()).data();
     u16* lows = items_of<u16>(low, rows.size()).data();
-    auto split = [&](auto highs) {
-        nb::gil_scoped_release released;
-        codes.split(rows, packed, pages, lows, highs.data());
-    };
-    is_flat<u16>(high) ? split(items_of<u16>(high, rows.size())) : split(items_of<u32>(high, rows.size()));
+    u32* highs = items_of<u32>(high, rows.size()).data();
+    nb::gil_scoped_release released;
+    codes.split(rows, packed, pages, lows, highs);
 }
 
 nb::dict index_of(const nb::dict& meaning) {

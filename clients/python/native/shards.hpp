@@ -12,16 +12,14 @@ class ModifierCodes {
 public:
     std::vector<u64> modifiers;
 
-    // A high part that does not fit its type is cut, which the caller can tell by the number of codes.
-    template <class High>
-    void split(std::span<const u32> rows, const u64* packed, u32 pages, u16* low, High* high) {
+    void split(std::span<const u32> rows, const u64* packed, u32 pages, u16* low, u32* high) {
         for (size_t i = 0; i < rows.size(); ++i) low[i] = u16(rows[i]);
         const Slot* slots = slots_.data();
         for (size_t i = 0, bits = bits_; i < rows.size(); ++i) {
             Slot slot = slots[first_slot(packed[i], bits)];
             if (slot.modifiers != packed[i] || !slot.number) [[unlikely]]
                 slot.number = search(packed[i]), slots = slots_.data(), bits = bits_;
-            high[i] = High((slot.number - 1) * pages + (rows[i] >> 16));
+            high[i] = (slot.number - 1) * pages + (rows[i] >> 16);
         }
     }
 

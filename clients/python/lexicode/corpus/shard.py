@@ -6,13 +6,12 @@
 import hashlib
 import re
 import struct
-import threading
 from collections.abc import Iterable
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from lexicode import _native
 from lexicode.encoder.tokenizer import Tokens
@@ -23,8 +22,6 @@ MAGIC = b"LXS\0"
 SHARD_NAME = re.compile(r"[0-9]+-[0-9]+\.lxs")
 # Magic, format, table digest, rows, bytes of a high part, and the numbers of modifiers, documents and tokens.
 _HEADER = struct.Struct("<4sI32sIIQQQ")
-# Fresh memory costs as much as hashing it, so each thread keeps the arrays of its last shard for the next.
-_spare = threading.local()
 
 
 class ShardEntry(NamedTuple):
@@ -46,37 +43,27 @@ class ShardWriter:
         self._table, self._rows = table, rows
         self._codes = _native.ModifierCodes()
         self._starts: list[NDArray[np.int64]] = []
-        self._low: NDArray[Any]
-        self._high: NDArray[Any]
-        self._low, self._high = vars(_spare).pop("arrays", None) or np.empty((2, 0), np.int16)
+        self._low: list[NDArray[np.uint16]] = []
+        self._high: list[NDArray[Any]] = []
         self._tokens = 0
 
     def add(self, ids: NDArray[np.int32], modifiers: NDArray[np.int64], starts: NDArray[np.int64]) -> None:
         """Append tokens. `starts` are the places among them where a document begins."""
-        new = slice(self._tokens, self._tokens + len(ids))
-        if new.stop > len(self._low):
-            self._low, self._high = (self._moved(part, 4 * new.stop, part.dtype) for part in (self._low, self._high))
-        self._codes.split(ids, modifiers, _pages(self._rows), self._low[new], self._high[new])
-        if self._high_type.itemsize > self._high.itemsize:
-            self._high = self._moved(self._high.view(np.uint16), len(self._low), np.int32)
-            self._codes.split(ids, modifiers, _pages(self._rows), self._low[new], self._high[new])
-        self._starts.append(starts + new.start)
-        self._tokens = new.stop
-
-    def _moved(self, part: NDArray[Any], room: int, dtype: DTypeLike) -> NDArray[Any]:
-        moved = np.empty(room, dtype)
-        moved[: self._tokens] = part[: self._tokens]
-        return moved
+        self._starts.append(starts + self._tokens)
+        self._tokens += len(ids)
+        low, high = np.empty(len(ids), np.int16), np.empty(len(ids), np.int32)
+        self._codes.split(ids, modifiers, _pages(self._rows), low, high)
+        self._low.append(low.view("<u2"))
+        self._high.append(high.astype(self._high_type))
 
     def write(self, file: IO[bytes], name: str) -> ShardEntry:
-        """This ends the writer's use."""
         starts, high = np.concatenate(self._starts).astype("<u4"), self._high_type
         counts = len(self._codes), len(starts), self._tokens
         header = _HEADER.pack(MAGIC, FORMAT, bytes.fromhex(self._table), self._rows, high.itemsize, *counts)
         checksum, size = hashlib.sha256(), 0
-        lows, highs = self._low[: self._tokens], self._high[: self._tokens]
         # The wider array comes first, so that each is aligned.
-        tokens = (highs, lows) if high.itemsize > 1 else (lows, highs.astype(high))
+        highs = [block.astype(high, copy=False) for block in self._high]
+        tokens = [*highs, *self._low] if high.itemsize > 1 else [*self._low, *highs]
         for section in (
             np.frombuffer(header, np.uint8),
             np.frombuffer(self._codes.modifiers(), "<i8"),
@@ -86,9 +73,6 @@ class ShardWriter:
             checksum.update(section.data)
             file.write(section.data)
             size += section.nbytes
-        if self._high.itemsize == self._low.itemsize:
-            _spare.arrays = self._low, self._high
-        del self._low, self._high
         return ShardEntry(name, len(starts), self._tokens, size, checksum.hexdigest())
 
     @property
