@@ -20,7 +20,7 @@ _COMPARED = (
 )
 
 
-def _agrees(bundle: str, cell: set[str]) -> bool:
+def agrees(bundle: str, cell: set[str]) -> bool:
     tags = set(bundle.replace("/", ";").split(";"))
     return all(tags & cell & names or not (tags & names and cell & names) for names in _COMPARED)
 
@@ -41,7 +41,7 @@ def verdicts(release: Release, language: str, rows: set[tuple[str, str, str]]) -
     for lemma, text, written in rows:
         if text != lemma and (own := forms.get((lemma, text))):
             cell = set(features.inflection(written, keep_unknown=True).replace("/", ";").split(";"))
-            found[own[0].source, any(_agrees(form.inflection, cell) for form in own)] += 1
+            found[own[0].source, any(agrees(form.inflection, cell) for form in own)] += 1
     return found
 
 
@@ -55,7 +55,7 @@ def main(lexicons: tuple[str, ...], path: Path | None, without: Path | None) -> 
     for language, _, name in (given.partition("=") for given in lexicons):
         seen = _rows(without / Path(name).name) if without and (without / Path(name).name).exists() else set()
         found = verdicts(release, language, _rows(Path(name)) - seen)
-        right = sum(times for (_, agrees), times in found.items() if agrees)
+        right = sum(times for (_, is_right), times in found.items() if is_right)
         click.echo(f"{language}: {right / max(found.total(), 1):.3f} of {found.total():,}", err=True)
         total += found
     click.echo("| source | cells compared | among those stated |\n| --- | ---: | ---: |")

@@ -18,8 +18,6 @@ from lexicode.formats.release import Release
 from lexicode.words.problems import Problem
 from lexicode.words.tags import canonical_tag
 
-# The lexicons and rules of the morphology step, which every recipe has.
-MORPHOLOGY_SOURCES = Path(__file__).with_name("morphology") / "sources.toml"
 _SCRIPT = regex.compile(r"[A-Z][a-z]{3}")
 _RIGHT_TO_LEFT = {"Adlm", "Arab", "Hebr", "Mand", "Nkoo", "Rohg", "Samr", "Syrc", "Thaa"}
 
@@ -171,7 +169,7 @@ class Recipe:
     @classmethod
     def read(cls, folder: Path) -> "Recipe":
         keys = read_toml(folder / "recipe.toml")
-        datasets = _datasets(MORPHOLOGY_SOURCES) | _datasets(folder / "sources.toml")
+        datasets = _datasets(folder / "sources.toml")
         languages = {path.stem: _declaration(path, datasets) for path in folder.glob("languages/*.toml")}
         return _made(cls, folder / "recipe.toml", folder, dict(sorted(languages.items())), datasets, **keys)
 

@@ -6,7 +6,7 @@ import pytest
 
 from data.recipes import morphology
 from data.recipes.draft import DraftForm, LanguageDraft
-from data.recipes.morphology import readers, settings, sources
+from data.recipes.morphology import filing, readers, settings, sources
 from data.recipes.morphology.analogy import Analogy
 from data.recipes.morphology.bundles import PARTS_OF_SPEECH, joined
 from data.recipes.morphology.morphemes import Derivation, add_morphemes
@@ -176,7 +176,7 @@ def test_analogy_gives_every_cell_of_an_edit_and_only_what_is_shared_of_an_endin
 
 def test_a_clitic_joins_the_features_of_its_host():
     draft = listed("fi", "talo", "talon taloa talossa", more="talossakin talossakx")
-    assert cells_of(draft, "talo", "talossakin") == {"N;IN+ESS;SG;LGSPEC1"}
+    assert cells_of(draft, "talo", "talossakin") == {"N;IN+ESS;SG;LGSPEC_ALSO"}
     assert not readings(draft, "talossakx")
 
 
@@ -310,3 +310,67 @@ def test_a_shouted_word_gets_no_id_and_a_short_acronym_does():
     casings = {"nato": {"NATO": 0.9, "nato": 0.1}, "urgente": {"URGENTE": 0.5, "urgente": 0.5}}
     draft = applied("it", dict.fromkeys(casings, 9000), dict.fromkeys(casings, ""), casings=casings)
     assert (bool(draft.find("NATO")), bool(draft.find("URGENTE"))) == (True, False)
+
+
+def test_a_lexicons_form_in_its_own_letter_case_outlasts_a_far_commoner_word_of_the_table():
+    book = book_of("de", {"waren": 800_000, "ware": 30_000}, ("Ware", "N;PL", "Waren"), ("sein", "V;PST", "waren"))
+    book.lemmas["Ware"].defined = True
+    noun, verb = book.spellings["waren"]
+    noun.share, verb.share = 0.03, 0.97
+    assert filing._worth_listing([verb, noun], book.lemmas.values()) == [verb, noun]
+    noun.source = sources.RULES
+    assert filing._worth_listing([verb, noun], book.lemmas.values()) == [verb]
+
+
+@pytest.mark.parametrize(
+    ("lemma", "text", "feature"),
+    [("Éire", "hÉire", "H_PREFIX"), ("Gaillimh", "nGaillimh", "ECLIPSIS"), ("Corcaigh", "Chorcaigh", "LENITION")],
+)
+def test_a_name_mutates_and_keeps_its_capital_on_its_own_letter(lemma, text, feature):
+    draft = listed("ga", lemma, "", "PROPN", more=text)
+    assert cells_of(draft, lemma, text) == {f"PROPN;LGSPEC_{feature}"}
+
+
+def test_a_word_whose_affixes_are_a_forms_is_filed_under_a_lemma_that_a_list_attests():
+    rates = {"மரங்களுக்கு": 900, "மரம்": 300}
+    published = {"published": {"மரங்களுக்கு": ""}, "provisional": ["மரங்களுக்கு"]}
+    assert successor(applied("ta", rates, **published, by_affixes=True), "மரங்களுக்கு") == "மரம்"
+    assert successor(applied("ta", rates, **published), "மரங்களுக்கு") is None
+    alone = applied("ta", {"மரங்களுக்கு": 900}, **published, by_affixes=True)
+    assert (successor(alone, "மரங்களுக்கு"), alone.find("மரம்")) == (None, None)
+
+
+def test_a_known_word_with_a_clitic_is_no_lemma_even_where_it_is_the_commoner():
+    given = ("he", {"אבל": 900, "ואבל": 5000}, {"ואבל": ""}, ["ואבל"])
+    assert successor(applied(*given, by_affixes=True), "ואבל") == "אבל"
+    assert successor(applied(*given), "ואבל") is None
+
+
+@pytest.mark.parametrize(
+    ("tag", "lemma", "forms", "text", "cell"),
+    [
+        ("am", "ሰበረ", "ሰበሩ ይሰብራል መስበር ሰብሮ", "ይሰብራል", "V;IPFV;3;SG"),
+        ("am", "አቀረበ", "አቀረቡ ያቀርባል ማቅረብ አቅርቦ", "ማቅረብ", "V;V.MSDR"),
+        ("ti", "ሰበረ", "ሰቢሩ ይሰብር ምስባር", "ሰቢሩ", "V;V.CVB;PFV;3;MASC;SG"),
+        ("he", "הסביר", "הסברתי מסביר יסביר להסביר", "הסברתי", "V;PST;1;SG"),
+        ("ps", "کور", "کورونه کورونو", "کورونو", "N;OBL;PL"),
+        ("sd", "لکڻ", "لکندو لکيو لکيل", "لکندو", "V;V.PTCP;IPFV;MASC;SG"),
+    ],
+)
+def test_paradigms_change_roots_in_other_scripts(tag, lemma, forms, text, cell):
+    tables = RECIPE.languages[tag].morphology.get("tables", [])
+    assert cell in cells_of(listed(tag, lemma, forms, cell.partition(";")[0], tables=tables), lemma, text)
+
+
+def test_a_syncretism_adds_its_cell_where_the_spelling_fits():
+    published = {"ev": "evi=N;ACC;SG", "kapı": "kapıyı=N;ACC;SG"}
+    rule = ["[^y][ıi]$", "N;ACC;SG", "N;NOM;SG;PSS3S"]
+    draft = applied("tr", dict.fromkeys(["ev", "evi", "kapı", "kapıyı"], 900), published, syncretisms=[rule])
+    assert cells_of(draft, "ev", "evi") == {"N;ACC;SG", "N;NOM;SG;PSS3S"}
+    assert cells_of(draft, "kapı", "kapıyı") == {"N;ACC;SG"}
+
+
+def test_the_pairs_of_an_untraced_list_are_left_out(tmp_path):
+    (tmp_path / "pairs").write_text("\ufeffcat\tcait\r\ncù\tcoin\r\n", "utf-8")
+    lists = {"cat": "cat\ncait\nchat", "cù": "cù\ncoin", "taigh": "taigh\ntaighean"}
+    assert readers._without(lists, tmp_path / "pairs") == {"cat": "chat", "taigh": "taigh\ntaighean"}

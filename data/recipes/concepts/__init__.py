@@ -12,7 +12,8 @@ from data.recipes.recipe import Declaration, Input, Recipe
 from lexicode.formats.records import Source
 from lexicode.formats.release import Release
 
-CODE = ("concepts", "words/dictionaries.py")
+_READERS = ("words/dictionaries.py", "words/readers.py")
+CODE = ("concepts", *_READERS)
 # The wordnets of the Open Multilingual Wordnet were partly built by machine, but for these.
 _WORDNETS, _NOT_BY_MACHINE = "omw-", ("omw-wiktionary", "omw-cldr")
 
@@ -26,7 +27,7 @@ def _is_reliable(source: Source) -> bool:
 
 
 def _declared(given: Input, recipe: Recipe, base: Release) -> Iterator[Statement]:
-    files = code("concepts/claims.py", "concepts/meanings.py", "concepts/function-words.tsv", "words/dictionaries.py")
+    files = code("concepts/claims.py", "concepts/meanings.py", "concepts/function-words.tsv", *_READERS)
     key = (base.digest, recipe.datasets.get("wordnet"), given.dataset.format, given.pin(), files)
     if claimed := cached("claims", key, lambda: claims.read(given, inventory(recipe, base), base)):
         yield Statement(given.dataset.source, claimed, _is_reliable(given.dataset.source))

@@ -19,6 +19,8 @@ _UNORDERED, _MACHINE_MADE = 0.5, 0.25
 # So does what a source says of one of the word's forms.
 _OF_A_FORM = 0.4
 _GUESS = 0.7
+# Word lists lean to the formal words of the news, so a word of a written list of everyday ones counts for more.
+_EVERYDAY = 2
 # Marks of stress, and the vowels of Arabic and Hebrew, which dictionaries add to their words.
 _ADDED_MARKS = re.compile("[\u0300\u0301\u05b0-\u05bd\u05bf\u05c1\u05c2\u064b-\u0652\u0670]")
 
@@ -71,7 +73,8 @@ class Words:
 
 
 def _rate(word: DraftWord) -> float:
-    bands = {form.text: form.zipf for form in word.forms} | {word.text: word.zipf}
+    """A spelling's band stands on only one of its cells."""
+    bands = {form.text: form.zipf for form in word.forms if form.zipf} | {word.text: word.zipf}
     return sum(10 ** (band / 10) for band in bands.values())
 
 
@@ -159,6 +162,8 @@ def write(draft: LanguageDraft, senses: Mapping[DraftWord, list[JudgedSense]]) -
     for word in draft.words.values():
         word.links = [link for link in word.links if link.relation != "concept"]
     rates, last = {word: _rate(word) for word in senses}, Counter[DraftWord | int]()
+    for word, found in senses.items():
+        rates[word] *= _EVERYDAY if any(sense.source.method == "model" for sense in found) else 1
     links = ((rates[word] * sense.share, word, sense) for word, found in senses.items() for sense in found)
     for _, word, (concept, _, source) in sorted(links, key=lambda link: (-link[0], link[1].text, link[2].concept)):
         last[word] = last[concept] = position = max(last[word], last[concept]) + 1

@@ -51,7 +51,7 @@ class ConceptStock:
     sources: list[Source] = field(default_factory=list)
 
 
-class _Sense(NamedTuple):
+class _WeightedSynset(NamedTuple):
     synset: str
     weight: float
 
@@ -70,13 +70,13 @@ def _synsets(wordnet: Dataset) -> dict[str, list[str]]:
     }
 
 
-def _senses(wordnet: Dataset, synsets: dict[str, list[str]]) -> dict[str, list[_Sense]]:
-    senses = defaultdict[str, list[_Sense]](list)
+def _senses(wordnet: Dataset, synsets: dict[str, list[str]]) -> dict[str, list[_WeightedSynset]]:
+    senses = defaultdict[str, list[_WeightedSynset]](list)
     for key, offset, number, tagged in _lines(wordnet, "index.sense"):
         lower, _, position = key.replace("_", " ").partition("%")
         synset = f"{offset}-{_SENSE_PARTS[position[0]]}"
         for word in dict.fromkeys(word for word in synsets[synset] if word.lower() == lower):
-            senses[word].append(_Sense(synset, int(tagged) + _UNTAGGED / int(number) ** 2))
+            senses[word].append(_WeightedSynset(synset, int(tagged) + _UNTAGGED / int(number) ** 2))
     for found in senses.values():
         found.sort(key=lambda sense: -sense.weight)
     for number in senses.keys() & _NUMBERS.split():
@@ -84,7 +84,7 @@ def _senses(wordnet: Dataset, synsets: dict[str, list[str]]) -> dict[str, list[_
     return dict(senses)
 
 
-def _usual(senses: list[_Sense]) -> Iterator[str]:
+def _usual(senses: list[_WeightedSynset]) -> Iterator[str]:
     totals, seen = defaultdict[str, float](float), set()
     for synset, weight in senses:
         totals[synset[-1]] += weight
@@ -94,7 +94,7 @@ def _usual(senses: list[_Sense]) -> Iterator[str]:
         seen.add(synset[-1])
 
 
-class _Builder:
+class _StockMaker:
     def __init__(self, base: Release, wordnet: Dataset, interlingual: Dataset | None) -> None:
         self.made = ConceptStock(by_synset=dict(published.concepts(base)), sources=[wordnet.source, FUNCTION_WORDS])
         self._base, self._source, self._synsets = base, wordnet.source.name, _synsets(wordnet)
@@ -156,7 +156,7 @@ class _Builder:
 
 
 def _build(base: Release, wordnet: Dataset, interlingual: Dataset | None) -> ConceptStock:
-    builder = _Builder(base, wordnet, interlingual)
+    builder = _StockMaker(base, wordnet, interlingual)
     builder.add_function_words()
     builder.add_synsets()
     return builder.made

@@ -7,11 +7,11 @@ from pathlib import Path
 from data.recipes.draft import LanguageDraft
 from data.recipes.morphology import casing, filing, labelling, readers, sources, variants
 from data.recipes.morphology.analogy import Analogy
-from data.recipes.morphology.clitics import add_clitics
+from data.recipes.morphology.clitics import add_clitics, overrule_hosted
 from data.recipes.morphology.completion import Completion
 from data.recipes.morphology.compounds import add_compounds, inflect_compounds
 from data.recipes.morphology.fitting import fit_described
-from data.recipes.morphology.induction import induce
+from data.recipes.morphology.induction import induce, induce_from_affixes
 from data.recipes.morphology.matching import Matcher
 from data.recipes.morphology.morphemes import add_morphemes, derivations
 from data.recipes.morphology.nesting import demote_nested, join_participles
@@ -32,7 +32,8 @@ _FEWEST_SPELLINGS = 60_000
 def files(declaration: Declaration, datasets: Mapping[str, Dataset]) -> list[str]:
     """All that the step reads of this package for a language."""
     own = sorted(path for path in Path(__file__).parent.iterdir() if path.is_file())
-    return [*map(str, (*own, *LanguageSettings.of(declaration, datasets).paths())), "words/dictionaries.py"]
+    tables = LanguageSettings.of(declaration, datasets).paths()
+    return [*map(str, (*own, *tables)), "words/dictionaries.py", "sources.toml"]
 
 
 def apply(draft: LanguageDraft, declaration: Declaration, datasets: Mapping[str, Dataset], usage: WordUsage) -> None:
@@ -82,7 +83,11 @@ def _label(book: Wordbook, settings: LanguageSettings, grammar: Grammar, keys: l
     labelling.estimate_parts(book, taught)
     if grammar:
         fit_described(matcher := Matcher(book, grammar, settings))
-        induce(matcher, {book.key(word.text) for word in usage.words})
+        if settings.by_affixes:
+            matcher.hosted = overrule_hosted(book, settings, keys)
+        induce(matcher, sound := {book.key(word.text) for word in usage.words})
+        if settings.by_affixes:
+            induce_from_affixes(matcher, sound)
         labelling.label(book, Analogy([]))
         inflect_compounds(book, keys if settings.compounds else [])
         return Analogy([])
@@ -114,6 +119,7 @@ def _apply_rules(book: Wordbook, settings: LanguageSettings, keys: list[str]) ->
     add_clitics(book, settings, keys)
     if settings.variants:
         variants.add_plain_spellings(book, settings.variants)
+    labelling.add_syncretic_cells(book, settings.syncretisms)
     labelling.start_with_parts(book, capitalized_nouns=settings.capitalized_nouns)
 
 

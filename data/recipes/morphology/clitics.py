@@ -2,7 +2,8 @@
 
 A row holds the endings of the hosts and the clitics that they take. A host is `ending` or `ending>restored`, and `0`
 is any. A clitic is `suffix=FEATURES` or `prefix*suffix=FEATURES`, and `prefix*>restored` gives the host its first
-letters back. After a `|` come the features that a clitic has on a verb instead. A, O and U follow vowel harmony.
+letters back, which also serves for mutations. After a `|` come the features that a clitic has on a verb instead. A, O
+and U follow vowel harmony.
 """
 
 from collections import defaultdict
@@ -19,7 +20,7 @@ from lexicode.words import features
 
 # A word is not its host with a clitic if it is this many times as frequent as the host.
 _IMPLAUSIBLE = 12
-_SHORTEST_HOST, _MOST_HOSTS = 2, 4
+_SHORTEST_HOST, _SURE_HOST, _MOST_HOSTS = 2, 3, 4
 # The weight of such a reading against one that a lexicon lists.
 _DOUBT = 0.5
 _EXCLUSIVE = ({"SG", "DU", "PL"}, {"V", "DEF", "INDF"})
@@ -61,7 +62,8 @@ def _joined(inflection: str, clitic: str) -> str:
     return features.inflection(f"{inflection};{added}")
 
 
-def add_clitics(book: Wordbook, settings: LanguageSettings, keys: Iterable[str]) -> None:
+def _hosted(book: Wordbook, settings: LanguageSettings, keys: Iterable[str]) -> Iterator[tuple[str, str, _Rule]]:
+    """Each key with each known spelling that may be its host."""
     by_suffix = defaultdict(list)
     for rule in _rules(settings):
         by_suffix[rule.suffix].append(rule)
@@ -75,7 +77,26 @@ def add_clitics(book: Wordbook, settings: LanguageSettings, keys: Iterable[str])
                     host = rule.start + key[len(rule.prefix) : len(key) - length] + rule.end
                     known = host in book.spellings and _SHORTEST_HOST <= len(host) <= len(key) and host != key
                     if known and rates[key] <= _IMPLAUSIBLE * rates.get(host, rarest):
-                        _attach(book, key, book.spellings[host], rule)
+                        yield key, host, rule
+
+
+def add_clitics(book: Wordbook, settings: LanguageSettings, keys: Iterable[str]) -> None:
+    for key, host, rule in _hosted(book, settings, keys):
+        _attach(book, key, book.spellings[host], rule)
+
+
+def overrule_hosted(book: Wordbook, settings: LanguageSettings, keys: Iterable[str]) -> set[str]:
+    """The keys that nothing vouches for and that are a dictionary's word with clitics. Their lemmas are overruled."""
+    found = set()
+    for key, host, _ in _hosted(book, settings, keys):
+        owners = (reading.lemma for reading in book.spellings[host] if not reading.is_guess)
+        is_hosted = host in found or any(lemma.fixed or lemma.defined for lemma in owners)
+        own = [reading.lemma for reading in book.spellings.get(key, ()) if reading.is_headword]
+        if is_hosted and len(host) >= _SURE_HOST and not any(lemma.vouched for lemma in own):
+            found.add(key)
+            for lemma in own:
+                book.overrule(lemma)
+    return found
 
 
 def _attach(book: Wordbook, key: str, hosts: list[DraftReading], rule: _Rule) -> None:
@@ -87,9 +108,8 @@ def _attach(book: Wordbook, key: str, hosts: list[DraftReading], rule: _Rule) ->
         # Analogy knows nothing of clitics, and a form without cells is now explained.
         vague = [r for r in known if r.source == sources.BY_ANALOGY or (r.inflection and ";" not in r.inflection)]
         own = [host for host in stated if host.lemma is lemma and host.text.endswith(rule.end)]
-        if len(vague) < len(known) or not own or (rule.prefix and own[0].text[0].isupper()):
+        if len(vague) < len(known) or not own or not (text := _spelled(own[0].text, rule)):
             continue
-        text = rule.prefix + own[0].text[len(rule.start) : len(own[0].text) - len(rule.end)] + rule.suffix
         bundles = [bundle for host in own for bundle in ([host.inflection] if host.inflection else _own_bundles(lemma))]
         cells = dict.fromkeys(filter(None, (_joined(bundle, rule.features) for bundle in bundles)))
         weight = max([_DOUBT * weights[lemma] / max(weights.values()), *(reading.weight for reading in vague)])
@@ -97,6 +117,18 @@ def _attach(book: Wordbook, key: str, hosts: list[DraftReading], rule: _Rule) ->
             book.add(DraftReading(lemma, cell, text, sources.RULES, weight), key)
         for reading in vague if cells else ():
             book.drop(key, reading)
+
+
+def _spelled(host: str, rule: _Rule) -> str:
+    """A name takes no prefix, but it mutates, and the capital stays on its own first letter: `nGaillimh`."""
+    rest = host[len(rule.start) : len(host) - len(rule.end)] + rule.suffix
+    if not rule.prefix or not host[0].isupper():
+        return rule.prefix + rest
+    if not rule.start:
+        return ""
+    if rule.prefix.endswith(rule.start):
+        return rule.prefix.removesuffix(rule.start) + host[: len(rule.start)] + rest
+    return rule.prefix.capitalize() + rest
 
 
 def _own_bundles(lemma: Lemma) -> tuple[str, ...]:

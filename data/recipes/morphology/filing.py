@@ -8,21 +8,20 @@ from data.recipes.draft import DraftForm, DraftWord, LanguageDraft
 from data.recipes.morphology import sources
 from data.recipes.morphology.bundles import OPEN_CLASSES, joined, part_of
 from data.recipes.morphology.settings import LanguageSettings
-from data.recipes.morphology.wordbook import DraftReading, Lemma, Wordbook
+from data.recipes.morphology.wordbook import OVERRULED, DraftReading, Lemma, Wordbook, sounds
 from data.recipes.usage import band
 from lexicode.formats.records import BOUND
 
 # A reading that no lexicon lists needs this much of its spelling, or the second figure if a paradigm gives it.
 _NEGLIGIBLE, _BY_PARADIGM = 0.08, 0.02
-# A spelling in another letter case needs less, but more than careless typing gives it.
-_OTHER_CASE = 0.04
+# A spelling in another letter case needs less, but more than careless typing gives it. Where a lexicon lists it, as
+# German `Waren` beside the far commoner `waren`, that is less again.
+_OTHER_CASE, _LISTED_CASE = 0.04, 0.01
 _TRUE_CASE, _SHORTEST_HEIR, _HEIR_USES = 0.9, 3, 1.6
 # A headword's first cell is that of a part of speech at least this likely. Otherwise the bare headword comes first.
 _USUAL_PART = 0.4
 # A lemma that nothing vouches for needs this many attested spellings.
 _ATTESTED = 2
-# What is left of the weight of a headword that is taken for a form.
-_OVERRULED = 1e-4
 # What a variant that no list counts apart is taken to have of its form's uses.
 _VARIANT_SHARE = 0.3
 # An abbreviation has its dots in this share of its uses, and is used at least this often in a billion words.
@@ -38,7 +37,7 @@ def prefer_forms(book: Wordbook) -> None:
         if any(";" in reading.inflection and reading.lemma.defined for reading in readings):
             for reading in readings:
                 if reading.is_headword and not reading.lemma.defined and not reading.lemma.fixed:
-                    reading.weight *= _OVERRULED
+                    reading.weight *= OVERRULED
 
 
 def retire(book: Wordbook) -> None:
@@ -52,7 +51,8 @@ def retire(book: Wordbook) -> None:
             continue
         heir = None if lemma.vouched else _in_true_case(book, lemma, readings)
         # A lemma is hardly the owner of a word that is most of its uses.
-        has_owner = readings[0].place or uses[readings[0].lemma] >= _HEIR_USES * book.rates.get(key, 0)
+        is_owned = uses[readings[0].lemma] >= _HEIR_USES * book.rates.get(key, 0)
+        has_owner = readings[0].place or lemma.inflected or is_owned
         if not heir and has_owner and lemma not in firsts and _may_be_a_form(lemma, readings[0]):
             heir = _owner(lemma, readings)
         if heir and heir.heir is not lemma:
@@ -83,7 +83,8 @@ def _owner(lemma: Lemma, readings: list[DraftReading]) -> Lemma | None:
     if (first := readings[0]).text != lemma.text or own > 2 * _NEGLIGIBLE:
         return None
     # A rule cannot tell a name from a form, as `Adele` from one of `Adel`, and finds short hosts anywhere.
-    doubtful = lemma.text.istitle() or (len(first.lemma.text) < _SHORTEST_HEIR and not first.lemma.text.isupper())
+    is_short = sounds(first.lemma.text) < _SHORTEST_HEIR and not first.lemma.text.isupper()
+    doubtful = lemma.text.istitle() or is_short
     return None if doubtful and first.source in sources.UNLISTED else first.lemma
 
 
@@ -135,7 +136,7 @@ def _least_share(reading: DraftReading, is_rival: bool) -> float:
         return 0
     # The encoder tells spellings apart by their case, so each needs its best reading.
     if not is_rival:
-        return _OTHER_CASE
+        return _OTHER_CASE if reading.source in sources.UNLISTED or not reading.lemma.defined else _LISTED_CASE
     if reading.source in sources.UNLISTED:
         return _BY_PARADIGM if reading.source == sources.INFLECTED else _NEGLIGIBLE
     return 0

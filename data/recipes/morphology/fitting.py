@@ -11,7 +11,7 @@ from data.recipes.morphology import sources
 from data.recipes.morphology.bundles import cells_of, joined, part_of
 from data.recipes.morphology.matching import Fit, Matcher
 from data.recipes.morphology.paradigms import tail
-from data.recipes.morphology.wordbook import UNLABELLED, Lemma
+from data.recipes.morphology.wordbook import UNLABELLED, Lemma, sounds
 
 # What an attested form that nothing else explains counts for, where a listed one counts 1.
 _UNEXPLAINED = 0.45
@@ -55,7 +55,7 @@ def fit_described(matcher: Matcher) -> None:
 def _complete(matcher: Matcher, fitted: _Fitted, explained: set[str]) -> None:
     """An irregular form leaves its cell no regular one, and another word's spelling may only fill an empty cell."""
     lemma = fitted.lemma
-    is_short, is_name = len(lemma.text) < _SHORT, lemma.text[0].isupper() and not matcher.settings.capitalized_nouns
+    is_short, is_name = sounds(lemma.text) < _SHORT, lemma.text[0].isupper() and not matcher.settings.capitalized_nouns
     for fit in fitted.fits:
         for folded in fit.forms:
             cells = [cell for cell in fit.cells(folded) if cell not in fitted.irregular]

@@ -62,7 +62,7 @@ def _german_cells(given: Input) -> Iterator[tuple[str, Any, str]]:
             # A separable verb is given as its two parts, which a subordinate clause writes as one word.
             yield lemma, "".join(reversed(text)) if isinstance(text, list) else text, f"V;{ours};{person};{number}"
         yield lemma, entry.get("PA1"), "V;V.PTCP;PRS"
-        yield lemma, entry.get("EIZ"), "V;NFIN;LGSPEC1"
+        yield lemma, entry.get("EIZ"), "V;NFIN;LGSPEC_WITH_ZU"
 
 
 def _german(given: Input, _: Iterable[str]) -> Iterator[Example]:
@@ -118,8 +118,8 @@ def _lefff(given: Input, _: Iterable[str]) -> Iterator[Example]:
 
 
 _RUSSIAN_PARTS = pairs(
-    "NOUN:N ADJF:ADJ ADJS:ADJ;LGSPEC1 COMP:ADJ;CMPR VERB:V INFN:V;NFIN PRTF:V;V.PTCP PRTS:V;V.PTCP;LGSPEC1 "
-    "GRND:V;V.CVB NUMR:NUM NPRO:PRO ADVB:ADV PRED:ADV PREP:ADP CONJ:CONJ PRCL:PART INTJ:INTJ"
+    "NOUN:N ADJF:ADJ ADJS:ADJ;LGSPEC_SHORT COMP:ADJ;CMPR VERB:V INFN:V;NFIN PRTF:V;V.PTCP GRND:V;V.CVB NUMR:NUM "
+    "PRTS:V;V.PTCP;LGSPEC_SHORT NPRO:PRO ADVB:ADV PRED:ADV PREP:ADP CONJ:CONJ PRCL:PART INTJ:INTJ"
 )
 _RUSSIAN_TAGS = pairs(
     "nomn:NOM gent:GEN gen2:PRT datv:DAT accs:ACC acc2:ACC ablt:INS loct:ESS loc2:LOC voct:VOC sing:SG plur:PL "

@@ -56,6 +56,9 @@ class Matcher:
         for key, folded in zip(book.rates, grammar.fold("\n".join(book.rates)).split("\n"), strict=False):
             self.attested.setdefault(folded, []).append(key)
         self._rates = {folded: book.rates[keys[0]] for folded, keys in self.attested.items()}
+        # Each spelling that a paradigm has been seen to fit, with the prefix and suffix that it has there.
+        self.affixes: dict[str, set[tuple[str, str]]] = {}
+        self.hosted: set[str] = set()  # the keys that are another word with clitics, and so no headwords
         self._longest_prefix = max(map(len, grammar.prefixes), default=0)
         self._index = _SortedSpellings(self.attested, grammar.prefixes, self._longest_prefix)
 
@@ -153,6 +156,8 @@ class Matcher:
         if not lemma.votes:
             lemma.parts = {part: float(part == fit.paradigm.part) for part in OPEN_CLASSES}
         lemma.votes.setdefault(fit.paradigm.part, 1)
+        for folded in fit.forms.keys() - {self.folded(lemma.text)}:
+            self.affixes.setdefault(folded, set()).update((each.prefix, each.suffix) for each in fit.forms[folded])
         if self.settings.generate:
             shown = Counter(ending.item for endings in fit.forms.values() for ending in endings)
             for signs, endings in fit.paradigm.endings.items():

@@ -1,4 +1,16 @@
-"""A language's paradigms, from `tables/TAG.paradigms.txt`."""
+"""A language's paradigms, from `tables/TAG.paradigms.txt`. docs/reference/morphology.md gives the notation.
+
+A change is named by one of the signs ^ % & @ $ < > +, and each of its rules is `pattern>replacement`. With `?` in
+place of a sign, the stem is irregular and only a list can give it. `fold: ά>α` names letters that are not told apart,
+and `fold endings: ä>a` does so only outside the root. A paradigm may have these options:
+
+- `pattern=`: what the headword must match.
+- `support=`: how many attested forms show that it applies, where no list has them (2).
+- `suggested_by=`: the suffixes, or shapes such as `ku*a`, that suggest a new lemma, in place of its headword.
+- `unless=`: a suffix that shows a root to belong elsewhere.
+- `homograph`: a published lemma may take it although its headword is another word's form.
+- `irregular`: it is that of one word, alone or at the end of a compound.
+"""
 
 import re
 from collections import defaultdict
@@ -14,10 +26,10 @@ from data.recipes.morphology.settings import LanguageSettings, blaming
 
 # In place of a change's sign: the stem is irregular, and only a list can give it.
 LISTED_STEM = "?"
-_SIGNS = f"^%&@$<>{LISTED_STEM}"
+_SIGNS = f"^%&@$<>+{LISTED_STEM}"
 _UNSIGNED = str.maketrans("", "", _SIGNS)
 _ENTRY = re.compile(r"(grid|set|change|fold|paradigm) ?(.*?):(?:\s(.*))?", re.DOTALL)
-_OPTIONS = {"pattern", "support", "witnesses", "unless", "irregular", "homograph"}
+_OPTIONS = {"pattern", "support", "suggested_by", "unless", "irregular", "homograph"}
 # How many attested forms show that a paradigm applies, unless it says otherwise or has fewer.
 _SUPPORT = 2
 
@@ -38,7 +50,7 @@ class Paradigm:
     suffix: str
     part: str
     pattern: regex.Pattern[str]
-    witnesses: list[tuple[str, str]]  # a word with one of these around its root suggests a lemma
+    suggested_by: list[tuple[str, str]]  # a word with one of these around its root suggests a lemma
     unless: str  # a root that is attested with this belongs to another paradigm
     irregular: bool  # it is that of one word, alone or at the end of a compound
     homograph: bool  # its headword is often another word's form too
@@ -74,6 +86,10 @@ class Grammar:
 
     def __bool__(self) -> bool:
         return bool(self.paradigms)
+
+    @property
+    def folds(self) -> bool:
+        return bool(self._folds)
 
     def fold(self, key: str) -> str:
         """Without the differences that the paradigms pass over, such as accents or vowel harmony."""
@@ -130,7 +146,7 @@ class Grammar:
             suffix,
             part_of(notation.cells(default)[0]),
             regex.compile(options.get("pattern", "")),
-            [each.rpartition("*")[::2] for each in options["witnesses"].split(",")] if "witnesses" in options else [],
+            [each.rpartition("*")[::2] for each in options.get("suggested_by", "").split(",") if each],
             options.get("unless", ""),
             "irregular" in options,
             "homograph" in options,

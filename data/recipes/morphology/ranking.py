@@ -36,8 +36,8 @@ _MOST_FORMS, _TELLING_SHARE = 9, 0.033
 # Rare misspellings pass for a noun's forms, so these may make it at most this many times as rare as its headword does.
 _NOMINAL_SPREAD = 8
 _FINITE = 0.3
-# Dictionaries give more senses to nouns, and a feminine form is more often an adjective's.
-_ADJECTIVE, _FEMININE = 1.5, 3
+# A feminine form is more often an adjective's than its lemma's senses suggest.
+_FEMININE = 2.5
 _HEADWORD, _VERBAL, _NOMINAL = "", "V", "N"
 
 
@@ -125,8 +125,8 @@ def _order(reading: DraftReading) -> tuple[object, ...]:
     """The table's order, then the shares. Within a lexeme: the headword, the likelier class, the sources' order."""
     cell = reading.inflection
     likely = reading.lemma.parts.get(part := part_of(cell), 0.5)
-    if part == "ADJ":
-        likely *= _ADJECTIVE * (_FEMININE if "FEM" in cell else 1)
+    if part == "ADJ" and "FEM" in cell:
+        likely *= _FEMININE
     if reading.place:
         return (reading.place,)
     return math.inf, -reading.share, not reading.is_headword, -likely

@@ -94,9 +94,9 @@ def _unimorph(tag: str, path: Path) -> list[Example]:
             cell = features.inflection(written, keep_unknown=True)
         except Problem:
             return ""
-        # Features outside the schema are mostly slips, and no reader could tell what the others mean.
+        # Features outside the schema are mostly slips, and nothing says what the others or the numbered ones mean.
         # On an adjective, POS is meant as the positive degree, which needs no feature.
-        kept = (tag for tag in cell.split(";") if features.OWN not in tag and (part_of(cell), tag) != ("ADJ", "POS"))
+        kept = (tag for tag in cell.split(";") if "LGSPEC" not in tag and (part_of(cell), tag) != ("ADJ", "POS"))
         return ";".join(kept) if part_of(cell) else ""
 
     rows = (line.split("\t") for line in path.read_text("utf-8-sig").splitlines())
@@ -186,7 +186,19 @@ def _simplemma(name: str) -> dict[str, str]:
 def read_lemma_list(book: Wordbook, settings: LanguageSettings) -> None:
     name = settings.lemma_list
     lists = cached("lemma-list", (name, version("simplemma")), lambda: _simplemma(name))
+    if settings.untraced:
+        lists = _without(lists, settings.given(sources.UNTRACED_LISTS, settings.untraced).path())
     _read_list(book, _respelled(lists, settings), sources.LEMMA_LISTS, settings, _CHOSEN)
+
+
+def _without(lists: Mapping[str, str], path: Path) -> dict[str, str]:
+    """Less a file's pairs of a lemma and a form, and less its lemmas of which nothing else is listed."""
+    untraced = defaultdict[str, set[str]](set)
+    for line in path.read_text("utf-8-sig").splitlines():
+        lemma, _, text = line.partition("\t")
+        untraced[lemma].update((lemma, text))
+    kept = ((lemma, [t for t in texts.split("\n") if t not in untraced[lemma]]) for lemma, texts in lists.items())
+    return {lemma: "\n".join(texts) for lemma, texts in kept if texts}
 
 
 def _respelled(lists: Mapping[str, str], settings: LanguageSettings) -> dict[str, str]:

@@ -16,36 +16,40 @@ TABLES = Path(__file__).with_name("tables")
 
 @dataclass(frozen=True)
 class LanguageSettings:
-    """docs/reference/morphology.md says what each key means."""
+    """The dictionaries among the declaration's `[sources]` give headwords, parts of speech and forms too."""
 
     declaration: Declaration
     datasets: Mapping[str, Dataset]
-    lexicons: dict[str, str] = field(default_factory=dict)
-    unimorph: list[str] = field(default_factory=list)
-    mislabelled: list[str] = field(default_factory=list)
-    lemma_list: str = ""
-    examples: str = ""
-    wiktionary: str = ""
-    wordnet: str = ""
-    tagged: str = ""
-    pronunciations: str = ""
-    cased: str = ""
-    derivations: str = ""
-    tables: list[str] = field(default_factory=list)
-    keep: list[str] = field(default_factory=list)
-    induce: bool = False
-    sound_forms: int = 3
-    generate: bool = False
-    compounds: list[str] = field(default_factory=list)
-    capitalized_nouns: bool = False
-    capitalized_twins: bool = True
-    participles: str = "past"
-    defined_only: bool = False
-    forms_first: bool = False
-    variants: dict[str, str] = field(default_factory=dict)
-    twins: list[str] = field(default_factory=list)
-    lemmas: int = 8_000
-    forms: int = 30_000
+    lexicons: dict[str, str] = field(default_factory=dict)  # sources with cells, each with the name of its file
+    unimorph: list[str] = field(default_factory=list)  # files that may be bundled, each REPOSITORY/COMMIT/FILE
+    mislabelled: list[str] = field(default_factory=list)  # parts of speech of which those files give only the forms
+    lemma_list: str = ""  # simplemma's name for the language
+    untraced: str = ""  # Měchura's name for it, where his pairs are to be left out of that list
+    examples: str = ""  # a file of CoNLL–SIGMORPHON 2018, which teaches endings and gives no words
+    wiktionary: str = ""  # its code in the Open Multilingual Wordnet's Wiktionary: headwords and parts of speech
+    wordnet: str = ""  # a wordnet's file: parts of speech
+    tagged: str = ""  # a wordnet's index of counted senses: parts of speech
+    pronunciations: str = ""  # one of Google's pronunciation lexicons, which vouches for provisional lemmas
+    cased: str = ""  # a cased corpus of spacy-lookups-data
+    derivations: str = ""  # its folder in MorphyNet
+    tables: list[str] = field(default_factory=list)  # their names, if not its tag; `respell` applies to them
+    keep: list[str] = field(default_factory=list)  # sources whose published forms are not withdrawn
+    induce: bool = False  # find new lemmas in the word lists
+    sound_forms: int = 3  # how many sound spellings such a lemma needs
+    by_affixes: bool = False  # take a word that no dictionary has for a form, where its affixes or clitics show it
+    generate: bool = False  # add as guesses the unattested forms that a paradigm or a like lemma predicts
+    compounds: list[str] = field(default_factory=list)  # what may stand between a compound's parts, such as "" and "s"
+    capitalized_nouns: bool = False  # a capital does not make a word a name
+    capitalized_twins: bool = True  # mint a lemma that is another word with a capital
+    participles: str = "past"  # which adjectives go to their verb: all, past, bare (the uninflected one) or none
+    defined_only: bool = False  # mint only lemmas that a dictionary has
+    forms_first: bool = False  # a dictionary's word's form comes before a headword that no dictionary has
+    variants: dict[str, str] = field(default_factory=dict)  # marked letters, and how they are plainly typed
+    # Each is a pattern, a bundle that a lexicon gives such spellings, and another that they always fill too.
+    syncretisms: list[list[str]] = field(default_factory=list)
+    twins: list[str] = field(default_factory=list)  # rules between spellings of one word, such as "our>or"
+    lemmas: int = 8_000  # the most new lemmas
+    forms: int = 30_000  # the most forms, apart from headwords' own cells
 
     @classmethod
     def of(cls, declaration: Declaration, datasets: Mapping[str, Dataset]) -> "LanguageSettings":

@@ -1,6 +1,7 @@
 """What the step needs to know about its sources. Their pins and credits are in sources.toml."""
 
-LEMMA_LISTS, UNIMORPH, MORPHYNET = "simplemma", "unimorph", "morphynet"
+LEMMA_LISTS, UNTRACED_LISTS = "simplemma", "lemmatization-lists"
+UNIMORPH, MORPHYNET = "unimorph", "morphynet"
 WIKTIONARY, PRONUNCIATIONS = "omw-wiktionary", "google-lexicons"
 WORD_TABLES = "word-tables"
 BY_PARADIGM, BY_ANALOGY = "listed-by-paradigm", "listed-by-analogy"

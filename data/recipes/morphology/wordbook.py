@@ -11,11 +11,19 @@ import regex
 from data.recipes.morphology.bundles import part_of
 from data.recipes.morphology.sources import GUESSES
 
-WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’\u200c\u200d·-][\p{L}\p{M}]+)*")
+WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’\u200c\u200d·״-][\p{L}\p{M}]+)*")
+_SYLLABARY = regex.compile(r"\p{Ethiopic}")
 # The inflection of a form whose source gives only its lemma.
 UNLABELLED = "?"
 # The weight of a reading that comes first whatever the counts say.
 CERTAIN = 1e9
+# What is left of the weight of a headword that is taken for a form.
+OVERRULED = 1e-4
+
+
+def sounds(text: str) -> int:
+    """Its length, in which a sign of a syllabary counts as two letters."""
+    return len(text) * (2 if _SYLLABARY.match(text) else 1)
 
 
 class Example(NamedTuple):
@@ -37,6 +45,7 @@ class Lemma:
     leading: bool = False  # it was published as the first reading of its spelling
     fitted: bool = False  # a paradigm explains what is listed of it
     fixed: bool = False  # the language's table of words has it
+    inflected: bool = False  # its affixes show it to be another lemma's form
     votes: dict[str, float] = field(default_factory=dict)  # how often sources give it each part of speech
     parts: dict[str, float] = field(default_factory=dict)  # how likely each open class is
     senses: frozenset[str] = frozenset()  # its synsets in Wiktionary
@@ -153,6 +162,11 @@ class Wordbook:
 
     def headword(self, lemma: Lemma) -> DraftReading:
         return next(reading for reading in self.of(lemma, self.key(lemma.text)) if reading.is_headword)
+
+    def overrule(self, lemma: Lemma) -> None:
+        """Take a headword for the form that it also is."""
+        self.headword(lemma).weight *= 1 if lemma.inflected else OVERRULED
+        lemma.inflected = True
 
     def relabel(self, key: str, reading: DraftReading, bundles: Sequence[str], source: str) -> None:
         """Give a form these bundles, in place of none or beside what it has."""

@@ -1,1 +1,1 @@
-"""What spells the words that have no row: pieces for each language's own table, and for the table of all."""
+"""What spells the words that have no row: pieces for each language's own table."""

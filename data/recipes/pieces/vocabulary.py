@@ -1,4 +1,4 @@
-"""Finds pieces by BPE, then measures each by pruning.
+"""Finds pieces with the `tokenizers` library's BPE trainer, then measures each by pruning.
 
 The encoder takes the cheapest path and a table keeps only the most used pieces. So a piece's frequency is its use in
 the smallest vocabulary that still keeps it, which makes the commonest n pieces a good vocabulary for every n.
@@ -90,24 +90,17 @@ class _Paths:
             self.word, self.piece = np.concatenate([self.word[valid], word]), np.concatenate([self.piece[valid], piece])
 
 
-def learn(
-    samples: Sequence[PieceSample],
-    thresholds: Sequence[float],
-    candidates: Iterable[str] = (),
-    free: Iterable[str] = (),
-) -> dict[str, float]:
-    """Pieces with their frequencies, found by BPE unless `candidates` are given, the likeliest first.
+def learn(samples: Sequence[PieceSample], thresholds: Sequence[float]) -> dict[str, float]:
+    """Pieces with their frequencies, the likeliest first.
 
-    Pieces used less than each threshold are dropped in turn, and those under the first for good. `free` spellings
-    have rows anyway, so they compete with pieces but are never dropped.
+    Pieces used less than each threshold are dropped in turn, and those under the first for good.
     """
     alphabet = _Alphabet()
     texts = [alphabet.encode(sample.text) for sample in samples]
     rates, luck = np.array([sample.rate for sample in samples]), np.array([sample.luck for sample in samples])
     clusters = sorted(set("".join(texts)))
-    permanent = dict.fromkeys([*clusters, *map(alphabet.encode, free)])
-    pieces = list(permanent | dict.fromkeys([*map(alphabet.encode, candidates)] or _merged(texts, least=3)))
-    prunable, is_cluster = np.arange(len(pieces)) >= len(permanent), np.arange(len(pieces)) < len(clusters)
+    pieces = list(dict.fromkeys([*clusters, *_merged(texts, least=3)]))
+    prunable = np.arange(len(pieces)) >= len(clusters)
     paths, uses = _Paths(texts, pieces), np.zeros(len(pieces))
     for turn, threshold in enumerate([*thresholds, np.inf]):
         lucky = np.zeros(len(pieces))
@@ -118,7 +111,7 @@ def learn(
             uses[falling] = used[falling]
         if turn == len(thresholds) // 2:
             # Clusters are never dropped, so they are measured in a vocabulary of middling size.
-            uses[is_cluster] = used[is_cluster]
+            uses[~prunable] = used[~prunable]
         if turn < len(thresholds):
             paths.drop(falling)
     worth = np.flatnonzero(uses >= np.where(prunable, thresholds[0], thresholds[0] / 8))

@@ -43,7 +43,7 @@ class _Cleaner:
         self._respell = {"’": "'", "‘": "'", **declaration.respell}
         self._orthography, self._turkic = orthography(declaration.tag), declaration.casing == "turkic"
         scripts = "".join(rf"\p{{scx={script}}}" for script in declaration.scripts)
-        self._own = regex.compile(rf"(?V1)[[\p{{L}}\p{{M}}]&&[{scripts}]]|[\p{{sc=Zinh}}\u02b0-\u02ff'·\n-]")
+        self._own = regex.compile(rf"(?V1)[[\p{{L}}\p{{M}}]&&[{scripts}]]|[\p{{sc=Zinh}}\u02b0-\u02ff'·״\n-]")
 
     def __call__(self, written: Iterable[str]) -> Iterator[tuple[str, str]]:
         """Each spelling as it is filed and as it is folded. Both are empty for what is no word of the scripts."""

@@ -19,7 +19,7 @@ from lexicode_registry.importers.resource import Resource
 
 # How far down a list is read.
 DEEPEST = 150_000
-WORD = regex.compile(r"[\p{L}\p{M}\u200c\u200d]+(?:['’‘·-][\p{L}\p{M}\u200c\u200d]+)*")
+WORD = regex.compile(r"[\p{L}\p{M}\u200c\u200d]+(?:['’‘·״-][\p{L}\p{M}\u200c\u200d]+)*")
 
 _TAG = re.compile(r"<head>.*?</head>|<[^>]*>", re.DOTALL)
 _COUNTED = re.compile(r"(?m)^([^\s#][^\t\n]*)[\t ](\d+)\s*?$")

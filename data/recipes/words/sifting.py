@@ -64,7 +64,7 @@ class _Sieve:
         lists = [weighing.Weighted(datasets[place], found) for place, found in evidence.lists.items() if found.rates]
         self._lists = sorted(lists, key=lambda found: -found.weight)
         self._lexicons = [(datasets[place], found.entries) for place, found in evidence.lexicons.items()]
-        # The lexicons that are taken at their word. A glossary, or a list in lower case, is only a witness.
+        # The lexicons that are taken at their word. A glossary, or a list in lower case, only attests a word.
         self._dictionaries = [found for each, found in self._lexicons if each.cased and each.format != "glossary"]
         self.rates = weighing.merged(lists)
         for stray in set().union(
@@ -74,11 +74,11 @@ class _Sieve:
         self.casings = weighing.casings(lists) if self._cased else {}
         self._candidates = [word for word, rate in islice(self.rates.items(), 2 * MOST_WORDS) if rate >= _RAREST]
         self._listed = set[str]().union(*(entries for _, entries in self._lexicons))
-        # A glossary is one witness, though it is both a list and a lexicon.
-        witnesses: list[Container[str]] = [found for each, found in self._lexicons if each.format != "glossary"]
-        witnesses += (found.words.rates for found in lists)
-        attested = (filter(each.__contains__, self._candidates) for each in witnesses)
-        self._witnesses = Counter(chain.from_iterable(attested))
+        # A glossary is one source, though it is both a list and a lexicon.
+        attesting: list[Container[str]] = [found for each, found in self._lexicons if each.format != "glossary"]
+        attesting += (found.words.rates for found in lists)
+        attested = (filter(each.__contains__, self._candidates) for each in attesting)
+        self._attestations = Counter(chain.from_iterable(attested))
 
     def words(self) -> Iterator[Attested]:
         for folded in self._candidates:
@@ -120,7 +120,7 @@ class _Sieve:
     def _is_sound(self, text: str, folded: str, rate: float) -> bool:
         """For a spelling that no dictionary has."""
         return (
-            self._is_witnessed(text, folded, rate)
+            self._is_attested(text, folded, rate)
             and (text == folded or self._is_name(text, folded, rate))
             and not _ODD.search(folded)
             and self._letters.issuperset(folded)
@@ -130,11 +130,11 @@ class _Sieve:
             and not self._is_two_words(folded, rate)
         )
 
-    def _is_witnessed(self, text: str, folded: str, rate: float) -> bool:
+    def _is_attested(self, text: str, folded: str, rate: float) -> bool:
         """By a lexicon, by two lists, or by one with a clear margin, provided that it looks like the language."""
         if folded in self._listed or self._limits.vouched:
             return folded in self._listed
-        if self._witnesses[folded] > 1:
+        if self._attestations[folded] > 1:
             return True
         foreign = text == folded and rate < min(_BORROWED, _BORROWED_FACTOR * self._around.highest.get(folded, 0))
         return self._has_margin(folded, self._limits.margin) and not foreign and self._shape.fits(folded)
@@ -169,7 +169,7 @@ class _Sieve:
 
     @cached_property
     def _trusted(self) -> list[str]:
-        later = (word for word in self._candidates[_TRUSTED:MOST_WORDS] if self._witnesses[word] > 1)
+        later = (word for word in self._candidates[_TRUSTED:MOST_WORDS] if self._attestations[word] > 1)
         return [*self._candidates[:_TRUSTED], *later]
 
     @cached_property
