@@ -5,7 +5,7 @@ import pytest
 from lexicode import Tokenizer
 from lexicode.formats.extension import Extension, OwnWord
 from lexicode.formats.ids import REGISTRY_PRIVATE
-from lexicode.formats.records import PROPOSAL, Form, Identifier, Language
+from lexicode.formats.records import PROPOSAL, Form, Identifier, Language, Link, Source
 from lexicode.formats.table import Table
 from tests.client.crowd import CONTRIBUTOR, CROWD, SYLLABLES, add_word, unit_of
 from tests.tiny_release import SOURCE, tiny_tables
@@ -148,3 +148,14 @@ def test_250_languages_and_their_inflections_fit_a_table(compiled, profile):
     assert units(tok, [tag], tag) == [unit]
     text = " ".join(f"{tag} {tag}ba {tag}xpu" for tag in tags)
     assert tok.decode(tok.encode(text)) == text
+
+
+def test_a_guessed_link_shares_no_concepts_row(compiled):
+    tables = tiny_tables()
+    tables[Source, None].append(Source("hunch", "MIT", "guess", "Unconfirmed senses", ""))
+    tables[Link, "de"] = [
+        link._replace(source="hunch") if link.relation == "concept" else link for link in tables[Link, "de"]
+    ]
+    tok = compiled(tables, share="concept")
+    assert tok.lookup("dog").row == tok.lookup("chó").row
+    assert tok.lookup("Hunde").kind == "lemma"

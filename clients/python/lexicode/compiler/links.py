@@ -12,10 +12,12 @@ from lexicode.support.arrays import Records, records
 LINK = np.dtype([("unit", "i8"), ("position", "i8"), ("target", "i8")])
 
 
-def read_links(release: Release, tag: str, relations: Sequence[str]) -> dict[str, Records]:
-    """One language's links of each relation, in the release's order."""
+def read_links(release: Release, tag: str, relations: Sequence[str], guesses: Sequence[str] = ()) -> dict[str, Records]:
+    """One language's links of each relation, in the release's order, but for those of the sources in `guesses`."""
     columns = release.arrays(Link, tag)
     which = columns["relation"].places_in(relations)
+    if guesses:
+        which = np.where(columns["source"].places_in(guesses) < 0, which, -1)
     links = records(LINK, len(which), **{field: columns[field] for field in ("unit", "position", "target")})
     return {relation: links[which == number] for number, relation in enumerate(relations)}
 

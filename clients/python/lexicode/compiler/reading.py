@@ -31,7 +31,9 @@ def read_lexicon(release: Release, languages: Languages, profile: Profile, rules
     _add_pieces(lexicon, release)
 
     relations = ["component", "successor", *["concept"] * (profile.share == "concept")]
-    links = [read_links(release, tag, relations) for tag in languages.tags]
+    # Words that share a row are one token, which is too much to rest on a guess.
+    guesses = [source.name for source in release.read(Source) if source.method == "guess"]
+    links = [read_links(release, tag, relations, guesses) for tag in languages.tags]
     lexicon.links = {relation: np.concatenate([own[relation] for own in links]) for relation in relations}
     lexicon.attachments = [release.read(Attachment, tag) if profile.attach else [] for tag in languages.tags]
     return lexicon

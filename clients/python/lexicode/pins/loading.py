@@ -20,7 +20,7 @@ from lexicode.support.files import PathLike, checked_path
 # The releases whose default table has been the one that a command with no lock used, by that table's digest.
 _DEFAULT_TABLES = {
     "4c8e2103dbbd54aca5326633beed7f7e6748a6c2a7de41cd68d5e9eb27c47e21": "1.0.0",
-    "0706f3681bcc3fbca12ce503d565ff7b4bc7c830f55b4e39447ef5e96e543530": "2.1.0",
+    "268e517804f5d01e130205535b65b5d423665c95c077fa996a2657901dc98ac2": "2.1.0",
 }
 
 
