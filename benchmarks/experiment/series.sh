@@ -15,10 +15,6 @@ english_ours=learning_rate=0.02:body_share=0.15:batch=16
 sinhala="$texts/wikipedia-si.train.txt.xz $texts/wikipedia-si.dev.txt.xz --language si --text-bytes 1350000"
 sinhala_theirs=learning_rate=0.025:body_share=0.12:batch=24
 sinhala_ours=learning_rate=0.03:body_share=0.1:batch=32
-# These had no trials, and give every arm one recipe.
-untuned="--learning-rate 0.02 --body-share 0.15 --batch 16"
-russian="$texts/wikinews-ru.txt $texts/flores-ru.txt.xz --language ru --text-bytes 1000000 $untuned"
-vietnamese="$texts/wikipedia-vi.train.txt.xz $texts/wikipedia-vi.dev.txt.xz --language vi --pool-bytes 100000 $untuned"
 
 run() {
     python -m benchmarks.experiment "$@"
@@ -46,13 +42,6 @@ for part in $parts; do
         ;;
     sinhala-causes)
         causes "$sinhala" $sinhala_theirs $sinhala_ours "$@"
-        ;;
-    russian)
-        run $russian --arm lexicode-spelling "$@"
-        ;;
-    bilingual)
-        run $vietnamese --beside "$texts/childrens-books.train.txt.xz" en 900000 --text-bytes 1000000 \
-            --held-out-bytes 80000 --budget text --arm lexicode-spelling --arm lexicode-spelling-concept "$@"
         ;;
     *)
         echo "there is no part $part" >&2
