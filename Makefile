@@ -9,18 +9,25 @@ RUN := $(WITH_SYSTEM) PYTHONDONTWRITEBYTECODE= PATH="$(abspath $(VENV))/bin:$$PA
 PIP := $(RUN) python -m pip install --quiet --no-compile --constraint constraints.txt
 SOURCES := pyproject.toml constraints.txt $(wildcard clients/python/native/*.*)
 
-.PHONY: demo test checks lint types test-large guides docs dist bench install clean
+.PHONY: demo test pytest wheel lint types test-large guides docs dist bench install clean
 
 demo: $(VENV)/.registry
 	$(RUN) python scripts/demo.py
 
-# PyTorch's threads spin while they wait, which makes tiny models thirty times slower beside another process.
+# Two jobs at a time, so that the tools and the wheel are made while pip installs, and mypy runs beside the tests.
 test:
-	$(MAKE) -j2 checks
-	rm -rf build/test-cache
-	$(RUN) LEXICODE_CACHE="$(CURDIR)/build/test-cache" OMP_NUM_THREADS=1 pytest -n 2 --dist worksteal $(PYTEST_ARGS)
+	$(MAKE) -j2 $(VENV)/.dev build/.test-tools wheel
+	$(MAKE) -j2 lint docs types pytest
 
-checks: types lint docs build/.test-tools
+# PyTorch's threads spin while they wait, which makes tiny models thirty times slower beside another process.
+pytest: $(VENV)/.dev build/.test-tools
+	rm -rf build/test-cache
+	$(RUN) LEXICODE_CACHE="$(CURDIR)/build/test-cache" LEXICODE_WHEELS="$(CURDIR)/build/wheel" OMP_NUM_THREADS=1 \
+		pytest -n 2 --dist worksteal $(PYTEST_ARGS)
+
+wheel: | $(VENV)/.system
+	rm -rf build/wheel
+	$(RUN) python -m pip wheel --quiet --no-deps --wheel-dir build/wheel .
 
 types: $(VENV)/.dev
 	$(RUN) mypy

@@ -59,10 +59,14 @@ def build(kind, folder):
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
+    """`make test` has built it already."""
+    if built := os.environ.get("LEXICODE_WHEELS"):
+        return next(Path(built).glob("*.whl"))
     return build("wheel", tmp_path_factory.mktemp("wheel"))
 
 
 def test_the_wheel_works_offline_without_any_extra_and_holds_the_registry(wheel, tmp_path):
+    assert wheel.stat().st_size < 100e6
     installed = Environment(tmp_path, wheel)
     installed.does_the_main_job()
     with pytest.raises(subprocess.CalledProcessError):

@@ -1,4 +1,5 @@
 import math
+import random
 from pathlib import Path
 
 import pytest
@@ -24,7 +25,9 @@ BYTES = Plain(256, lambda text: list(text.encode()), lambda ids: bytes(ids).deco
 def experiment(tmp_path, monkeypatch, tiny_release):
     monkeypatch.setenv("LEXICODE_CACHE", str(tmp_path / "cache"))
     monkeypatch.chdir(tmp_path)
-    Path("stories.txt").write_text((REPO / "examples/tiny-llama/stories.txt").read_text() * 8)
+    # In a text that only repeats itself, whole lines would become tokens, and need no modifiers.
+    words = (REPO / "examples/tiny-llama/stories.txt").read_text().split(" ") * 8
+    Path("stories.txt").write_text(" ".join(random.Random(0).sample(words, len(words))))
     small = f"stories.txt stories.txt --release {tiny_release.path} --model small --rows 512 --text-bytes 8000"
     more = "--held-out-bytes 1000 --context-bytes 128 --results results.jsonl --device cpu"
     return lambda arguments: CliRunner().invoke(main, f"{small} {more} {arguments}", catch_exceptions=False)

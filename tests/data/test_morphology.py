@@ -287,7 +287,14 @@ def test_a_fault_in_a_table_is_named_with_its_file(tmp_path, monkeypatch, entry,
         applied("nl", {"de": 9})
 
 
-def test_every_table_is_declared_and_can_be_read():
+def test_every_table_is_declared():
+    declared = [each for each in RECIPE.languages.values() if each.morphology is not None]
+    paths = {path for each in declared for path in LanguageSettings.of(each, RECIPE.datasets).paths()}
+    assert paths == set(settings.TABLES.iterdir())
+
+
+@pytest.mark.large
+def test_every_table_can_be_read():
     read = set()
     for declaration in RECIPE.languages.values():
         if declaration.morphology is not None:

@@ -31,7 +31,7 @@ CODE = Path(english.__file__).with_name("bpe.py").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=() if name.startswith("llama") else pytest.mark.large) for name in MODEL_TYPES]
+    "name", [pytest.param(name, marks=() if name == "llama2" else pytest.mark.large) for name in MODEL_TYPES]
 )
 def test_sinhala_is_added_and_nothing_else_changes(name, tiny_release, tmp_path):
     base = Path(shutil.copytree(PACKAGES / f"tokenizer-{name}/models", tmp_path / "base"))
