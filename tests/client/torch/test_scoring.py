@@ -34,10 +34,13 @@ def test_a_continuation_scores_as_its_tokens_with_their_modifiers(model):
     assert [score.log_probability for score in scores] == pytest.approx(expected, abs=1e-4)
 
 
-def test_a_token_that_spans_the_seam_is_scored_given_its_start(model, tiny):
-    model.head.row_bias.data[tiny().lookup("ice cream").row] = 20
+# An untrained head spreads the phrase's probability over its modifiers, of which encoder 2 has more.
+@pytest.mark.parametrize(("encoder", "least"), [(1, -3), (2, -5)])
+def test_a_token_that_spans_the_seam_is_scored_given_its_start(tiny, encoder, least):
+    model = wrapped(tiny(encoder=encoder))
+    model.head.row_bias.data[model.tokenizer.lookup("ice cream").row] = 20
     phrase, other = model.score("the ice", [" cream", " dogs"])
-    assert -5 < phrase.log_probability <= 0
+    assert least < phrase.log_probability <= 0
     difference = nats(model, "the ice dogs").sum() - nats(model, "the ice cream").sum()
     assert phrase.log_probability - other.log_probability == pytest.approx(difference.item(), abs=1e-3)
 
